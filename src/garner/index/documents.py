@@ -1,0 +1,127 @@
+"""Documents: what the gate lets through, and the only text that search can reach.
+
+A note yields at most two: its vetted part and its waiting part. A document is never updated. Any
+change replaces it under a new id, so a stale word index can name a dead passage but never a wrong one.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from garner.index.passages import Passage
+from garner.rules.constitution import Tier
+
+PASSAGE_BITS = 24  # a passage's id is its document's id, shifted by this, plus its position
+
+SCHEMA = """
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL,
+    tier TEXT NOT NULL,
+    title TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    type TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    date TEXT NOT NULL,
+    date_from TEXT NOT NULL,
+    author TEXT,
+    author_from TEXT,
+    way TEXT,
+    vetted_at TEXT,
+    vetted_by TEXT,
+    waiting INTEGER NOT NULL,
+    aliases TEXT NOT NULL,
+    tags TEXT NOT NULL
+);
+CREATE INDEX documents_by_path ON documents (path);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    heading TEXT NOT NULL,
+    text TEXT NOT NULL,
+    vector_key BLOB NOT NULL
+);
+-- Documents added or removed since each tier's word index last caught up.
+CREATE TABLE word_backlog (tier TEXT, document INTEGER, PRIMARY KEY (tier, document)) WITHOUT ROWID;
+"""
+
+
+class Document(Struct, frozen=True, gc=False):
+    path: str
+    tier: Tier
+    title: str
+    summary: str
+    type: str
+    hash: str  # SHA-256 of the source
+    date: str  # YYYY-MM-DD
+    date_from: str
+    author: str | None
+    author_from: str | None
+    way: str | None  # how it was vetted; None in the waiting tiers
+    vetted_at: str | None
+    vetted_by: str | None
+    waiting: int  # blocks of the same note that wait to be adopted
+    aliases: tuple[str, ...]
+    tags: tuple[str, ...]
+
+
+_COLUMNS = ", ".join(Document.__struct_fields__)
+_INSERT = f"INSERT INTO documents ({_COLUMNS}) VALUES ({', '.join('?' * len(Document.__struct_fields__))})"
+
+
+def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> None:
+    *scalars, aliases, tags = msgspec.structs.astuple(document)
+    number = db.execute(_INSERT, (*scalars, _json(aliases), _json(tags))).lastrowid
+    assert number is not None
+    db.executemany(
+        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            (passage_id, passage.first, passage.last, passage.heading, passage.text, passage.vector_key)
+            for passage_id, passage in enumerate(passages, number << PASSAGE_BITS)
+        ],
+    )
+    db.execute("INSERT INTO word_backlog VALUES (?, ?)", (document.tier, number))
+
+
+def remove(db: sqlite3.Connection, path: str) -> None:
+    for number, tier in db.execute("DELETE FROM documents WHERE path = ? RETURNING id, tier", (path,)).fetchall():
+        db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", passage_range(number))
+        db.execute("INSERT OR IGNORE INTO word_backlog VALUES (?, ?)", (tier, number))
+
+
+def passage_range(document: int) -> tuple[int, int]:
+    return document << PASSAGE_BITS, ((document + 1) << PASSAGE_BITS) - 1
+
+
+def by_id(db: sqlite3.Connection, ids: Iterable[int], tiers: Iterable[Tier]) -> dict[int, Document]:
+    """Those of the documents that still exist in one of the tiers."""
+    return _select(db, "id IN (SELECT value FROM json_each(?))", _json(list(ids)), tiers)
+
+
+def by_path(db: sqlite3.Connection, path: str, tiers: Iterable[Tier]) -> dict[int, Document]:
+    return _select(db, "path = ?", path, tiers)
+
+
+def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier]) -> dict[int, Document]:
+    rows = db.execute(
+        f"SELECT id, {_COLUMNS} FROM documents WHERE {where} AND tier IN (SELECT value FROM json_each(?))",
+        (value, _json(list(tiers))),
+    )
+    return {
+        number: msgspec.convert(
+            dict(zip(Document.__struct_fields__, (*scalars, _names(aliases), _names(tags)), strict=True)), Document
+        )
+        for number, *scalars, aliases, tags in rows
+    }
+
+
+_names = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

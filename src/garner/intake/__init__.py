@@ -1,0 +1,1 @@
+"""Getting text in. Nothing here makes anything citable."""

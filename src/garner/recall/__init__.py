@@ -1,0 +1,1 @@
+"""Getting vetted text out: search, ask and read, each with its receipt."""

@@ -1,0 +1,97 @@
+"""The rules that no policy can change."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from garner.errors import RefusedError
+
+FORMAT_VERSION = 1
+GARNER_FOLDER = "_garner"
+POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
+
+MAX_NOTE_MB = 10
+MAX_NOTE_BYTES = MAX_NOTE_MB * 1024 * 1024
+
+CONTRACT_TYPES = ("permanent", "decision", "playbook")
+CAPTURE_TYPES = ("inbox", "fleeting")
+
+# A section signed with one of these names is an agent's, whatever the policy lists besides.
+KNOWN_AGENTS = (
+    "Agent", "ChatGPT", "Claude", "Claude Code", "Claude Desktop", "Codex",
+    "Copilot", "Cursor", "Gemini", "Hermes", "OpenClaw",
+)  # fmt: skip
+
+
+class Way(StrEnum):
+    """The explicit acts by which text becomes citable."""
+
+    CONTRACT = "contract"
+    ADOPTION = "adoption"
+    STANDING = "standing"
+
+
+class Tier(StrEnum):
+    """Who may cite a text. Each tier has a word index of its own, so none can sway another's ranking."""
+
+    SHARED = "shared"
+    PRIVATE = "private"
+    WAITING = "waiting"
+    PRIVATE_WAITING = "private-waiting"
+
+
+class Role(StrEnum):
+    OWNER = "owner"
+    AGENT = "agent"
+    READ_ONLY = "read-only"
+
+
+class Surface(StrEnum):
+    CLI = "cli"
+    PYTHON = "python"
+    MCP = "mcp"
+
+
+class Action(StrEnum):
+    """What a journal event can say was done."""
+
+    INIT = "init"
+    CAPTURE = "capture"
+    ADOPT = "adopt"
+    DEMOTE = "demote"
+    PROMOTE = "promote"
+    UNDO = "undo"
+    WRITE_OFF = "write-off"
+
+
+_ALLOWED = {
+    Role.OWNER: frozenset(Action),
+    Role.AGENT: frozenset({Action.CAPTURE}),
+    Role.READ_ONLY: frozenset[Action](),
+}
+
+
+class Actor(Struct, frozen=True):
+    """Who is calling. The id goes into the journal; the name never does."""
+
+    id: str = "owner"
+    role: Role = Role.OWNER
+    surface: Surface = Surface.PYTHON
+    name: str | None = None
+
+    @property
+    def citable_tiers(self) -> tuple[Tier, ...]:
+        return (Tier.SHARED, Tier.PRIVATE) if self.role is Role.OWNER else (Tier.SHARED,)
+
+    @property
+    def waiting_tiers(self) -> tuple[Tier, ...]:
+        """The unvetted text that the actor may be told the amount of. Only an owner may see it."""
+        return (Tier.WAITING, Tier.PRIVATE_WAITING) if self.role is Role.OWNER else (Tier.WAITING,)
+
+    def require(self, action: Action) -> None:
+        if action not in _ALLOWED[self.role]:
+            raise RefusedError(f"The {self.role} role may not {action}. Ask the vault's owner to do it.")
+
+    def require_owner(self, doing: str) -> None:
+        if self.role is not Role.OWNER:
+            raise RefusedError(f"Only the vault's owner may {doing}.")

@@ -1,0 +1,1 @@
+"""Where a space is kept: files, records and the journal."""

@@ -1,0 +1,1 @@
+"""Finding and mending what has gone wrong."""
