@@ -1,0 +1,40 @@
+# Each target sets up .venv by itself, from Python 3.11 or later.
+
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import tomllib' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+EXTRAS = $$($(BIN)/python -c 'import tomllib; \
+	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")')
+
+.PHONY: demo test check bench install
+
+demo: install
+	@$(BIN)/python examples/demo.py
+
+test: install
+	$(BIN)/pytest -n 2
+
+check: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench [DATA=folder] [WORK=folder] [ONLY=speed|quality] [ARGS="--rows search --no-peers"]
+bench: install
+	@$(BIN)/python -m bench $(ONLY) $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS)
+
+# pip compiles the dependencies but not an editable project, and with PYTHONDONTWRITEBYTECODE
+# set, Python would compile it again at every start.
+install: $(INSTALLED)
+	@$(BIN)/python -m compileall -q src
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Garner and its dependencies into .venv" >&2
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint constraints.txt --editable ".[$(EXTRAS)]"
+	@touch $@
+
+$(BIN)/pip:
+	$(or $(PYTHON),$(error Garner needs Python 3.11 or later. Name one with PYTHON=/path/to/python)) -m venv .venv
