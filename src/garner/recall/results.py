@@ -1,0 +1,58 @@
+"""What `search` and `ask` take and return."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+Mode = Literal["hybrid", "keyword"]
+Status = Literal["answered", "related", "none"]
+
+
+class Filters(Struct, frozen=True):
+    """Which notes to look in. Case is ignored, and both dates are inclusive."""
+
+    folder: str | None = None  # with the folders inside it
+    tag: str | None = None  # with the tags nested in it
+    type: str | None = None
+    since: date | str | None = None  # as text, YYYY-MM-DD
+    until: date | str | None = None
+
+
+class Hit(Struct, frozen=True):
+    """A passage with its receipt."""
+
+    space: str
+    path: str
+    title: str
+    summary: str
+    heading: str
+    text: str
+    lines: tuple[int, int]  # the first and the last, counted from 1
+    date: str
+    date_from: str
+    author: str | None
+    author_from: str | None
+    hash: str
+    vetted: bool
+    way: str | None
+    vetted_at: str | None
+    vetted_by: str | None
+    edits_waiting: int  # blocks of the same note that wait to be adopted
+    score: float  # comparable only within one result
+
+
+class SearchResult(Struct, frozen=True):
+    hits: list[Hit]
+    mode: Mode
+    notice: str | None = None  # why it went by words alone when that wasn't asked for, and what to do
+    unvetted_matches: int = 0  # notes whose unvetted text also matches well
+
+
+class Answer(Struct, frozen=True):
+    status: Status
+    answer: str  # a claim only when the status is `answered`
+    citations: list[Hit]  # the quoted sentences; for `related`, the nearest passages
+    mode: Mode
+    notice: str | None = None
+    unvetted_matches: int = 0
