@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Struct
 
+from garner.index.database import as_json
 from garner.index.passages import Passage
 from garner.rules.constitution import Tier
 
@@ -46,6 +47,8 @@ CREATE TABLE passages (
     text TEXT NOT NULL,
     vector_key BLOB NOT NULL
 );
+-- What each path's documents were made from, so that they stay as they are while that does.
+CREATE TABLE projected (path TEXT PRIMARY KEY, digest BLOB NOT NULL) WITHOUT ROWID;
 -- Documents added or removed since each tier's word index last caught up.
 CREATE TABLE word_backlog (tier TEXT, document INTEGER, PRIMARY KEY (tier, document)) WITHOUT ROWID;
 """
@@ -76,7 +79,7 @@ _INSERT = f"INSERT INTO documents ({_COLUMNS}) VALUES ({', '.join('?' * len(Docu
 
 def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> None:
     *scalars, aliases, tags = msgspec.structs.astuple(document)
-    number = db.execute(_INSERT, (*scalars, _json(aliases), _json(tags))).lastrowid
+    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags))).lastrowid
     assert number is not None
     db.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
@@ -100,7 +103,7 @@ def passage_range(document: int) -> tuple[int, int]:
 
 def by_id(db: sqlite3.Connection, ids: Iterable[int], tiers: Iterable[Tier]) -> dict[int, Document]:
     """Those of the documents that still exist in one of the tiers."""
-    return _select(db, "id IN (SELECT value FROM json_each(?))", _json(list(ids)), tiers)
+    return _select(db, "id IN (SELECT value FROM json_each(?))", as_json(ids), tiers)
 
 
 def by_path(db: sqlite3.Connection, path: str, tiers: Iterable[Tier]) -> dict[int, Document]:
@@ -110,7 +113,7 @@ def by_path(db: sqlite3.Connection, path: str, tiers: Iterable[Tier]) -> dict[in
 def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier]) -> dict[int, Document]:
     rows = db.execute(
         f"SELECT id, {_COLUMNS} FROM documents WHERE {where} AND tier IN (SELECT value FROM json_each(?))",
-        (value, _json(list(tiers))),
+        (value, as_json(tiers)),
     )
     return {
         number: msgspec.convert(
@@ -121,7 +124,3 @@ def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier
 
 
 _names = msgspec.json.Decoder(tuple[str, ...]).decode
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

@@ -1,0 +1,47 @@
+"""Recognising the copies that sync services make when two machines edit one note."""
+
+import re
+
+from garner.markdown.model import Kind, Note
+
+_NAMED = re.compile(
+    r"\.sync-conflict-\d{8}-\d{6}(-\w+)?"  # Syncthing
+    r"| \([^()/]*(conflicted copy|case conflict|in Konflikt stehende Kopie|copie en conflit|copia en conflicto)"
+    r"(?:[^()/]|\([^()/]*\))*\)",  # Dropbox, Nextcloud, Obsidian Sync
+    re.IGNORECASE,
+)
+# iCloud's and OneDrive's names look honest, so they count only beside an original with much the same text.
+_SUSPICIOUS = [
+    re.compile(pattern + r"(?=\.\w+$)")
+    for pattern in (
+        r"(?<=[^/]) [2-9]",
+        r"(?<=[^/])-(DESKTOP|LAPTOP|PC)-[A-Z0-9]+(-\d)?",
+        r"(?<=[^/])-[^/-]*(MacBook|iMac|Mac mini)[^/]*",
+        r"(?<=[^/])-[A-Z][A-Z0-9-]{2,14}",
+    )
+]
+_SIMILAR = 0.7
+_WORDS = re.compile(r"[\u3040-\u9fff]|\w+")
+
+
+def is_named_conflict(path: str) -> bool:
+    return _NAMED.search(path) is not None
+
+
+def suspected_original(path: str) -> str | None:
+    for pattern in _SUSPICIOUS:
+        if match := pattern.search(path):
+            return path[: match.start()] + path[match.end() :]
+    return None
+
+
+def is_much_the_same(copy: Note, original: Note) -> bool:
+    ours, theirs = _word_pairs(copy), _word_pairs(original)
+    return bool(ours and theirs) and len(ours & theirs) >= _SIMILAR * min(len(ours), len(theirs))
+
+
+def _word_pairs(note: Note) -> set[tuple[str, str]]:
+    # Headings and properties are left out, since notes from one template share them.
+    body = " ".join(block.text for block in note.blocks if block.kind not in (Kind.HEADING, Kind.PROPERTY))
+    words = ["", *_WORDS.findall(body.casefold())]
+    return set(zip(words, words[1:], strict=False))

@@ -1,0 +1,155 @@
+"""The gate. `judge` alone decides what may be cited, and every grounding path reads only what it passed."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from garner.index.marks import Adoption, Mark, NoteMarks, Standing
+from garner.markdown.model import Block, Hold, Kind, Note
+from garner.rules.constitution import CAPTURE_TYPES, Way
+from garner.rules.folders import is_scratch, parent
+from garner.rules.policy import Policy
+
+AGENT_SECTION = "in a section that an agent signed"
+
+_DECISIVE = ("type", "draft", "visibility")
+_NO = {"", "false", "no", "off", "0", "null", "~"}
+_PRIVATE = {"private", "personal", "secret", "confidential"}
+
+
+class Override(StrEnum):
+    """What keeps a whole note out, however it was vetted."""
+
+    UNCLEAR = "unclear-properties"
+    CONFLICT = "conflict-copy"
+    CAPTURE_FOLDER = "capture-folder"
+    CAPTURE_TYPE = "capture-type"
+    DRAFT = "draft"
+    DEMOTED = "demoted"
+
+
+class Held(Struct, frozen=True):
+    block: Block
+    reason: str
+
+
+class Verdict(Struct, frozen=True):
+    """Each block of the note is in exactly one of `citable`, `waiting` and `held`."""
+
+    way: Way | None  # None: the note isn't vetted
+    overrides: Sequence[Override]
+    private: bool
+    citable: Sequence[Block]
+    waiting: Sequence[Block]
+    held: Sequence[Held]
+    mark: Mark[Adoption] | Mark[Standing] | None = None
+
+
+def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_copy: bool) -> Verdict:
+    properties = property_values(note.blocks)
+    private = _is_private(path, note, properties, policy)
+    open_blocks, held = _set_aside(note, policy)
+    if overrides := _overrides(path, note, properties, policy, marks, is_conflict_copy):
+        return Verdict(None, overrides, private, (), open_blocks, held)
+    if Way.CONTRACT in policy.ways and _meets_contract(property_values(open_blocks), policy):
+        return Verdict(Way.CONTRACT, (), private, open_blocks, (), held)
+    if Way.STANDING in policy.ways and marks.standing and not is_scratch(path):
+        return Verdict(Way.STANDING, (), private, open_blocks, (), held, marks.standing)
+    if Way.ADOPTION in policy.ways and marks.adoptions:
+        adopted = {key for mark in marks.adoptions for key in (*mark.said.body, *mark.said.frame)}
+        citable, waiting = _split(open_blocks, adopted)
+        # With no adopted text left this is another note under an old name, and its name isn't vetted either.
+        if citable or not adopted:
+            return Verdict(Way.ADOPTION, (), private, citable, waiting, held, marks.adoptions[-1])
+    return Verdict(None, (), private, (), open_blocks, held)
+
+
+def property_values(blocks: Sequence[Block]) -> dict[str, tuple[str, ...]]:
+    values = {}
+    for block in blocks:
+        if block.kind is not Kind.PROPERTY:
+            break
+        values[block.name] = tuple(value.strip() for value in block.values if value.strip())
+    return values
+
+
+def keywords(values: Sequence[str]) -> list[str]:
+    """Values as they compare: `[[Inbox]]` and `#inbox` are `inbox`."""
+    return [part.strip("[]# ").casefold() for value in values for part in value.split(",")]
+
+
+def _is_private(path: str, note: Note, properties: dict[str, tuple[str, ...]], policy: Policy) -> bool:
+    return bool(
+        policy.private_folder(parent(path))
+        or _PRIVATE.intersection(keywords(properties.get("visibility", ())))
+        or not _NO.issuperset(keywords(properties.get("private", ())))
+        or {"visibility", "private"}.intersection(note.unclear)
+    )
+
+
+def _overrides(
+    path: str,
+    note: Note,
+    properties: dict[str, tuple[str, ...]],
+    policy: Policy,
+    marks: NoteMarks,
+    is_conflict_copy: bool,
+) -> list[Override]:
+    applies = {
+        Override.UNCLEAR: any(name in note.unclear for name in _DECISIVE),
+        Override.CONFLICT: is_conflict_copy,
+        Override.CAPTURE_FOLDER: policy.capture_folder(parent(path)),
+        Override.CAPTURE_TYPE: any(kind in CAPTURE_TYPES for kind in keywords(properties.get("type", ()))),
+        Override.DRAFT: not _NO.issuperset(keywords(properties.get("draft", ()))),
+        Override.DEMOTED: marks.demotions,
+    }
+    return [override for override, holds in applies.items() if holds]
+
+
+def _meets_contract(properties: dict[str, tuple[str, ...]], policy: Policy) -> bool:
+    kinds = keywords(properties.get("type", ()))
+    stated = all(set(properties.get(name, ())) - {"null", "~"} for name in ("summary", "source"))
+    return stated and len(kinds) == 1 and kinds[0] in policy.contract_types
+
+
+def _set_aside(note: Note, policy: Policy) -> tuple[list[Block], list[Held]]:
+    """Parts the blocks that vetting can cover from those that stay out of even a vetted note."""
+    signed = {
+        line
+        for section in note.sections
+        if section.marked or policy.names_agent(section.signer)
+        for line in range(section.first, section.last + 1)
+    }
+    open_blocks, held = [], []
+    for block in note.blocks:
+        if block.hold or block.first in signed:
+            held.append(Held(block, block.hold or AGENT_SECTION))
+        else:
+            open_blocks.append(block)
+    return open_blocks, held
+
+
+def _split(blocks: Sequence[Block], adopted: set[str]) -> tuple[list[Block], list[Block]]:
+    citable, waiting = [], []
+    for block in blocks:
+        if block.key in adopted:
+            citable.append(block)
+        elif block.last > block.first and (parts := _vetted_prefix(block, adopted)):
+            citable.append(parts[0])
+            waiting.append(parts[1])
+        else:
+            waiting.append(block)
+    return citable, waiting
+
+
+def _vetted_prefix(block: Block, adopted: set[str]) -> tuple[Block, Block] | None:
+    from garner.markdown.parse import vetted_prefix
+
+    return vetted_prefix(block, adopted)
+
+
+def unvetted_blocks(verdict: Verdict) -> list[Block]:
+    """What the owner may look through, labelled. Rows that another tool was told to forget are not among it."""
+    held = [held.block for held in verdict.held if held.reason != Hold.WITHDRAWN]
+    return sorted([*verdict.waiting, *held], key=lambda block: block.first)

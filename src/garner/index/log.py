@@ -1,0 +1,127 @@
+"""The records and events of a space, and which records are in force.
+
+That depends only on the set of events: a record is in force if one names it and none supersedes it.
+Order, repetition and clocks play no part, so every machine comes to the same answer.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from garner.errors import JournalError
+from garner.index.database import as_json, column
+from garner.rules.constitution import GARNER_FOLDER, Action
+from garner.store.protocol import Event, Segment
+
+# These only take trust away, so they count from the moment they arrive, even if their event is lost.
+NARROWING_KINDS = ("demotion", "standing-end")
+_NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
+
+SCHEMA = """
+CREATE TABLE holdings (segment TEXT, id TEXT, PRIMARY KEY (segment, id)) WITHOUT ROWID;
+CREATE INDEX holdings_by_id ON holdings (id);
+CREATE TABLE damage (segment TEXT, line INTEGER, PRIMARY KEY (segment, line)) WITHOUT ROWID;
+CREATE TABLE events (id TEXT PRIMARY KEY, at TEXT NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, body BLOB);
+CREATE INDEX events_by_action ON events (action);
+CREATE TABLE mentions (record TEXT, ends INTEGER, event TEXT, PRIMARY KEY (record, ends, event)) WITHOUT ROWID;
+CREATE INDEX mentions_by_event ON mentions (event);
+CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body BLOB NOT NULL);
+"""
+
+
+class InForce(Struct, frozen=True):
+    """A record in force, with when and by whom it was put there, if its event is known."""
+
+    id: str
+    kind: str
+    body: bytes
+    at: str | None
+    actor: str | None
+
+
+def apply(db: sqlite3.Connection, segments: Sequence[Segment]) -> set[str]:
+    """Take in the news. Returns the records that may have come into force or left it."""
+    touched: set[str] = set()
+    released: list[str] = []
+    for segment in segments:
+        if segment.replaces:
+            released += column(db, "DELETE FROM holdings WHERE segment = ? RETURNING id", segment.name)
+            db.execute("DELETE FROM damage WHERE segment = ?", (segment.name,))
+        db.executemany("INSERT OR IGNORE INTO damage VALUES (?, ?)", [(segment.name, n) for n in segment.damaged_lines])
+        held = [record.id for record in segment.records] + [event.id for event in segment.events]
+        db.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [(segment.name, item) for item in held])
+        for record in segment.records:
+            row = (record.id, record.kind, bytes(record.body))
+            if db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?)", row).rowcount:
+                touched.add(record.id)
+        for event in segment.events:
+            touched.update(_add_event(db, event))
+    return touched | _drop_unheld(db, released)
+
+
+def _add_event(db: sqlite3.Connection, event: Event) -> Sequence[str]:
+    row = (event.id, event.at, event.actor, event.action, msgspec.json.encode(event))
+    if not db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
+        return ()
+    mentions = [(record, False, event.id) for record in event.records]
+    mentions += [(record, True, event.id) for record in event.supersedes]
+    db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
+    return event.records + event.supersedes
+
+
+def _drop_unheld(db: sqlite3.Connection, released: list[str]) -> set[str]:
+    unheld = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM holdings)"
+    gone = as_json(column(db, unheld, as_json(released)))
+    db.execute("DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", (gone,))
+    return {
+        *column(db, "DELETE FROM records WHERE id IN (SELECT value FROM json_each(?)) RETURNING id", gone),
+        *column(db, "DELETE FROM mentions WHERE event IN (SELECT value FROM json_each(?)) RETURNING record", gone),
+    }
+
+
+def in_force(db: sqlite3.Connection, ids: Iterable[str]) -> Iterable[InForce]:
+    rows = db.execute(
+        """
+        SELECT r.id, r.kind, r.body, min(e.at), e.actor FROM records r
+        LEFT JOIN mentions m ON m.record = r.id AND m.ends = 0 LEFT JOIN events e ON e.id = m.event
+        WHERE r.id IN (SELECT value FROM json_each(?))
+          AND (e.id IS NOT NULL OR r.kind IN (SELECT value FROM json_each(?)))
+          AND NOT EXISTS (SELECT 1 FROM mentions WHERE record = r.id AND ends = 1)
+        GROUP BY r.id
+        """,
+        (as_json(ids), as_json(NARROWING_KINDS)),
+    )
+    return (InForce(*row) for row in rows)
+
+
+def events_starting(db: sqlite3.Connection, prefix: str) -> list[Event]:
+    bodies = column(db, "SELECT body FROM events WHERE id BETWEEN ? AND ?", prefix, prefix + "g")
+    return [msgspec.json.decode(body, type=Event) for body in bodies]
+
+
+def missing_records(db: sqlite3.Connection, actions: Iterable[Action] = tuple(Action)) -> list[str]:
+    """Records that should be in force, but that no pack holds."""
+    query = """
+        SELECT m.record FROM events e JOIN mentions m ON m.event = e.id AND m.ends = 0
+        WHERE e.action IN (SELECT value FROM json_each(?))
+          AND NOT EXISTS (SELECT 1 FROM records WHERE id = m.record)
+          AND NOT EXISTS (SELECT 1 FROM mentions WHERE record = m.record AND ends = 1)
+    """
+    return column(db, query, as_json(actions))
+
+
+def check(db: sqlite3.Connection) -> None:
+    """Fail closed when what is missing could have kept something from being cited."""
+    advice = 'Let syncing finish (in Obsidian Sync, turn on "Sync all other types") or restore it from a backup'
+    if not column(db, "SELECT 1 FROM events WHERE action = ? LIMIT 1", Action.INIT):
+        raise JournalError(
+            f"The vault has a policy but its journal, {GARNER_FOLDER}/journal/, is missing or incomplete, so what "
+            f"was demoted can't be told. {advice}. If it is lost, run `garner doctor --write-off`."
+        )
+    if missing_records(db, _NARROWING_ACTIONS):
+        raise JournalError(
+            f"The journal tells of a demotion whose record is not in {GARNER_FOLDER}/records/, so nothing is "
+            f"cited for now. {advice}. If it is lost, run `garner doctor --write-off`."
+        )

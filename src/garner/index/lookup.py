@@ -1,0 +1,65 @@
+"""Finding the notes that a person means by a path or a name."""
+
+from collections.abc import Mapping, Sequence
+
+from garner.errors import InputError, NotFoundError
+from garner.index import files
+from garner.index.database import as_json
+from garner.index.space import Space
+from garner.markdown.links import Resolver
+from garner.markdown.model import Link
+from garner.rules.constitution import Tier
+from garner.rules.folders import within
+from garner.store.paths import vault_path
+
+
+def resolver(paths: Sequence[str], aliases: Mapping[str, Sequence[str]] | None = None) -> Resolver:
+    logseq = all(any(path.startswith(folder) for path in paths) for folder in ("pages/", "journals/"))
+    return Resolver(paths, aliases or {}, logseq=logseq)
+
+
+def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:
+    """Knows only the notes of these tiers, so a link can't tell of any other."""
+    key = f"resolver {' '.join(tiers)}"
+    if space.cache.get(key, (None,))[0] != space.generation:
+        import json
+
+        query = "SELECT path, aliases FROM documents WHERE tier IN (SELECT value FROM json_each(?))"
+        aliases = {path: json.loads(names) for path, names in space.db.execute(query, (as_json(tiers),))}
+        space.cache[key] = (space.generation, resolver(list(aliases), aliases))
+    found: Resolver = space.cache[key][1]
+    return found
+
+
+def named(among: Resolver, given: str) -> str | None:
+    """The note that a path, a name or an alias stands for."""
+    path = vault_path(given.strip().removeprefix("[[").removesuffix("]]"))
+    candidates = among.candidates(Link(path, 0), "") if path else []
+    if exact := [found for found in candidates if path in (found, found.rpartition(".")[0])]:
+        return exact[0]
+    if len(candidates) > 1:
+        raise InputError(f"{given} could be {' or '.join(candidates[:5])}. Give its whole path.")
+    return candidates[0] if candidates else None
+
+
+def find_note(space: Space, given: str) -> files.NoteFile:
+    """For the owner: any note, vetted or not."""
+    path = vault_path(given)
+    if file := files.load(space.db, path):
+        return file
+    for skipped in files.skipped(space.db):
+        if within(path, skipped.path.rstrip("/")):
+            raise InputError(f"{skipped.path} isn't indexed: {skipped.reason}.")
+    found = named(resolver(files.note_paths(space.db)), given)
+    if file := files.load(space.db, found) if found else None:
+        return file
+    raise NotFoundError(f"There is no note or folder {given} in the vault. Paths start at the vault's root.")
+
+
+def find_folder(space: Space, given: str) -> str | None:
+    """The folder as the vault spells it, if it holds any note. The root is the empty string."""
+    path, notes = vault_path(given), files.note_paths(space.db)
+    if not path or any(note.startswith(path + "/") for note in notes):
+        return path
+    folded, depth = path.casefold() + "/", path.count("/") + 1
+    return next(("/".join(note.split("/")[:depth]) for note in notes if note.casefold().startswith(folded)), None)

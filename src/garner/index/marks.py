@@ -1,0 +1,198 @@
+"""What the owner has said of notes and folders, and which notes each saying now applies to.
+
+A mark on a note names a path and fingerprints its text. It applies at that path. Once the note
+there no longer holds half of the text, the mark is *displaced*, and also applies to any note that
+does: this is how it follows a rename that nobody reported, while a mere copy stays unmarked.
+"""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from garner.index import files, log
+from garner.index.database import as_json, column
+from garner.markdown.model import Block, Kind, Note
+from garner.rules.folders import parent, within
+from garner.store.change import Body
+
+SCHEMA = """
+CREATE TABLE marks (
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, at TEXT, actor TEXT, displaced INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX marks_by_path ON marks (path);
+CREATE INDEX displaced_marks ON marks (id) WHERE displaced;
+"""
+
+
+class NoteMark(Body, frozen=True):
+    path: str
+    body: tuple[str, ...]  # fingerprints of the blocks that tell this note from others
+    frame: tuple[str, ...]  # and of its headings and properties, which many notes share
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.body or self.frame
+
+
+class Adoption(NoteMark, frozen=True):
+    kind = "adoption"
+    date: str
+    date_from: str
+    author: str | None = None
+
+
+class Demotion(NoteMark, frozen=True):
+    kind = "demotion"
+    scope: str  # the path that the owner named
+
+
+class Standing(Body, frozen=True):
+    kind = "standing"
+    path: str
+
+
+class StandingEnd(Body, frozen=True):
+    """Keeps a demoted folder out of a standing one around it."""
+
+    kind = "standing-end"
+    path: str
+
+
+Said = TypeVar("Said", bound=Body, covariant=True)
+_AnyMark = Adoption | Demotion | Standing | StandingEnd
+_KINDS: dict[str, type[_AnyMark]] = {kind.kind: kind for kind in (Adoption, Demotion, Standing, StandingEnd)}
+
+
+class Mark(msgspec.Struct, Generic[Said], frozen=True):
+    id: str
+    at: str | None
+    actor: str | None
+    said: Said
+
+
+class NoteMarks(msgspec.Struct, frozen=True):
+    """All that applies to one note. Adoptions are in order of time, for the receipt."""
+
+    adoptions: Sequence[Mark[Adoption]] = ()
+    demotions: Sequence[Mark[Demotion]] = ()
+    standing: Mark[Standing] | None = None
+
+
+def fingerprints(blocks: Iterable[Block]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The `body` and `frame` of a mark on these blocks."""
+    body: dict[str, None] = {}
+    frame: dict[str, None] = {}
+    for block in blocks:
+        (frame if block.kind in (Kind.HEADING, Kind.PROPERTY, Kind.TABLE_HEAD) else body)[block.key] = None
+    return tuple(body), tuple(frame)
+
+
+class Marks:
+    """Looks up the marks on notes. Make a new one after the index changes."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.folders: list[Mark[Standing | StandingEnd]] = _load(db, "m.kind IN (?, ?)", Standing.kind, StandingEnd.kind)
+        self._displaced = _Displaced(_load(db, "displaced"))
+
+    def on(self, path: str, note: Note) -> NoteMarks:
+        found = {mark.id: mark for mark in (*_load(self._db, "path = ?", path), *self._displaced.claimed_by(note))}
+        marks = sorted(found.values(), key=lambda mark: (mark.at or "", mark.id))
+        return NoteMarks(
+            [mark for mark in marks if isinstance(mark.said, Adoption)],
+            [mark for mark in marks if isinstance(mark.said, Demotion)],
+            self._standing(parent(path)),
+        )
+
+    def _standing(self, folder: str) -> Mark[Standing] | None:
+        """The innermost folder decides. Between rivals, the narrower."""
+        around = [mark for mark in self.folders if within(folder, mark.said.path)]
+        around.sort(key=lambda mark: (-len(mark.said.path), isinstance(mark.said, Standing), mark.id))
+        if around and isinstance(said := around[0].said, Standing):
+            return Mark(around[0].id, around[0].at, around[0].actor, said)
+        return None
+
+    def shared_with_others(self, mark: Mark[NoteMark], paths: set[str]) -> list[files.NoteFile]:
+        """The notes outside `paths` that the mark also applies to."""
+        if mark.id not in self._displaced.ids:
+            home = None if mark.said.path in paths else files.load(self._db, mark.said.path)
+            return [home] if home else []
+        return [file for file in self._displaced.users(self._db)[mark.id] if file.path not in paths]
+
+
+class _Displaced:
+    def __init__(self, marks: Iterable[Mark[NoteMark]]) -> None:
+        self._marks = {mark.id: mark for mark in marks}
+        self.ids = self._marks.keys()
+        self._by_key: defaultdict[str, list[str]] = defaultdict(list)
+        self._users: defaultdict[str, list[files.NoteFile]] | None = None
+        for mark in self._marks.values():
+            for key in mark.said.identity:
+                self._by_key[key].append(mark.id)
+
+    def claimed_by(self, note: Note) -> list[Mark[NoteMark]]:
+        if not self._marks:
+            return []
+        shared = Counter(mark for key in present_keys(note) for mark in self._by_key.get(key, ()))
+        return [self._marks[mark] for mark, count in shared.items() if 2 * count >= len(self._marks[mark].said.identity)]
+
+    def users(self, db: sqlite3.Connection) -> defaultdict[str, list[files.NoteFile]]:
+        """The notes that each mark applies to, at its path or by their text."""
+        if self._users is None:
+            self._users = defaultdict(list)
+            at_path: defaultdict[str, set[str]] = defaultdict(set)
+            for mark in self._marks.values():
+                at_path[mark.said.path].add(mark.id)
+            for file in files.every_note(db) if self._marks else ():
+                for mark_id in at_path[file.path] | {mark.id for mark in self.claimed_by(file.note)}:
+                    self._users[mark_id].append(file)
+        return self._users
+
+
+def present_keys(note: Note) -> set[str]:
+    return {block.key for block in note.blocks}
+
+
+def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str]:
+    """Follow changed records and notes. Returns the other notes whose marks may have changed."""
+    ids = as_json(records)
+    ended = _rows(db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids)
+    for record in log.in_force(db, records):
+        if kind := _KINDS.get(record.kind):
+            path = msgspec.json.decode(record.body, type=kind).path
+            db.execute("INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", (record.id, record.kind, path, record.at, record.actor))
+    begun = _rows(db, "SELECT kind, path, displaced FROM marks WHERE id IN (SELECT value FROM json_each(?))", ids)
+    affected = {path for _, path, _ in ended + begun}
+    moved = _update_displacement(db, affected | paths)
+    if any(displaced or kind in (Standing.kind, StandingEnd.kind) for kind, _, displaced in ended + begun):
+        return affected | set(files.note_paths(db))
+    return affected | {file.path for users in _Displaced(moved).users(db).values() for file in users}
+
+
+def _update_displacement(db: sqlite3.Connection, paths: set[str]) -> list[Mark[NoteMark]]:
+    """Returns the marks that left their note or came back to it."""
+    moved = []
+    for path in column(db, "SELECT DISTINCT path FROM marks WHERE path IN (SELECT value FROM json_each(?))", as_json(paths)):
+        file = files.load(db, path)
+        keys = present_keys(file.note) if file else set()
+        # An evicted or unreadable note is still there, and keeps its marks to itself.
+        unreadable = not file and files.is_unreadable(db, path)
+        for mark in _load(db, "path = ?", path):
+            if isinstance(mark.said, NoteMark):
+                displaced = not unreadable and 2 * len(keys.intersection(mark.said.identity)) < len(mark.said.identity)
+                update = "UPDATE marks SET displaced = ?1 WHERE id = ?2 AND displaced != ?1"
+                if db.execute(update, (displaced, mark.id)).rowcount:
+                    moved.append(mark)
+    return moved
+
+
+def _rows(db: sqlite3.Connection, query: str, value: str) -> list[tuple[str, str, int]]:
+    return db.execute(query, (value,)).fetchall()
+
+
+def _load(db: sqlite3.Connection, where: str, *values: str) -> list[Mark[Any]]:
+    rows = db.execute(f"SELECT id, at, actor, m.kind, body FROM marks m JOIN records USING (id) WHERE {where}", values)
+    return [Mark(mark, at, actor, msgspec.json.decode(body, type=_KINDS[kind])) for mark, at, actor, kind, body in rows]

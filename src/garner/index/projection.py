@@ -1,0 +1,74 @@
+"""Puts notes through the gate, and keeps the documents equal to what comes out."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from garner.index import conflicts, documents, files, passages, receipts
+from garner.index.database import column
+from garner.index.documents import Document
+from garner.index.files import NoteFile, Progress
+from garner.index.gate import Verdict, judge, unvetted_blocks
+from garner.index.marks import Marks, NoteMarks
+from garner.markdown.model import Block
+from garner.rules.policy import Policy
+
+
+class Gatekeeper:
+    """Gathers what `judge` needs from the index. Make a new one after the index changes."""
+
+    def __init__(self, db: sqlite3.Connection, policy: Policy) -> None:
+        self._db = db
+        self._policy = policy
+        self.marks = Marks(db)
+
+    def verdict(self, file: NoteFile, marks: NoteMarks | None = None) -> Verdict:
+        marks = marks or self.marks.on(file.path, file.note)
+        return judge(file.path, file.note, self._policy, marks, self._is_conflict_copy(file))
+
+    def _is_conflict_copy(self, file: NoteFile) -> bool:
+        if conflicts.is_named_conflict(file.path):
+            return True
+        suspect = conflicts.suspected_original(file.path)
+        original = files.load(self._db, suspect) if suspect else None
+        return original is not None and conflicts.is_much_the_same(file.note, original.note)
+
+
+def project(db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None) -> bool:
+    """Returns whether any document changed."""
+    gatekeeper, changed = Gatekeeper(db, policy), False
+    for done, path in enumerate(paths, 1):
+        file = files.load(db, path)
+        parts = list(_parts(file, gatekeeper.verdict(file))) if file else []
+        changed |= _replace(db, path, parts)
+        if progress:
+            progress(done, len(paths))
+    return changed
+
+
+_Part = tuple[Document, Sequence[Block], list[int]]  # with the first lines of the note's other blocks
+
+
+def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
+    unvetted = unvetted_blocks(verdict)
+    every_line = {block.first for block in (*file.note.blocks, *verdict.waiting)}
+    for blocks, vetted, exists in ((verdict.citable, True, verdict.way), (unvetted, False, unvetted or not verdict.way)):
+        if exists:
+            others = sorted(every_line.difference(block.first for block in blocks))
+            yield receipts.describe(file, verdict, blocks, vetted), blocks, others
+
+
+def _replace(db: sqlite3.Connection, path: str, parts: list[_Part]) -> bool:
+    # The document holds the file's hash, so with the lines left out it fixes the passages too.
+    layout = [(document, others, sum(block.last for block in blocks)) for document, blocks, others in parts]
+    digest = [hashlib.sha256(msgspec.msgpack.encode(layout)).digest()] if parts else []
+    if digest == column(db, "SELECT digest FROM projected WHERE path = ?", path):
+        return False
+    documents.remove(db, path)
+    db.execute("DELETE FROM projected WHERE path = ?", (path,))
+    db.executemany("INSERT INTO projected VALUES (?, ?)", [(path, value) for value in digest])
+    for document, blocks, others in parts:
+        documents.add(db, document, passages.split(blocks, document.title, others))
+    return True

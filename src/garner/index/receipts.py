@@ -1,0 +1,70 @@
+"""What a citation says of its note. It is read from the cited part alone, so no waiting text gets in."""
+
+import re
+from collections.abc import Sequence
+
+from garner.index.documents import Document
+from garner.index.files import NoteFile
+from garner.index.gate import Verdict, keywords, property_values
+from garner.index.marks import Adoption
+from garner.markdown.dates import date_in_name, read_date
+from garner.markdown.links import note_name
+from garner.markdown.model import Block
+from garner.rules.constitution import Tier
+
+_DATE_PROPERTIES = ("date", "created", "date created", "date_created", "captured", "updated", "modified")
+_AUTHOR_PROPERTIES = ("author", "authors")
+_WIKILINK = re.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]")
+
+_Properties = dict[str, tuple[str, ...]]
+
+
+def describe(file: NoteFile, verdict: Verdict, blocks: Sequence[Block], vetted: bool) -> Document:
+    properties = property_values(blocks)
+    adoption = verdict.mark.said if vetted and verdict.mark and isinstance(verdict.mark.said, Adoption) else None
+    date, date_from = _date(file, properties, adoption)
+    author, author_from = _author(file, properties, adoption)
+    # A contract is met anew each time its author saves the note.
+    at, by = (verdict.mark.at, verdict.mark.actor) if verdict.mark else (file.last_change[0], None)
+    return Document(
+        path=file.path,
+        tier=_tier(vetted, verdict.private),
+        title=" ".join(properties.get("title", ())) or note_name(file.path),
+        summary=" ".join(properties.get("summary", ())),
+        type=", ".join(keywords(properties.get("type", ()))),
+        hash=file.hash,
+        date=date,
+        date_from=date_from,
+        author=author,
+        author_from=author_from,
+        way=verdict.way if vetted else None,
+        vetted_at=at if vetted else None,
+        vetted_by=by if vetted else None,
+        waiting=len(verdict.waiting) if vetted else 0,
+        aliases=properties.get("aliases", ()),
+        tags=tuple(sorted({tag for block in blocks for tag in block.tags})),
+    )
+
+
+def _tier(vetted: bool, private: bool) -> Tier:
+    if vetted:
+        return Tier.PRIVATE if private else Tier.SHARED
+    return Tier.PRIVATE_WAITING if private else Tier.WAITING
+
+
+def _date(file: NoteFile, properties: _Properties, adoption: Adoption | None) -> tuple[str, str]:
+    for name in _DATE_PROPERTIES:
+        for value in properties.get(name, ()):
+            if date := read_date(value):
+                return date, "property"
+    if date := date_in_name(file.path):
+        return date, "file name"
+    return (adoption.date, adoption.date_from) if adoption else file.last_change
+
+
+def _author(file: NoteFile, properties: _Properties, adoption: Adoption | None) -> tuple[str | None, str | None]:
+    for name in _AUTHOR_PROPERTIES:
+        if values := properties.get(name):
+            return _WIKILINK.sub(r"\1", ", ".join(values)), "property"
+    author = adoption.author if adoption else file.git_author
+    return author, "git" if author else None

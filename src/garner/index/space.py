@@ -1,0 +1,206 @@
+"""One space: its store, and this machine's index of it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from garner.home import local_folder
+from garner.index import database, documents, files, log, marks
+from garner.index.files import Progress
+from garner.rules.constitution import POLICY_PATH
+from garner.rules.policy import Policy
+from garner.store.change import Change, commit
+from garner.store.policy import read_policy
+from garner.store.protocol import Changes, Cursor, Store
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, documents.SCHEMA)
+_GATE_QUEUE = "gate"
+
+_TRIVIAL_SCAN_SECONDS = 0.002  # a vault this small is simply scanned on every call
+_RESCAN_SECONDS = 1.0
+_WATCHED_RESCAN_SECONDS = 30.0  # some network drives report no changes
+
+
+class Space:
+    def __init__(self, name: str, store: Store) -> None:
+        self.name = name
+        self.store = store
+        self.cache: dict[str, Any] = {}  # handles that other modules keep for as long as this index lasts
+        self.watched = False  # whether someone calls `expire` when files change
+        self._db: sqlite3.Connection | None = None
+        self._file_number = 0
+        self._version: int | None = None
+        self._cursor: Cursor | None = None
+        self._policy: Policy | None = None
+        self._checked: Cursor | None = None
+        self._fresh_until = 0.0
+
+    @cached_property
+    def local(self) -> Path:
+        return local_folder(self.store.identity)
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.local / "index"
+
+    @cached_property
+    def _file(self) -> Path:
+        return self.folder / "rows.sqlite"
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.local / "index.lock")
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._db is None:
+            if not self._file.exists():
+                self._create()
+            self._file_number = self._file.stat().st_ino
+            self._db = database.connect(self._file)
+        return self._db
+
+    def _create(self) -> None:
+        import shutil
+
+        with self._lock:
+            if not self._file.exists():
+                shutil.rmtree(self.folder, ignore_errors=True)  # word indexes of lost rows would name wrong ids
+                self.folder.mkdir(parents=True, exist_ok=True)
+                database.create(self._file, _SCHEMAS)
+
+    @property
+    def policy(self) -> Policy:
+        """As of the last refresh."""
+        return self._policy or read_policy(self.store)
+
+    @property
+    def generation(self) -> int:
+        """Changes whenever the documents do."""
+        return int(database.get(self.db, "generation") or 0)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One writer at a time, across processes, for the rows and the word indexes."""
+        db = self.db
+        if db.in_transaction:
+            yield
+            return
+        with self._lock:
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                db.execute("COMMIT")
+            except BaseException:
+                self._version = None
+                db.rollback()
+                raise
+
+    def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> None:
+        """Bring the documents up to date, or raise if nothing may be cited."""
+        self.catch_up(scan=scan, progress=progress)
+        if database.has_backlog(self.db, _GATE_QUEUE):
+            from garner.index.projection import project
+
+            with self.writing():
+                self._load_state()
+                if project(self.db, self.policy, database.take(self.db, _GATE_QUEUE), progress):
+                    database.put(self.db, "generation", self.generation + 1)
+
+    def catch_up(self, *, scan: bool = True, progress: Progress | None = None, check: bool = True) -> None:
+        """Read what changed in the store, short of making documents.
+
+        Without `scan`, new text may be found a second late; the policy and the journal never are.
+        """
+        self._reopen_if_replaced()
+        self._load_state()
+        if scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH]):
+            self._scan(progress)
+        if check and self._checked is not self._cursor:
+            log.check(self.db)
+            self._checked = self._cursor
+
+    def is_current(self, paths: Iterable[str]) -> bool:
+        return self._cursor is not None and self.store.is_current(self._cursor, paths)
+
+    def expire(self) -> None:
+        self._fresh_until = 0.0
+
+    def commit(self, *changes: Change) -> None:
+        """Raises StaleError if the journal has moved on since the index last caught up."""
+        commit(self.store, self._cursor, *changes)
+
+    def _scan(self, progress: Progress | None) -> None:
+        started = time.monotonic()
+        # Set first, so that an `expire` during the scan isn't lost.
+        self._fresh_until = started + (_WATCHED_RESCAN_SECONDS if self.watched else _RESCAN_SECONDS)
+        try:
+            cursor, changes = self._cursor, self.store.changes(self._cursor)
+            if time.monotonic() - started < _TRIVIAL_SCAN_SECONDS and not self.watched:
+                self.expire()
+            if changes or changes.cursor != cursor:
+                with self.writing():
+                    self._load_state()
+                    self._apply(changes if self._cursor == cursor else self.store.changes(self._cursor), progress)
+        except BaseException:
+            self.expire()
+            raise
+
+    def _apply(self, changes: Changes, progress: Progress | None) -> None:
+        db, changed, before = self.db, changes.files, self._policy
+        named = {*(info.path for info in changed), *changes.removed}
+        policy = read_policy(self.store) if POLICY_PATH in named or not before else before
+        if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
+            changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
+        paths = files.apply(db, self.store, policy, changed, changes.removed, progress)
+        paths |= marks.apply(db, log.apply(db, changes.segments), paths)
+        paths.update(files.copies_of(db, paths) if policy == before else files.note_paths(db))
+        database.enqueue(db, _GATE_QUEUE, paths)
+        database.put(db, "policy", msgspec.json.encode(policy))
+        database.put(db, "cursor", changes.cursor)
+        self._cursor, self._policy = changes.cursor, policy
+
+    def _load_state(self) -> None:
+        """Take up where another process left the index."""
+        version = self.db.execute("PRAGMA data_version").fetchone()[0]
+        if version != self._version:
+            state = dict(self.db.execute("SELECT name, value FROM meta WHERE name IN ('cursor', 'policy')"))
+            self._cursor = state.get("cursor")
+            self._policy = msgspec.json.decode(state["policy"], type=Policy) if state else None
+            self._version = version
+
+    def _reopen_if_replaced(self) -> None:
+        try:
+            if self._db and os.stat(self._file).st_ino != self._file_number:
+                self.close()
+        except FileNotFoundError:
+            self.close()
+            self.local.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def discard_index(self) -> None:
+        """The next use builds a new one. Other processes notice on their next call."""
+        self.close()
+        with self._lock:
+            self._file.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        for handle in self.cache.values():
+            if hasattr(handle, "close"):
+                handle.close()
+        self.cache.clear()
+        if self._db:
+            self._db.close()
+        self._db = self._version = self._cursor = self._policy = None
+        self.expire()

@@ -1,0 +1,107 @@
+"""Setting a vault up: its first policy, and a survey of its folders."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from garner.errors import GarnerError
+from garner.rules.constitution import GARNER_FOLDER, POLICY_PATH, Action, Actor
+from garner.rules.folders import loose_name, parent
+from garner.rules.policy import Policy
+from garner.rules.policy_file import render_policy
+from garner.store.change import Change
+from garner.store.policy import read_policy
+from garner.store.protocol import FileWrite, Store
+
+Suggestion = Literal["adopt", "capture", "private", "review", "ignored"]
+
+# Where Obsidian and its usual plugins name the folders of daily notes and templates.
+_FOLDER_SETTINGS = (
+    (".obsidian/daily-notes.json", "folder"),
+    (".obsidian/templates.json", "folder"),
+    (".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
+)
+_LIKELY_STALE_OR_FOREIGN = re.compile("archiv|readwise|import|highlight|trash|^old|backup|^tests?$|attachment")
+
+
+class FolderSummary(Struct, frozen=True):
+    path: str  # `.` stands for the notes at the root alone
+    notes: int
+    suggestion: Suggestion
+
+
+class Survey(Struct, frozen=True):
+    folders: list[FolderSummary]
+    capture_folders: list[str]  # those that exist, at any depth
+    private_folders: list[str]
+    ignore: Sequence[str]
+
+
+def set_up(store: Store, actor: Actor) -> None:
+    """Write what a vault lacks. An existing policy is never touched, nor given a journal that it has lost."""
+    change = Change(actor, Action.INIT)
+    state = store.changes(None)
+    paths = [info.path for info in state.files]
+    if POLICY_PATH in paths:
+        return
+    # The event goes first: a policy without it would mean a lost journal, and close the vault.
+    if not any(event.action is Action.INIT for segment in state.segments for event in segment.events):
+        store.commit(None, (), (), [change.event()])
+    store.commit(None, [FileWrite(POLICY_PATH, render_policy(_first_policy(store, paths)), None)], (), ())
+
+
+def _first_policy(store: Store, paths: Sequence[str]) -> Policy:
+    default = Policy()
+    top = sorted({path.partition("/")[0] for path in paths if "/" in path})
+    configured = [str(_setting(store, file, name) or "").strip("/") for file, name in _FOLDER_SETTINGS]
+    more = [f"/{folder}" for folder in dict.fromkeys(configured) if folder and not default.capture_folder(folder)]
+    excluded = _setting(store, ".obsidian/app.json", "userIgnoreFilters")
+    return Policy(
+        inbox=next((folder for folder in top if loose_name(folder) == "inbox"), default.inbox),
+        capture_folders=(*default.capture_folders, *more),
+        ignore=tuple(_ignore_pattern(path) for path in excluded if _is_path(path)) if isinstance(excluded, list) else (),
+    )
+
+
+def _is_path(exclusion: object) -> bool:
+    """Obsidian's exclusions are paths, or regular expressions between slashes."""
+    return isinstance(exclusion, str) and bool(exclusion) and not exclusion.startswith("/")
+
+
+def _ignore_pattern(path: str) -> str:
+    return "/" + re.sub(r"([*?\[\]\\])", r"\\\1", path)
+
+
+def _setting(store: Store, file: str, name: str) -> object:
+    try:
+        return msgspec.json.decode(store.read(file), type=dict[str, object]).get(name)
+    except (GarnerError, ValueError):
+        return None
+
+
+def survey(store: Store) -> Survey:
+    policy = read_policy(store)
+    notes = [info.path for info in store.changes(None).files if not info.skipped]
+    notes = [path for path in notes if not path.startswith(GARNER_FOLDER + "/")]
+    folders = set(map(parent, notes))
+    counts = Counter(path.partition("/")[0] if "/" in path else "" for path in notes)
+    return Survey(
+        [FolderSummary(folder or ".", counts[folder], _suggest(folder, policy)) for folder in sorted(counts, key=str.lower)],
+        sorted(set(filter(None, map(policy.capture_folder, folders)))),
+        sorted(set(filter(None, map(policy.private_folder, folders)))),
+        policy.ignore,
+    )
+
+
+def _suggest(folder: str, policy: Policy) -> Suggestion:
+    if folder and policy.ignores(folder + "/"):
+        return "ignored"
+    if policy.capture_folder(folder):
+        return "capture"
+    if policy.private_folder(folder):
+        return "private"
+    return "review" if _LIKELY_STALE_OR_FOREIGN.search(loose_name(folder)) else "adopt"

@@ -1,0 +1,201 @@
+"""Adopting and demoting: the owner's word on notes and folders, which changes none of their files."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from garner.errors import InputError, RefusedError
+from garner.index import files
+from garner.index.files import NoteFile, Skipped
+from garner.index.gate import Override, Verdict
+from garner.index.lookup import find_folder, find_note
+from garner.index.marks import Adoption, Demotion, Mark, NoteMarks, Standing, StandingEnd, fingerprints
+from garner.index.projection import Gatekeeper
+from garner.index.space import Space
+from garner.markdown.model import Block
+from garner.review.explain import obstacle
+from garner.rules.constitution import Action, Actor, Way
+from garner.rules.folders import is_scratch, within
+from garner.store.change import Change
+from garner.store.paths import vault_path
+
+
+class Adopted(Struct, frozen=True):
+    id: str | None  # for `undo`; None if there was nothing to do
+    adopted: list[str]
+    already: int  # notes that needed nothing
+    passed_over: list[Skipped]
+    standing: list[str]
+
+
+class Demoted(Struct, frozen=True):
+    id: str | None
+    demoted: list[str]
+    already: int
+
+
+class _Target(Struct, frozen=True):
+    """One path that the owner named."""
+
+    path: str
+    is_folder: bool
+
+
+class Vetting:
+    """Collects the records by which notes cross the gate."""
+
+    def __init__(self, space: Space, actor: Actor, action: Action) -> None:
+        self._space = space
+        self.gatekeeper = Gatekeeper(space.db, space.policy)
+        self.change = Change(actor, action)
+        self._notes: set[str] = set()
+        self._replaced: dict[str, Mark[Adoption]] = {}
+        self._lifted: dict[str, Mark[Demotion]] = {}
+
+    def adopt(self, adoption: Adoption, path: str, marks: NoteMarks) -> None:
+        """Put a new adoption in the place of those on the note now at `path`."""
+        self.change.add(adoption)
+        self._notes.add(path)
+        self._replaced.update((mark.id, mark) for mark in marks.adoptions)
+
+    def lift_demotions(self, path: str, marks: NoteMarks) -> None:
+        self._notes.add(path)
+        self._lifted.update((mark.id, mark) for mark in marks.demotions)
+
+    def commit(self) -> str | None:
+        """A mark can apply to several notes, after a swap of names. The others must stay as they are."""
+        others = self.gatekeeper.marks.shared_with_others
+        self.change.supersede(mark.id for mark in self._replaced.values() if not others(mark, self._notes))
+        self.change.supersede(self._lifted)
+        kept_out = Change(self.change.actor, Action.DEMOTE)
+        for mark in self._lifted.values():
+            for file in others(mark, self._notes):
+                kept_out.add(_demotion(file, mark.said.scope))
+        if not self.change:
+            return None
+        self._space.commit(*filter(None, (kept_out, self.change)))
+        return self.change.id
+
+
+def adoption_of(file: NoteFile, blocks: Sequence[Block], earlier: NoteMarks) -> Adoption:
+    """Its date is that of the text, so a rename or a deletion keeps the one it had."""
+    body, frame = fingerprints(blocks)
+    for mark in earlier.adoptions:
+        if {*body, *frame} <= {*mark.said.body, *mark.said.frame}:
+            return Adoption(file.path, body, frame, mark.said.date, mark.said.date_from, mark.said.author)
+    date, date_from = file.last_change
+    return Adoption(file.path, body, frame, date, "git" if date_from == "git" else "modified when adopted", file.git_author)
+
+
+def adoptable(file: NoteFile, verdict: Verdict) -> list[Block]:
+    held = {held.block.first for held in verdict.held}
+    return [block for block in file.note.blocks if block.first not in held]
+
+
+def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> Adopted:
+    vetting = Vetting(space, actor, Action.ADOPT)
+    if (way := Way.STANDING if standing else Way.ADOPTION) not in space.policy.ways:
+        raise RefusedError(f"The policy's `ways` leaves out {way}. Use `garner promote`, or change the policy.")
+    targets = [_target(space, path, may_be_empty=standing) for path in paths]
+    folders = [_stand(space, vetting, target) for target in targets] if standing else []
+    adopted, passed_over, already = [], [], 0
+    for file, target in _notes(space, targets):
+        marks = vetting.gatekeeper.marks.on(file.path, file.note)
+        verdict = vetting.gatekeeper.verdict(file, marks)
+        if _stays_out(file, target, verdict, marks):
+            reason, remedy = obstacle(file, verdict, marks, space.policy)
+            if not target.is_folder:
+                raise InputError(f"{file.path} can't be adopted. {reason} {remedy}")
+            passed_over.append(Skipped(file.path, reason))
+        elif _vet(vetting, file, verdict, marks, standing):
+            adopted.append(file.path)
+        else:
+            already += 1
+    for skipped in files.skipped(space.db):
+        if any(within(skipped.path, target.path) for target in targets):
+            passed_over.append(Skipped(skipped.path, f"It isn't indexed: {skipped.reason}."))
+    return Adopted(vetting.commit(), adopted, already, passed_over, folders)
+
+
+def _stays_out(file: NoteFile, target: _Target, verdict: Verdict, marks: NoteMarks) -> bool:
+    if set(verdict.overrides) - {Override.DEMOTED}:
+        return True
+    if not target.is_folder:
+        return False
+    # A demotion is remembered: adopting a wider folder than the one demoted doesn't take it back.
+    is_remembered = any(not within(target.path, mark.said.scope) for mark in marks.demotions)
+    return is_remembered or (is_scratch(file.path) and not verdict.way)
+
+
+def _vet(vetting: Vetting, file: NoteFile, verdict: Verdict, marks: NoteMarks, standing: bool) -> bool:
+    """Returns whether anything about the note changes."""
+    vetting.lift_demotions(file.path, marks)
+    if standing:
+        return verdict.way not in (Way.STANDING, Way.CONTRACT)
+    adoption = adoption_of(file, adoptable(file, verdict), marks)
+    is_new = all(mark.said != adoption for mark in marks.adoptions)
+    if is_new:
+        vetting.adopt(adoption, file.path, marks)
+    return is_new or bool(marks.demotions)
+
+
+def _stand(space: Space, vetting: Vetting, target: _Target) -> str:
+    if not target.is_folder:
+        raise InputError(f"--standing takes folders, and {target.path} is a note. Adopt it without --standing.")
+    if folder := space.policy.capture_folder(target.path):
+        raise InputError(f"{folder} is a capture folder, so it can't be a source of truth. See the policy.")
+    here = [mark for mark in vetting.gatekeeper.marks.folders if mark.said.path == target.path]
+    vetting.change.supersede(mark.id for mark in here if isinstance(mark.said, StandingEnd))
+    if not any(isinstance(mark.said, Standing) for mark in here):
+        vetting.change.add(Standing(target.path))
+    return target.path or "."
+
+
+def demote(space: Space, actor: Actor, paths: Sequence[str]) -> Demoted:
+    change = Change(actor, Action.DEMOTE)
+    marks = Gatekeeper(space.db, space.policy).marks
+    standing = {mark.said.path for mark in marks.folders}
+    targets = [_target(space, path, may_be_empty=vault_path(path) in standing) for path in paths]
+    for folder in {target.path for target in targets if target.is_folder}:
+        inside = [mark for mark in marks.folders if within(mark.said.path, folder)]
+        change.supersede(mark.id for mark in inside if isinstance(mark.said, Standing))
+        if all(mark.said != StandingEnd(folder) for mark in inside):
+            change.add(StandingEnd(folder))
+    demoted, already = [], 0
+    for file, target in _notes(space, targets):
+        on_note = marks.on(file.path, file.note)
+        if any(mark.said == _demotion(file, target.path) for mark in on_note.demotions):
+            already += 1
+        else:
+            change.add(_demotion(file, target.path))
+            demoted.append(file.path)
+    if change:
+        space.commit(change)
+    return Demoted(change.id if change else None, demoted, already)
+
+
+def _demotion(file: NoteFile, scope: str) -> Demotion:
+    return Demotion(file.path, *fingerprints(file.note.blocks), scope)
+
+
+def _target(space: Space, given: str, may_be_empty: bool) -> _Target:
+    if not given.strip():
+        raise InputError("The path is empty. Write `.` for the whole vault.")
+    path = vault_path(given)
+    if not files.load(space.db, path):
+        if (folder := find_folder(space, given)) is not None:
+            return _Target(folder, True)
+        if may_be_empty and space.store.has_folder(path):
+            return _Target(path, True)
+    return _Target(find_note(space, given).path, False)
+
+
+def _notes(space: Space, targets: Sequence[_Target]) -> Iterator[tuple[NoteFile, _Target]]:
+    """Each note once, with the most exact target that covers it."""
+    by_path = {target.path: target for target in targets}
+    for path in files.note_paths(space.db):
+        around = path
+        while around and around not in by_path:
+            around = around.rpartition("/")[0]
+        if around in by_path and (file := files.load(space.db, path)):
+            yield file, by_path[around]

@@ -1,0 +1,54 @@
+"""Matching paths against the folder lists of a policy."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+_ORNAMENT = re.compile(r"^[\W\d_]+|[\W_]+")
+_SCRATCH = re.compile(
+    r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
+)
+
+
+@lru_cache(maxsize=4096)
+def loose_name(name: str) -> str:
+    """A folder's name without case, numbering or decoration: `00 📥 In-box` gives `inbox`."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+    return _ORNAMENT.sub("", folded) or folded
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether the path is the folder or lies under it. The vault's root is the empty string."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def listed_folder(folder: str, entries: Iterable[str]) -> str | None:
+    """The outermost part of the folder that the list covers.
+
+    An entry with a slash is a path from the root. Any other is a name, at any depth and in any
+    usual spelling, so an Inbox that is made later is covered too.
+    """
+    return _listed_folder(folder, tuple(entries))
+
+
+@lru_cache(maxsize=4096)
+def _listed_folder(folder: str, entries: tuple[str, ...]) -> str | None:
+    if not folder:
+        return None
+    if outer := _listed_folder(parent(folder), entries):
+        return outer
+    name, whole = loose_name(folder.rpartition("/")[2]), folder.casefold()
+    for entry in entries:
+        if entry.strip("/").casefold() == whole if "/" in entry else loose_name(entry) == name:
+            return folder
+    return None
+
+
+def is_scratch(path: str) -> bool:
+    """Whether the file has a name that an editor gives, or that a person gives to a throwaway."""
+    return _SCRATCH.fullmatch(path.rpartition("/")[2].casefold().lstrip("_")) is not None

@@ -1,0 +1,98 @@
+"""A change, held as data until it is committed: one event with its records and file writes."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterable
+from typing import ClassVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from garner.rules.constitution import Action, Actor
+from garner.store.protocol import Cursor, Event, FileWrite, Record, Store
+
+
+class Body(Struct, frozen=True, omit_defaults=True):
+    """The content of a record. Subclasses are stored for ever, so their fields may only be added to."""
+
+    kind: ClassVar[str]
+
+
+class FileEdit(Body, frozen=True):
+    """How to take back a write: replace `length` characters at `start` with `removed`."""
+
+    kind = "file-edit"
+    path: str
+    hash: str | None  # of the file as written; None if it was deleted
+    created: bool = False
+    start: int = 0
+    length: int = 0
+    removed: str = ""
+
+    def reverse(self, text: str | None) -> str | None:
+        after = text or ""
+        return None if self.created else after[: self.start] + self.removed + after[self.start + self.length :]
+
+
+def new_id() -> str:
+    return os.urandom(8).hex()
+
+
+def content_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Change:
+    def __init__(self, actor: Actor, action: Action) -> None:
+        actor.require(action)
+        self.id = new_id()
+        self.actor = actor
+        self.action = action
+        self.files: list[FileWrite] = []
+        self.records: list[Record] = []
+        self.superseded: dict[str, None] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.records or self.superseded)
+
+    def add(self, body: Body) -> str:
+        return self.add_encoded(body.kind, msgspec.json.encode(body))
+
+    def add_encoded(self, kind: str, body: bytes) -> str:
+        self.records.append(Record(new_id(), kind, Raw(body)))
+        return self.records[-1].id
+
+    def supersede(self, records: Iterable[str]) -> None:
+        self.superseded.update(dict.fromkeys(records))
+
+    def write(self, path: str, before: str | None, after: str | None) -> None:
+        """Replace the text that was read, and record how to get it back. None stands for no file."""
+        data = None if after is None else after.encode()
+        self.files.append(FileWrite(path, data, None if before is None else content_hash(before.encode())))
+        old, new = before or "", after or ""
+        start = len(os.path.commonprefix([old, new]))
+        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        written = None if data is None else content_hash(data)
+        self.add(FileEdit(path, written, before is None, start, len(new) - start - end, old[start : len(old) - end]))
+
+    def event(self) -> Event:
+        return Event(
+            self.id,
+            time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            self.actor.id,
+            self.actor.role,
+            self.actor.surface,
+            self.action,
+            tuple(record.id for record in self.records),
+            tuple(self.superseded),
+        )
+
+
+def commit(store: Store, expected: Cursor | None, *changes: Change) -> None:
+    store.commit(
+        expected,
+        [write for change in changes for write in change.files],
+        [record for change in changes for record in change.records],
+        [change.event() for change in changes],
+    )

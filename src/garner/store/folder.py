@@ -1,0 +1,228 @@
+"""A space kept in a person's folder, which any sync service may carry to other machines."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from garner.errors import GarnerError, IndexDamagedError, InputError, NotFoundError, StaleError, VaultError
+from garner.home import home, local_folder
+from garner.rules.constitution import FORMAT_VERSION, GARNER_FOLDER, POLICY_PATH
+from garner.store import disk, git, log_files, tree
+from garner.store.change import content_hash
+from garner.store.log_files import Position
+from garner.store.protocol import Authorship, Changes, Cursor, Event, FileWrite, Record, Segment
+from garner.store.writer import Writer
+
+_FORMAT_FILE = "format.json"
+_READ_ATTEMPTS = 5
+
+
+class _Format(Struct):
+    format: int
+
+
+class _Seen(Struct, frozen=True, array_like=True):
+    """What a cursor holds."""
+
+    files: dict[str, int | str] = {}
+    log: dict[str, Position] = {}
+    git_stamp: int = 0
+    git_head: str = ""
+
+
+@lru_cache(maxsize=4)
+def _seen(cursor: Cursor | None) -> _Seen:
+    try:
+        return msgspec.msgpack.decode(cursor, type=_Seen) if cursor else _Seen()
+    except ValueError as error:
+        raise IndexDamagedError("The index's place in the vault is unreadable.") from error
+
+
+def find_vault(start: Path) -> Path | None:
+    """The nearest folder, from this one up, that holds `_garner/`."""
+    return next((folder for folder in (start, *start.parents) if (folder / GARNER_FOLDER).is_dir()), None)
+
+
+class FolderStore:
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self._garner = self.root / GARNER_FOLDER
+        if not self.root.is_dir():
+            raise VaultError(f"{self.root} is not a folder. Check the path, and that its drive is mounted.")
+        if home().resolve().is_relative_to(self.root) and not _is_hidden(home().resolve().relative_to(self.root)):
+            raise VaultError(f"GARNER_HOME ({home()}) is inside the vault, where syncing would corrupt it. Move it out.")
+        self._repository = git.find_repository(self.root)
+
+    @property
+    def identity(self) -> str:
+        return str(self.root)
+
+    def create(self) -> None:
+        """Mark the folder as a vault, if it isn't one."""
+        with self._writing():
+            if not (self._garner / _FORMAT_FILE).exists():
+                marker, _ = tree.locate(self.identity, f"{GARNER_FOLDER}/{_FORMAT_FILE}")
+                disk.write_atomically(marker, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")
+
+    def check(self) -> None:
+        """Raise unless this is a vault that this release can read."""
+        try:
+            stated = msgspec.json.decode(self.read(f"{GARNER_FOLDER}/{_FORMAT_FILE}"), type=_Format).format
+        except NotFoundError:
+            raise VaultError(self._why_not_a_vault()) from None
+        except ValueError:
+            raise VaultError(f"{self._garner / _FORMAT_FILE} is damaged. Restore it from a backup.") from None
+        if stated > FORMAT_VERSION:
+            raise VaultError(f"{self.root} is in format {stated}, from a newer Garner. Upgrade Garner to open it.")
+
+    def _why_not_a_vault(self) -> str:
+        if (self.root / POLICY_PATH).exists():
+            return (
+                f"{self._garner} has a policy but not the rest of its files. Let syncing finish; "
+                'in Obsidian Sync, turn on "Sync all other types".'
+            )
+        return (
+            f"{self.root} has no {GARNER_FOLDER}/ folder. If it is new to Garner, run `garner init` there. "
+            "If it was set up before, check that it is mounted and synced."
+        )
+
+    def changes(self, cursor: Cursor | None) -> Changes:
+        self.check()
+        before = _seen(cursor)
+        log, segments = self._read_log(before.log)
+        now = time.time_ns()
+        found = tree.scan(self.identity)
+        stamps = {path: tree.stamp(entry, now) for path, entry in found.items()}
+        git_stamp, git_head, recommitted = self._git_news(before, stamps)
+        known = before.files
+        changed = [
+            tree.describe(path, found[path])
+            for path, stamp in stamps.items()
+            if stamp != known.get(path) or stamp == tree.UNSETTLED or path in recommitted
+        ]
+        removed = list(known.keys() - stamps.keys())
+        if cursor and not (changed or removed or segments) and git_stamp == before.git_stamp:
+            return Changes(cursor)
+        self.check()  # it may have been unmounted during the scan
+        return Changes(msgspec.msgpack.encode(_Seen(stamps, log, git_stamp, git_head)), changed, removed, segments)
+
+    def _read_log(self, known: Mapping[str, Position]) -> tuple[dict[str, Position], list[Segment]]:
+        attempts = _READ_ATTEMPTS
+        while True:
+            try:
+                return log_files.read_news(str(self._garner), known)
+            except OSError as error:
+                attempts -= 1
+                if not attempts:
+                    raise VaultError(f"{error.filename} can't be read: {error.strerror}.") from error
+
+    def _git_news(self, before: _Seen, paths: Iterable[str]) -> tuple[int, str, set[str]]:
+        stamp = git.head_stamp(self._repository)
+        if stamp == before.git_stamp:
+            return stamp, before.git_head, set()
+        head = git.head(self.root) if self._repository else ""
+        touched = set() if head == before.git_head else git.touched_between(self.root, before.git_head, head)
+        return stamp, head, set(paths) if touched is None else touched
+
+    def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
+        seen, now = _seen(cursor), time.time_ns()
+        try:
+            for path in paths:
+                _, status = tree.locate(self.identity, path)
+                if not status or not (stamp := tree.stamp(status, now)) or stamp != seen.files.get(path):
+                    return False
+            return self._log_is_current(seen)
+        except (OSError, InputError):
+            return False
+
+    def _log_is_current(self, seen: _Seen) -> bool:
+        return log_files.stamps(str(self._garner)) == {name: position.stamp for name, position in seen.log.items()}
+
+    def read(self, path: str) -> bytes:
+        try:
+            with open(tree.locate(self.identity, path)[0], "rb", buffering=0) as file:
+                return file.readall()
+        except (FileNotFoundError, NotADirectoryError):
+            raise NotFoundError(f"{path} doesn't exist.") from None
+        except OSError as error:
+            raise VaultError(f"{path} can't be read: {error.strerror}.") from error
+
+    def has_folder(self, path: str) -> bool:
+        return os.path.isdir(tree.locate(self.identity, path)[0])
+
+    def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
+        return git.authorship(self.root, paths, self._read_if_there) if self._repository and paths else {}
+
+    def _read_if_there(self, path: str) -> bytes:
+        try:
+            return self.read(path)
+        except GarnerError:
+            return b""
+
+    def commit(
+        self,
+        expected: Cursor | None,
+        files: Sequence[FileWrite],
+        records: Sequence[Record],
+        events: Sequence[Event],
+    ) -> None:
+        self.check()
+        with self._writing():
+            if expected is not None and not self._log_is_current(_seen(expected)):
+                raise StaleError("The vault's history moved on while this was being prepared. Try again.")
+            targets = [(self._verified_target(write), write.data) for write in files]
+            writer = Writer(self._garner, local_folder(self.identity) / "writer.json")
+            writer.write_records(records)
+            # Deletions come last, so a kill in the middle of a move leaves two copies and never none.
+            for target, data in sorted(targets, key=lambda pair: pair[1] is None):
+                if data is None:
+                    os.unlink(target)
+                else:
+                    disk.write_atomically(target, data)
+            if events:
+                writer.write_events(events)
+            writer.finish()
+
+    def _verified_target(self, write: FileWrite) -> str:
+        target, status = tree.locate(self.identity, write.path)
+        if write.expected_hash is None:
+            if tree.name_taken(target):
+                raise StaleError(f"{write.path} already exists. Choose another name.")
+        elif not status or content_hash(self.read(write.path)) != write.expected_hash:
+            raise StaleError(f"{write.path} changed since it was read. Look at it and try again.")
+        return target
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        try:
+            with FileLock(local_folder(self.identity) / "commit.lock"):
+                yield
+        except OSError as error:
+            raise VaultError(f"Can't write to {self.root}: {error.strerror}. Fix that and try again.") from error
+
+    def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
+        import watchfiles
+
+        for batch in watchfiles.watch(
+            self.root,
+            watch_filter=None,
+            debounce=300,
+            rust_timeout=200,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            if stopped():
+                return
+            yield any(not _is_hidden(Path(os.path.relpath(path, self.root)).parent) for _, path in batch)
+
+
+def _is_hidden(relative: Path) -> bool:
+    return any(part.startswith(".") for part in relative.parts)

@@ -1,0 +1,20 @@
+"""Vault paths: relative, with `/`, in NFC."""
+
+import unicodedata
+
+from garner.errors import InputError
+
+NOTE_SUFFIXES = (".md", ".markdown")
+
+
+def vault_path(given: str) -> str:
+    """The one spelling of a path. The root is the empty string; a way out of the vault is refused."""
+    parts = [part for part in given.split("/") if part not in ("", ".")]
+    windows_parts = given.replace("\\", "/").split("/")
+    if given.startswith(("/", "\\")) or given[1:3] in (":\\", ":/") or ".." in windows_parts or "\0" in given:
+        raise InputError(f"{given!r} is not inside the vault. Give a path from the vault's root, such as Notes/Car.md.")
+    return unicodedata.normalize("NFC", "/".join(parts))
+
+
+def is_note(path: str) -> bool:
+    return path.lower().endswith(NOTE_SUFFIXES)

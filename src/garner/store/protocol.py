@@ -1,0 +1,106 @@
+"""The one door to a space's files, records and journal."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Raw, Struct
+
+from garner.rules.constitution import Action, Role, Surface
+
+Cursor = bytes  # only the store that made it can read it
+
+
+class Record(Struct, frozen=True):
+    """Immutable content under a random id."""
+
+    id: str
+    kind: str
+    body: Raw
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """Who did what, and when. It holds no content, path, name or content hash."""
+
+    id: str
+    at: str
+    actor: str
+    role: Role
+    surface: Surface
+    action: Action
+    records: tuple[str, ...] = ()  # the records that it puts in force
+    supersedes: tuple[str, ...] = ()  # the records that it ends
+
+
+class Segment(Struct, frozen=True):
+    """News of one part of the log. A record or event exists while any segment holds it."""
+
+    name: str
+    replaces: bool  # whether this is all that the segment now holds, or only an addition
+    records: Sequence[Record] = ()
+    events: Sequence[Event] = ()
+    damaged_lines: Sequence[int] = ()
+
+
+class FileInfo(Struct, frozen=True, gc=False):
+    path: str  # ends in `/` for a folder that was not entered
+    size: int = 0
+    modified: str = ""  # YYYY-MM-DD
+    skipped: str | None = None
+
+
+class Authorship(Struct, frozen=True):
+    date: str
+    author: str
+
+
+class Changes(Struct, frozen=True):
+    cursor: Cursor
+    files: Sequence[FileInfo] = ()  # new, or possibly changed
+    removed: Sequence[str] = ()
+    segments: Sequence[Segment] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.removed or self.segments)
+
+
+class FileWrite(Struct, frozen=True):
+    path: str
+    data: bytes | None  # None deletes
+    expected_hash: str | None  # None: no file may have this name, in any letter case
+
+
+class Store(Protocol):
+    @property
+    def identity(self) -> str:
+        """What tells this space from every other on the machine."""
+
+    def changes(self, cursor: Cursor | None) -> Changes:
+        """All that differs from the cursor, or everything. Raises rather than report a vanished space as empty."""
+
+    def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
+        """Whether the log and these files are as the cursor saw them. Far cheaper than `changes`."""
+
+    def read(self, path: str) -> bytes:
+        """Raises NotFoundError when there is no such file."""
+
+    def has_folder(self, path: str) -> bool:
+        """Whether notes can be filed there, even if none is yet."""
+
+    def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
+        """Who last changed each file and when, where a version history knows its present content."""
+
+    def commit(
+        self,
+        expected: Cursor | None,
+        files: Sequence[FileWrite],
+        records: Sequence[Record],
+        events: Sequence[Event],
+    ) -> None:
+        """Write durably, events last.
+
+        Raises StaleError, having written nothing, if the log has moved past `expected` or a file
+        is not as its write expects.
+        """
+
+    def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
+        """Yield a few times a second, until stopped, whether anything may have changed."""

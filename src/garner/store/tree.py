@@ -1,0 +1,144 @@
+"""The notes of a folder: finding them, telling when they change, and opening them safely."""
+
+import os
+import stat
+import time
+import unicodedata
+
+from garner.errors import InputError
+from garner.rules.constitution import GARNER_FOLDER
+from garner.store.paths import NOTE_SUFFIXES, is_note, vault_path
+from garner.store.protocol import FileInfo
+
+UNSETTLED = 0  # the stamp of a file so fresh that it could change again within one clock tick
+Found = os.stat_result | str  # a readable note, or why it is skipped
+
+_DATALESS = 0x40000000
+_NOT_DOWNLOADED = "not downloaded from iCloud yet; open it once, or keep the folder downloaded"
+_UNREMARKABLE = {".git", ".obsidian", GARNER_FOLDER}
+_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_100_000_000  # FAT and HFS+ count whole seconds
+
+
+def scan(root: str) -> dict[str, Found]:
+    """Every note by its vault path, with the rule files of `_garner/` and whatever was passed over."""
+    found: dict[str, Found] = {}
+    folders = [(root, "")]
+    while folders:
+        folder, prefix = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                for entry in listing:
+                    _visit(entry, prefix, found, folders)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            found[prefix] = f"can't be listed: {error.strerror}"
+    return found
+
+
+def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folders: list[tuple[str, str]]) -> None:
+    name = entry.name
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name)
+        if (legible := name.encode(errors="replace").decode()) != name:
+            found[prefix + legible] = "its name isn't UTF-8; rename it"
+            return
+        if name != entry.name and _has_twin(entry.path, name):
+            found[f"{prefix}{name} (decomposed)"] = "another file has this name in another Unicode form; rename one"
+            return
+    path = prefix + name
+    if entry.is_dir(follow_symlinks=False):
+        if path == GARNER_FOLDER:
+            folders.append((entry.path, path + "/"))
+        elif name in _UNREMARKABLE or prefix == GARNER_FOLDER + "/":
+            pass
+        elif reason := _unentered(name, entry.path):
+            found[path + "/"] = reason
+        else:
+            folders.append((entry.path, path + "/"))
+    elif name[0] == ".":
+        if name.endswith(".icloud") and is_note(evicted := name[1:-7]):
+            found.setdefault(prefix + evicted, _NOT_DOWNLOADED)
+        elif is_note(name):
+            found[path] = "a hidden file"
+    elif name.lower().endswith(NOTE_SUFFIXES):
+        try:
+            found[path] = _checked(entry.stat(follow_symlinks=False))
+        except FileNotFoundError:
+            return
+    elif entry.is_symlink() and os.path.isdir(entry.path):
+        found[path + "/"] = "a symbolic link, which is never followed"
+
+
+def _has_twin(path: str, composed: str) -> bool:
+    twin = os.path.join(os.path.dirname(path), composed)
+    return os.path.lexists(twin) and not os.path.samestat(os.lstat(twin), os.lstat(path))
+
+
+def _unentered(name: str, path: str) -> str | None:
+    if name[0] == ".":
+        return "a hidden folder"
+    if name == "node_modules":
+        return "installed packages"
+    if name == "logseq" and os.path.exists(os.path.join(path, "config.edn")):
+        return "Logseq's settings and backups"
+    return None
+
+
+def _checked(status: os.stat_result) -> Found:
+    if not stat.S_ISREG(status.st_mode):
+        return "a symbolic link, which is never followed" if stat.S_ISLNK(status.st_mode) else "not a regular file"
+    return _NOT_DOWNLOADED if getattr(status, "st_flags", 0) & _DATALESS else status
+
+
+def stamp(found: Found, now_ns: int) -> int | str:
+    """A value that differs whenever the file does."""
+    if isinstance(found, str):
+        return found
+    modified, changed = found.st_mtime_ns, found.st_ctime_ns
+    tick = _TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
+    if -tick < now_ns - changed < tick or -tick < now_ns - modified < tick:
+        return UNSETTLED
+    return hash((modified, changed, found.st_size))
+
+
+def describe(path: str, found: Found) -> FileInfo:
+    if isinstance(found, str):
+        return FileInfo(path, skipped=found)
+    return FileInfo(path, found.st_size, time.strftime("%Y-%m-%d", time.localtime(max(found.st_mtime, 0))))
+
+
+def locate(root: str, path: str) -> tuple[str, os.stat_result | None]:
+    """The name on disk for a vault path, and its status if it exists. Never crosses a symbolic link."""
+    here = root
+    status: os.stat_result | None = None
+    for part in vault_path(path).split("/"):
+        here, status = _step(here, part)
+        if status and stat.S_ISLNK(status.st_mode):
+            raise InputError(f"{path} goes through a symbolic link. Garner keeps to the vault's own files.")
+    return here, status
+
+
+def _step(folder: str, name: str) -> tuple[str, os.stat_result | None]:
+    path = folder + os.sep + name
+    try:
+        return path, os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        if not name.isascii():
+            for other in names_in(folder):
+                if unicodedata.normalize("NFC", other) == name:
+                    return _step(folder, other)
+        return path, None
+
+
+def names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def name_taken(path: str) -> bool:
+    """Whether the name would collide on a file system that ignores case, or with an evicted note."""
+    folder, name = os.path.split(path)
+    wanted = unicodedata.normalize("NFC", name).casefold()
+    taken = {unicodedata.normalize("NFC", other).casefold() for other in names_in(folder)}
+    return wanted in taken or f".{wanted}.icloud" in taken
