@@ -1,0 +1,44 @@
+"""Which blocks stay out of a vetted note, and how far a mark reaches."""
+
+import re
+from collections.abc import Iterator
+
+from garner.markdown.fingerprint import cells
+from garner.markdown.layout import Layout
+from garner.markdown.model import Hold
+
+# Spaces of any width, emphasis, escapes, and the `>` that starts a quote's next line.
+_FILL = rb"(?:[\s>*_~=\\-]|\xc2\xa0|\xe2\x80[\x80-\x8d\xaf]|\xe3\x80\x80|&nbsp;|</?[a-z]{1,6}>)*+"
+_MARK = re.compile(
+    rb"(?:\(|\xef\xbc\x88)%s(?:(speculation)|needs%sconfirmation)%s(?:\)|\xef\xbc\x89)" % ((_FILL,) * 3),
+    re.IGNORECASE,
+)
+
+
+def marked_rows(layout: Layout) -> Iterator[tuple[int, Hold]]:
+    """The rows on which a mark outside code starts or ends."""
+    if _may_be_marked(layout.data):
+        for mark in layout.outside_code(_MARK):
+            hold = Hold.SPECULATION if mark[1] else Hold.UNCONFIRMED
+            yield layout.row(mark.start()), hold
+            yield layout.row(mark.end()), hold
+
+
+def hold_in_value(value: str) -> Hold | None:
+    data = value.encode(errors="replace")
+    if not _may_be_marked(data):
+        return None
+    return next((hold for _, hold in marked_rows(Layout(b" ".join([b".", *data.split()])))), None)
+
+
+def is_withdrawn(row: str) -> bool:
+    """Whether a row of gbrain's facts table is private or struck through."""
+    columns = cells(row)
+    # A stray `|` in the claim moves the visibility to the right.
+    private = any(column.strip("*_` ").casefold() == "private" for column in columns[4:])
+    return private or (len(columns) > 1 and columns[1].startswith("~~"))
+
+
+def _may_be_marked(data: bytes) -> bool:
+    lowered = data.lower()
+    return b"speculation" in lowered or b"confirmation" in lowered

@@ -1,0 +1,214 @@
+"""Where the blocks, code and Markdown links of a text are, from pyromark's events.
+
+Offsets are UTF-8 bytes and rows count from 0. The text is described by cuts, each starting a run of
+rows that lasts until the next, so no row can be lost or given to two blocks.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any, Literal
+
+import pyromark
+
+from garner.markdown.model import Kind
+
+# A gap is text for which there is no event, such as link definitions. Markup has nothing to read.
+Role = Kind | Literal["gap", "markup"]
+Cut = tuple[int, Role, int, bool, int]  # row, role, list depth, quoted, heading level
+
+# Wikilinks are found by pattern, since Obsidian also honours them in HTML and with `\|`.
+_MARKDOWN = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+_LEAVES = {"HtmlBlock": Kind.HTML, "TableRow": Kind.ROW}
+_INLINE = frozenset({"TableCell", "Emphasis", "Strong"})
+_PARAGRAPH, _ITEM = Kind.PARAGRAPH, Kind.ITEM
+_CALLOUT = re.compile(rb">[ \t]*+\[![^\]\n]{1,80}\]")
+_ORG_FENCE = re.compile(rb"#\+(BEGIN|END)_(?:QUERY|SRC|EXAMPLE)\b", re.IGNORECASE)
+_LOGBOOK_STATE = re.compile(rb'\*(?= State "[A-Z-]++" from )')
+_PREFIX = re.compile(rb"[ \t>]*+")
+
+
+class Layout:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")])]
+        self.failed = False
+        source = _with_logseq_fences(data)
+        self._read(source)
+        if self._outlines:
+            self._read(_outdented(source, self._outlines))
+
+    def row(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def code_end(self, offset: int) -> int:
+        """Where the code around this offset ends, or 0 if it isn't in code."""
+        index = bisect_right(self._code, offset)
+        return self._code[index] if index % 2 else 0
+
+    def outside_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        position = 0
+        while found := pattern.search(self.data, position):
+            position = self.code_end(found.start())
+            if not position:
+                position = found.end()
+                yield found
+
+    def _read(self, source: bytes) -> None:
+        self._reset()
+        try:
+            self._walk(source.decode())
+        except BaseException as error:
+            # A panic in the Rust parser is no `Exception`, and its class can't be imported.
+            if type(error).__name__ != "PanicException":
+                raise
+            self._reset()
+            self.failed = True
+        self.cuts.append((len(self.starts) - 1, "markup", 0, False, 0))
+
+    def _reset(self) -> None:
+        self.cuts: list[Cut] = [(0, "gap", 0, False, 0)]
+        self.links: list[tuple[int, int, str]] = []  # start, end and destination of inline links
+        self.scopes: dict[int, int] = {}  # first row of an item, callout or table -> the row after it
+        self._code: list[int] = []  # starts and ends, alternating
+        self._outlines: list[tuple[int, int]] = []
+        self._depth = self._quotes = 0
+        self._callout = -1
+
+    def _walk(self, text: str) -> None:
+        events: Iterator[tuple[Any, Any]] = _MARKDOWN.events_with_range(text)
+        code = self._code
+        for event, span in events:
+            if "Text" in event:
+                continue
+            if "End" in event:
+                tag = event["End"]
+                if tag == "Item":
+                    self._depth -= 1
+                    self._cut(self._row_after_container(span["end"]), "gap")
+                elif type(tag) is dict and "BlockQuote" in tag:
+                    self._quotes -= 1
+                    self._cut(self._row_after_container(span["end"]), "gap")
+            elif "Start" in event:
+                tag = event["Start"]
+                if type(tag) is dict:
+                    self._start_detailed(tag, span["start"], span["end"])
+                elif tag not in _INLINE:
+                    self._start_plain(tag, span["start"], span["end"])
+            elif "Code" in event:
+                code += (span["start"], span["end"])
+            elif event == "Rule":
+                self._leaf("markup", span["start"], span["end"])
+
+    def _start_plain(self, tag: str, start: int, end: int) -> None:
+        if tag == "Paragraph":
+            self._paragraph(start, end)
+        elif tag == "Item":
+            self._depth += 1
+            # After a tab, the item's range may begin on the line break before it.
+            row = bisect_right(self.starts, start + (self.data[start] == 10)) - 1
+            self._cut(row, _ITEM)
+            self.scopes.setdefault(row, self._row_after_container(end))
+        elif tag == "TableHead":
+            row = self.row(start)
+            self._cut(row, Kind.TABLE_HEAD)
+            self._cut(row + 1, "markup")
+            self._cut(row + 2, "gap")
+        elif tag in _LEAVES:
+            self._leaf(_LEAVES[tag], start, end)
+
+    def _start_detailed(self, tag: dict[str, Any], start: int, end: int) -> None:
+        if link := tag.get("Link") or tag.get("Image"):
+            if link["link_type"] == "Inline":
+                self.links.append((start, end, link["dest_url"]))
+        elif "Heading" in tag:
+            self._heading(int(tag["Heading"]["level"][1]), start, end)
+        elif "CodeBlock" in tag:
+            self._code_block(tag["CodeBlock"] == "Indented", start, end)
+        elif "BlockQuote" in tag:
+            self._quote(start, end)
+        elif "Table" in tag:
+            self.scopes.setdefault(self.row(start), self._row_after_container(end))
+
+    def _paragraph(self, start: int, end: int) -> None:
+        row = bisect_right(self.starts, start) - 1
+        latest = self.cuts[-1]
+        self._cut(row, _ITEM if latest[1] is _ITEM and latest[0] == row else _PARAGRAPH)
+        if row == self._callout:
+            self._cut(row + 1, _PARAGRAPH)
+        self._cut(bisect_right(self.starts, end - 1), "gap")
+
+    def _heading(self, level: int, start: int, end: int) -> None:
+        first, last = self.row(start), self.row(end - 1)
+        if first == last:
+            self._cut(first, Kind.HEADING, level)
+        elif self._depth and self.data[self.starts[last] : end].strip() == b"-":
+            # In an outline this is an empty bullet, not an underline.
+            self._paragraph(start, self.starts[last])
+            self._cut(last, "markup")
+        else:
+            self._cut(first, Kind.HEADING, level)
+            self._cut(last, "markup")
+        self._cut(last + 1, "gap")
+
+    def _code_block(self, indented: bool, start: int, end: int) -> None:
+        line_start = self.starts[self.row(start)]
+        if indented and not self._depth and self.data.startswith((b"\t- ", b"\t-\n"), line_start):
+            self._outlines.append((line_start, end))
+        self._code += (start, end)
+        self._cut(self.row(start), Kind.CODE)
+        self._cut(self._row_after_container(end), "gap")
+
+    def _quote(self, start: int, end: int) -> None:
+        self._quotes += 1
+        row = self.row(start + (self.data[start] == 10))
+        if self.cuts[-1][:2] != (row, _ITEM):
+            self._cut(row, "gap")
+        if _CALLOUT.match(self.data, self.data.find(b">", start)):
+            self._callout = row
+            self.scopes.setdefault(row, self._row_after_container(end))
+
+    def _leaf(self, role: Role, start: int, end: int) -> None:
+        self._cut(bisect_right(self.starts, start) - 1, role)
+        self._cut(bisect_right(self.starts, end - 1), "gap")
+
+    def _row_after_container(self, end: int) -> int:
+        """A container's range may take in the indentation of the line after it."""
+        row = bisect_right(self.starts, end) - 1
+        start = self.starts[row]
+        if start == end or (end - start < 200 and _PREFIX.fullmatch(self.data, start, end)):
+            return row
+        return row + 1
+
+    def _cut(self, row: int, role: Role, level: int = 0) -> None:
+        cuts = self.cuts
+        while cuts and cuts[-1][0] >= row:
+            cuts.pop()
+        cuts.append((row, role, self._depth, self._quotes > 0, level))
+
+
+def _with_logseq_fences(data: bytes) -> bytes:
+    """Logseq's syntax respelled as Markdown of the same length, so that offsets hold."""
+    if b":LOGBOOK:" in data:
+        data = _LOGBOOK_STATE.sub(b".", data)
+    if b"#+" not in data:
+        return data
+    source = bytearray(data)
+    opener = None
+    for fence in _ORG_FENCE.finditer(data):
+        if fence[1].upper() == b"BEGIN":
+            opener = fence
+        elif opener:
+            for start, end in (opener.span(), fence.span()):
+                source[start:end] = b"~~~".ljust(end - start)
+            opener = None
+    return bytes(source)
+
+
+def _outdented(data: bytes, outlines: list[tuple[int, int]]) -> bytes:
+    """Logseq indents bullets by a tab under a bare heading, where Markdown would see code."""
+    source = bytearray(data)
+    for start, end in outlines:
+        source[start:end] = b" " + data[start + 1 : end].replace(b"\n\t", b"\n ")
+    return bytes(source)
