@@ -1,0 +1,1 @@
+"""Benchmarks of speed and of quality. `make bench` runs both; `python -m bench --help` has the options."""

@@ -1,0 +1,71 @@
+"""Print the benchmarks as Markdown tables. Progress goes to stderr."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from bench import speed
+from bench.speed.measure import BenchError
+from bench.speed.rows import ROWS
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def main() -> None:
+    args = parse_arguments()
+    args.work.mkdir(parents=True, exist_ok=True)
+    if args.only != "quality":
+        rows = [row for row in ROWS if not args.rows or row.key in args.rows]
+        plan = speed.Plan(rows, runs=args.runs, notes=args.notes, peers=not args.no_peers)
+        print(speed.run(args.data, args.work, plan), end="\n\n", flush=True)
+    if args.only != "speed":
+        from bench import quality
+
+        print(quality.run(args.data, args.work))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["speed", "quality"], help="run only this half")
+    parser.add_argument(
+        "--data", type=folder, default=CHECKOUT.parent / "shared" / "data", help="holds the archives"
+    )
+    parser.add_argument(
+        "--work",
+        type=folder,
+        default=platformdirs.user_cache_path("garner-bench"),
+        help="scratch folder outside the checkout (default: %(default)s)",
+    )
+    options = parser.add_argument_group("speed")
+    keys = [row.key for row in ROWS]
+    options.add_argument("--rows", nargs="+", choices=keys, metavar="ROW", help=f"any of: {', '.join(keys)}")
+    options.add_argument("--no-peers", action="store_true", help="time Garner alone")
+    options.add_argument("--runs", type=count, help="runs of each row (default: 3 to 15, by the row)")
+    options.add_argument("--notes", type=count, help="cut the inputs to this size, to try the harness")
+    args = parser.parse_args()
+    if not args.data.is_dir():
+        parser.error(
+            f"{args.data} is not a folder. Name the one that holds the archives with DATA or --data."
+        )
+    if args.work.is_relative_to(CHECKOUT):
+        parser.error(f"{args.work} is inside the checkout. Name a folder outside it with WORK or --work.")
+    return args
+
+
+def folder(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(str(error))

@@ -1,0 +1,13 @@
+"""The baseline for work that no peer does: starting Garner's interpreter and doing nothing."""
+
+import sys
+
+from bench.speed.measure import Cost, run_command
+from bench.speed.tools.base import Tool
+
+
+class BarePython(Tool):
+    name = "`python -c pass`"
+
+    def capture(self, text: str) -> Cost:
+        return run_command([sys.executable, "-c", "pass"], self.work, self.environment())

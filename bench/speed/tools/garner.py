@@ -1,0 +1,61 @@
+"""Garner itself, as installed beside the running interpreter."""
+
+import compileall
+import json
+import sysconfig
+from pathlib import Path
+
+import garner
+from bench.speed.measure import Call, Command, Cost
+from bench.speed.tools.base import HITS, Tool
+
+GARNER = Path(sysconfig.get_path("scripts")) / "garner"
+
+
+class Garner(Tool):
+    name = "Garner"
+
+    @property
+    def _mode(self) -> list[str]:
+        return [] if self.corpus.hybrid else ["--keyword"]
+
+    def install(self) -> None:
+        compileall.compile_dir(Path(garner.__file__).parent, quiet=1)
+        if self.corpus.hybrid:
+            # An index that isn't counted downloads the model.
+            self.first_index(turn=-1)
+
+    def environment(self) -> dict[str, str]:
+        return super().environment() | {"HF_HUB_CACHE": str(self.models)}
+
+    def index_commands(self) -> list[Command]:
+        return [[GARNER, "init", "--vault", self.vault], [GARNER, "adopt", "."], self.resync_command()]
+
+    def check_index(self, output: str) -> None:
+        self.require_most_notes(json.loads(output)["vetted"], output)
+        if self.corpus.hybrid:
+            # Without its model Garner carries on by words alone, which would look very fast.
+            found = self.run([*self.search_command(self.query(0)), "--json"]).output
+            self.require(json.loads(found)["mode"] == "hybrid", "did not search by meaning", found)
+
+    def resync_command(self) -> Command:
+        return [GARNER, "sync", *self._mode, "--json"]
+
+    def edits_seen(self, output: str) -> int:
+        return json.loads(output)["changed"]
+
+    def search_command(self, query: str) -> Command:
+        return [GARNER, "search", query, "--limit", str(HITS), *self._mode]
+
+    def mcp_command(self) -> Command:
+        return [GARNER, "mcp", *self._mode]
+
+    def mcp_call(self, query: str) -> Call:
+        return "search", {"query": query, "limit": HITS}
+
+    def capture(self, text: str) -> Cost:
+        self.ensure_indexed()
+        cost = self.run([GARNER, "capture", text, "--json"])
+        note = self.vault / json.loads(cost.output)["path"]
+        self.require(text in note.read_text(encoding="utf-8"), "did not keep the capture", cost.output)
+        return cost
