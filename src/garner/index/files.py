@@ -9,7 +9,7 @@ from msgspec import Struct
 from garner.errors import GarnerError, NotFoundError
 from garner.index.conflicts import suspected_original
 from garner.index.database import as_json, column
-from garner.markdown.model import Note
+from garner.markdown.model import Note, Problem
 from garner.rules.constitution import GARNER_FOLDER
 from garner.rules.policy import Policy
 from garner.store.change import content_hash
@@ -30,7 +30,8 @@ CREATE TABLE files (
     copy_of TEXT       -- the note that its name suggests it is a conflict copy of
 ) WITHOUT ROWID;
 CREATE INDEX files_by_original ON files (copy_of) WHERE copy_of IS NOT NULL;
-CREATE TABLE notes (path TEXT PRIMARY KEY, problems INTEGER NOT NULL, parsed BLOB NOT NULL);
+CREATE TABLE notes (path TEXT PRIMARY KEY, parsed BLOB NOT NULL);
+CREATE TABLE problems (path TEXT, line INTEGER, message TEXT, PRIMARY KEY (path, line, message)) WITHOUT ROWID;
 """
 
 _decode_note = msgspec.msgpack.Decoder(Note).decode
@@ -69,8 +70,8 @@ def apply(
 ) -> set[str]:
     """Returns the paths whose rows changed."""
     changed = [info for info in changed if not info.path.startswith(GARNER_FOLDER + "/")]
-    for table in ("files", "notes"):
-        db.execute(f"DELETE FROM {table} WHERE path IN (SELECT value FROM json_each(?))", (as_json(removed),))
+    for path in removed:
+        _drop(db, path, "files", "notes", "problems")
     touched = set(removed)
     authors = store.authorship([info.path for info in changed if not info.skipped])
     for done, info in enumerate(changed, 1):
@@ -81,7 +82,7 @@ def apply(
             skipped, digest = None, _read_note(db, store, policy, info, before[5] if before else None)
         except _Skip as skip:
             skipped, digest = str(skip), None
-            db.execute("DELETE FROM notes WHERE path = ?", (info.path,))
+            _drop(db, info.path, "notes", "problems")
         git = msgspec.structs.astuple(authors[info.path]) if info.path in authors else (None, None)
         row = (*msgspec.structs.astuple(info), skipped, digest, *git, suspected_original(info.path))
         if row != before:
@@ -115,7 +116,15 @@ def _store_parsed(db: sqlite3.Connection, path: str, text: str) -> None:
     from garner.markdown.parse import parse
 
     note = parse(text)
-    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (path, len(note.problems), msgspec.msgpack.encode(note)))
+    _drop(db, path, "notes", "problems")
+    db.execute("INSERT INTO notes VALUES (?, ?)", (path, msgspec.msgpack.encode(note)))
+    for problem in note.problems:
+        db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", (path, problem.line, problem.message))
+
+
+def _drop(db: sqlite3.Connection, path: str, *tables: str) -> None:
+    for table in tables:
+        db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
 def known(db: sqlite3.Connection) -> list[FileInfo]:
@@ -144,16 +153,20 @@ def every_note(db: sqlite3.Connection) -> Iterator[NoteFile]:
     return _select(db, "1")
 
 
-def with_problems(db: sqlite3.Connection) -> Iterator[NoteFile]:
-    return _select(db, "problems")
+def problems(db: sqlite3.Connection) -> list[tuple[str, Problem]]:
+    return [(path, Problem(line, message)) for path, line, message in db.execute("SELECT * FROM problems")]
 
 
 def _select(db: sqlite3.Connection, where: str, *values: str) -> Iterator[NoteFile]:
-    query = f"SELECT path, hash, modified, git_date, git_author, parsed FROM notes JOIN files USING (path) WHERE {where}"
+    query = (
+        f"SELECT path, hash, modified, git_date, git_author, parsed FROM notes JOIN files USING (path) WHERE {where}"
+    )
     for path, digest, modified, git_date, git_author, parsed in db.execute(query, values):
         yield NoteFile(path, digest, modified, git_date, git_author, _decode_note(parsed))
 
 
 def copies_of(db: sqlite3.Connection, paths: set[str]) -> list[str]:
-    copies: list[str] = column(db, "SELECT path FROM files WHERE copy_of IN (SELECT value FROM json_each(?))", as_json(paths))
+    copies: list[str] = column(
+        db, "SELECT path FROM files WHERE copy_of IN (SELECT value FROM json_each(?))", as_json(paths)
+    )
     return copies

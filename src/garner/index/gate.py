@@ -57,7 +57,7 @@ def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_c
     if Way.STANDING in policy.ways and marks.standing and not is_scratch(path):
         return Verdict(Way.STANDING, (), private, open_blocks, (), held, marks.standing)
     if Way.ADOPTION in policy.ways and marks.adoptions:
-        adopted = {key for mark in marks.adoptions for key in (*mark.said.body, *mark.said.frame)}
+        adopted = marks.adopted_keys()
         citable, waiting = _split(open_blocks, adopted)
         # With no adopted text left this is another note under an old name, and its name isn't vetted either.
         if citable or not adopted:

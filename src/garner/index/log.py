@@ -112,10 +112,14 @@ def missing_records(db: sqlite3.Connection, actions: Iterable[Action] = tuple(Ac
     return column(db, query, as_json(actions))
 
 
+def has_beginning(db: sqlite3.Connection) -> bool:
+    return bool(column(db, "SELECT 1 FROM events WHERE action = ? LIMIT 1", Action.INIT))
+
+
 def check(db: sqlite3.Connection) -> None:
     """Fail closed when what is missing could have kept something from being cited."""
     advice = 'Let syncing finish (in Obsidian Sync, turn on "Sync all other types") or restore it from a backup'
-    if not column(db, "SELECT 1 FROM events WHERE action = ? LIMIT 1", Action.INIT):
+    if not has_beginning(db):
         raise JournalError(
             f"The vault has a policy but its journal, {GARNER_FOLDER}/journal/, is missing or incomplete, so what "
             f"was demoted can't be told. {advice}. If it is lost, run `garner doctor --write-off`."

@@ -80,6 +80,9 @@ class NoteMarks(msgspec.Struct, frozen=True):
     demotions: Sequence[Mark[Demotion]] = ()
     standing: Mark[Standing] | None = None
 
+    def adopted_keys(self) -> set[str]:
+        return {key for mark in self.adoptions for key in (*mark.said.body, *mark.said.frame)}
+
 
 def fingerprints(blocks: Iterable[Block]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The `body` and `frame` of a mark on these blocks."""
@@ -95,7 +98,9 @@ class Marks:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self.folders: list[Mark[Standing | StandingEnd]] = _load(db, "m.kind IN (?, ?)", Standing.kind, StandingEnd.kind)
+        self.folders: list[Mark[Standing | StandingEnd]] = _load(
+            db, "m.kind IN (?, ?)", Standing.kind, StandingEnd.kind
+        )
         self._displaced = _Displaced(_load(db, "displaced"))
 
     def on(self, path: str, note: Note) -> NoteMarks:
@@ -137,7 +142,9 @@ class _Displaced:
         if not self._marks:
             return []
         shared = Counter(mark for key in present_keys(note) for mark in self._by_key.get(key, ()))
-        return [self._marks[mark] for mark, count in shared.items() if 2 * count >= len(self._marks[mark].said.identity)]
+        return [
+            self._marks[mark] for mark, count in shared.items() if 2 * count >= len(self._marks[mark].said.identity)
+        ]
 
     def users(self, db: sqlite3.Connection) -> defaultdict[str, list[files.NoteFile]]:
         """The notes that each mark applies to, at its path or by their text."""
@@ -159,11 +166,15 @@ def present_keys(note: Note) -> set[str]:
 def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str]:
     """Follow changed records and notes. Returns the other notes whose marks may have changed."""
     ids = as_json(records)
-    ended = _rows(db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids)
+    ended = _rows(
+        db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids
+    )
     for record in log.in_force(db, records):
         if kind := _KINDS.get(record.kind):
             path = msgspec.json.decode(record.body, type=kind).path
-            db.execute("INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", (record.id, record.kind, path, record.at, record.actor))
+            db.execute(
+                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", (record.id, record.kind, path, record.at, record.actor)
+            )
     begun = _rows(db, "SELECT kind, path, displaced FROM marks WHERE id IN (SELECT value FROM json_each(?))", ids)
     affected = {path for _, path, _ in ended + begun}
     moved = _update_displacement(db, affected | paths)
@@ -175,7 +186,9 @@ def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str
 def _update_displacement(db: sqlite3.Connection, paths: set[str]) -> list[Mark[NoteMark]]:
     """Returns the marks that left their note or came back to it."""
     moved = []
-    for path in column(db, "SELECT DISTINCT path FROM marks WHERE path IN (SELECT value FROM json_each(?))", as_json(paths)):
+    for path in column(
+        db, "SELECT DISTINCT path FROM marks WHERE path IN (SELECT value FROM json_each(?))", as_json(paths)
+    ):
         file = files.load(db, path)
         keys = present_keys(file.note) if file else set()
         # An evicted or unreadable note is still there, and keeps its marks to itself.

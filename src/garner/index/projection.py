@@ -26,13 +26,14 @@ class Gatekeeper:
 
     def verdict(self, file: NoteFile, marks: NoteMarks | None = None) -> Verdict:
         marks = marks or self.marks.on(file.path, file.note)
-        return judge(file.path, file.note, self._policy, marks, self._is_conflict_copy(file))
+        return judge(file.path, file.note, self._policy, marks, self.is_conflict_copy(file))
 
-    def _is_conflict_copy(self, file: NoteFile) -> bool:
+    def is_conflict_copy(self, file: NoteFile, but_for: str | None = None) -> bool:
+        """`but_for` is a note that is about to go."""
         if conflicts.is_named_conflict(file.path):
             return True
         suspect = conflicts.suspected_original(file.path)
-        original = files.load(self._db, suspect) if suspect else None
+        original = files.load(self._db, suspect) if suspect and suspect != but_for else None
         return original is not None and conflicts.is_much_the_same(file.note, original.note)
 
 
@@ -54,7 +55,10 @@ _Part = tuple[Document, Sequence[Block], list[int]]  # with the first lines of t
 def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
     unvetted = unvetted_blocks(verdict)
     every_line = {block.first for block in (*file.note.blocks, *verdict.waiting)}
-    for blocks, vetted, exists in ((verdict.citable, True, verdict.way), (unvetted, False, unvetted or not verdict.way)):
+    for blocks, vetted, exists in (
+        (verdict.citable, True, verdict.way),
+        (unvetted, False, unvetted or not verdict.way),
+    ):
         if exists:
             others = sorted(every_line.difference(block.first for block in blocks))
             yield receipts.describe(file, verdict, blocks, vetted), blocks, others

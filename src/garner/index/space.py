@@ -108,9 +108,9 @@ class Space:
                 db.rollback()
                 raise
 
-    def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> None:
-        """Bring the documents up to date, or raise if nothing may be cited."""
-        self.catch_up(scan=scan, progress=progress)
+    def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> bool:
+        """Catch up and bring the documents up to date, or raise if nothing may be cited."""
+        scanned = self.catch_up(scan=scan, progress=progress)
         if database.has_backlog(self.db, _GATE_QUEUE):
             from garner.index.projection import project
 
@@ -118,19 +118,22 @@ class Space:
                 self._load_state()
                 if project(self.db, self.policy, database.take(self.db, _GATE_QUEUE), progress):
                     database.put(self.db, "generation", self.generation + 1)
+        return scanned
 
-    def catch_up(self, *, scan: bool = True, progress: Progress | None = None, check: bool = True) -> None:
-        """Read what changed in the store, short of making documents.
+    def catch_up(self, *, scan: bool = True, progress: Progress | None = None, check: bool = True) -> bool:
+        """Read what changed in the store, short of making documents. Returns whether every file was looked at.
 
         Without `scan`, new text may be found a second late; the policy and the journal never are.
         """
         self._reopen_if_replaced()
         self._load_state()
-        if scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH]):
+        scan = scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH])
+        if scan:
             self._scan(progress)
         if check and self._checked is not self._cursor:
             log.check(self.db)
             self._checked = self._cursor
+        return scan
 
     def is_current(self, paths: Iterable[str]) -> bool:
         return self._cursor is not None and self.store.is_current(self._cursor, paths)
@@ -141,6 +144,7 @@ class Space:
     def commit(self, *changes: Change) -> None:
         """Raises StaleError if the journal has moved on since the index last caught up."""
         commit(self.store, self._cursor, *changes)
+        self.expire()
 
     def _scan(self, progress: Progress | None) -> None:
         started = time.monotonic()

@@ -14,6 +14,7 @@ from garner.rules.folders import loose_name, parent
 from garner.rules.policy import Policy
 from garner.rules.policy_file import render_policy
 from garner.store.change import Change
+from garner.store.paths import TOP_LEVEL_NOTES
 from garner.store.policy import read_policy
 from garner.store.protocol import FileWrite, Store
 
@@ -29,7 +30,7 @@ _LIKELY_STALE_OR_FOREIGN = re.compile("archiv|readwise|import|highlight|trash|^o
 
 
 class FolderSummary(Struct, frozen=True):
-    path: str  # `.` stands for the notes at the root alone
+    path: str  # as `adopt` takes it
     notes: int
     suggestion: Suggestion
 
@@ -63,7 +64,9 @@ def _first_policy(store: Store, paths: Sequence[str]) -> Policy:
     return Policy(
         inbox=next((folder for folder in top if loose_name(folder) == "inbox"), default.inbox),
         capture_folders=(*default.capture_folders, *more),
-        ignore=tuple(_ignore_pattern(path) for path in excluded if _is_path(path)) if isinstance(excluded, list) else (),
+        ignore=tuple(_ignore_pattern(path) for path in excluded if _is_path(path))
+        if isinstance(excluded, list)
+        else (),
     )
 
 
@@ -88,9 +91,12 @@ def survey(store: Store) -> Survey:
     notes = [info.path for info in store.changes(None).files if not info.skipped]
     notes = [path for path in notes if not path.startswith(GARNER_FOLDER + "/")]
     folders = set(map(parent, notes))
-    counts = Counter(path.partition("/")[0] if "/" in path else "" for path in notes)
+    counts = Counter(path.partition("/")[0] for path in notes if "/" in path)
+    summaries = [FolderSummary(top, counts[top], _suggest(top, policy)) for top in sorted(counts, key=str.lower)]
+    if at_root := sum("/" not in path for path in notes):
+        summaries.insert(0, FolderSummary(TOP_LEVEL_NOTES, at_root, "adopt"))
     return Survey(
-        [FolderSummary(folder or ".", counts[folder], _suggest(folder, policy)) for folder in sorted(counts, key=str.lower)],
+        summaries,
         sorted(set(filter(None, map(policy.capture_folder, folders)))),
         sorted(set(filter(None, map(policy.private_folder, folders)))),
         policy.ignore,
@@ -98,7 +104,7 @@ def survey(store: Store) -> Survey:
 
 
 def _suggest(folder: str, policy: Policy) -> Suggestion:
-    if folder and policy.ignores(folder + "/"):
+    if policy.ignores(folder + "/"):
         return "ignored"
     if policy.capture_folder(folder):
         return "capture"

@@ -65,7 +65,9 @@ def _reading(space: Space, document: Document, parts: list[Part], links: list[st
 def _parts(verdict: Verdict) -> Iterator[Part]:
     """A part ends wherever text was left out, so that what remains isn't read as continuous."""
     left_out = [*verdict.waiting, *(held.block for held in verdict.held)]
-    blocks = sorted([(block, True) for block in verdict.citable] + [(block, False) for block in left_out], key=_position)
+    blocks = sorted(
+        [(block, True) for block in verdict.citable] + [(block, False) for block in left_out], key=_position
+    )
     run: list[Block] = []
     for block, citable in blocks:
         if citable:

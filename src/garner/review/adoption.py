@@ -17,7 +17,7 @@ from garner.review.explain import obstacle
 from garner.rules.constitution import Action, Actor, Way
 from garner.rules.folders import is_scratch, within
 from garner.store.change import Change
-from garner.store.paths import vault_path
+from garner.store.paths import TOP_LEVEL_NOTES, vault_path
 
 
 class Adopted(Struct, frozen=True):
@@ -84,7 +84,9 @@ def adoption_of(file: NoteFile, blocks: Sequence[Block], earlier: NoteMarks) -> 
         if {*body, *frame} <= {*mark.said.body, *mark.said.frame}:
             return Adoption(file.path, body, frame, mark.said.date, mark.said.date_from, mark.said.author)
     date, date_from = file.last_change
-    return Adoption(file.path, body, frame, date, "git" if date_from == "git" else "modified when adopted", file.git_author)
+    return Adoption(
+        file.path, body, frame, date, "git" if date_from == "git" else "modified when adopted", file.git_author
+    )
 
 
 def adoptable(file: NoteFile, verdict: Verdict) -> list[Block]:
@@ -182,6 +184,8 @@ def _target(space: Space, given: str, may_be_empty: bool) -> _Target:
     if not given.strip():
         raise InputError("The path is empty. Write `.` for the whole vault.")
     path = vault_path(given)
+    if path == TOP_LEVEL_NOTES and not may_be_empty:
+        return _Target(path, True)
     if not files.load(space.db, path):
         if (folder := find_folder(space, given)) is not None:
             return _Target(folder, True)
@@ -195,6 +199,8 @@ def _notes(space: Space, targets: Sequence[_Target]) -> Iterator[tuple[NoteFile,
     by_path = {target.path: target for target in targets}
     for path in files.note_paths(space.db):
         around = path
+        if "/" not in path and path not in by_path and TOP_LEVEL_NOTES in by_path:
+            around = TOP_LEVEL_NOTES
         while around and around not in by_path:
             around = around.rpartition("/")[0]
         if around in by_path and (file := files.load(space.db, path)):

@@ -80,7 +80,9 @@ def _how_vetted(verdict: Verdict) -> str:
         return "It meets the contract: it has a vetted type, a summary and a source."
     if isinstance(verdict.mark.said, Standing):
         folder = verdict.mark.said.path
-        return f"It is filed in {folder or 'the vault'}, a standing source of truth since {(verdict.mark.at or '')[:10]}."
+        return (
+            f"It is filed in {folder or 'the vault'}, a standing source of truth since {(verdict.mark.at or '')[:10]}."
+        )
     return f"It was adopted on {(verdict.mark.at or '')[:10]}."
 
 

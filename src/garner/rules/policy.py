@@ -32,12 +32,14 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     ways: tuple[Way, ...] = tuple(Way)
     contract_types: tuple[str, ...] = CONTRACT_TYPES
     max_note_mb: Annotated[int, Meta(ge=1, le=MAX_NOTE_MB)] = MAX_NOTE_MB
-    reply_tokens: Annotated[int, Meta(ge=500, le=20_000)] = 3000
+    reply_tokens: Annotated[int, Meta(ge=1000, le=20_000)] = 4000
     language: Language = "english"
 
     def __post_init__(self) -> None:
         if wider := [name for name in self.contract_types if name not in CONTRACT_TYPES]:
-            raise ValueError(f"`contract_types` may only leave out some of {', '.join(CONTRACT_TYPES)}, not add {wider[0]}")
+            raise ValueError(
+                f"`contract_types` may only leave out some of {', '.join(CONTRACT_TYPES)}, not add {wider[0]}"
+            )
         self.ignores("any")  # compiles the patterns, which may be malformed
         if any(part[:1] in ("", ".") or part == GARNER_FOLDER for part in self.inbox.split("/")):
             raise ValueError("`inbox` must be a visible folder inside the vault, such as Inbox")

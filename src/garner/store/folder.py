@@ -56,7 +56,9 @@ class FolderStore:
         if not self.root.is_dir():
             raise VaultError(f"{self.root} is not a folder. Check the path, and that its drive is mounted.")
         if home().resolve().is_relative_to(self.root) and not _is_hidden(home().resolve().relative_to(self.root)):
-            raise VaultError(f"GARNER_HOME ({home()}) is inside the vault, where syncing would corrupt it. Move it out.")
+            raise VaultError(
+                f"GARNER_HOME ({home()}) is inside the vault, where syncing would corrupt it. Move it out."
+            )
         self._repository = git.find_repository(self.root)
 
     @property

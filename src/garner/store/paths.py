@@ -5,6 +5,7 @@ import unicodedata
 from garner.errors import InputError
 
 NOTE_SUFFIXES = (".md", ".markdown")
+TOP_LEVEL_NOTES = "*.md"  # names the notes at the root without its folders
 
 
 def vault_path(given: str) -> str:

@@ -1,0 +1,3 @@
+from garner.cli import main
+
+main()

@@ -1,0 +1,119 @@
+"""What all commands share: their two options, and how results and progress are shown."""
+
+import functools
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+from garner.brain import Brain
+from garner.rules.constitution import Actor, Surface
+
+Result = TypeVar("Result")
+
+_LISTED = 10
+_PROGRESS_DELAY_SECONDS = 0.5
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Session:
+    """One run of a command."""
+
+    def __init__(self, vault: str | None, as_json: bool) -> None:
+        self.vault = vault
+        self.as_json = as_json
+        self.actor = Actor(surface=Surface.CLI)
+
+    @functools.cached_property
+    def brain(self) -> Brain:
+        return click.get_current_context().with_resource(Brain.open(self.vault, actor=self.actor))
+
+    @property
+    def may_prompt(self) -> bool:
+        return not self.as_json and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def show(self, result: Result, for_people: Callable[[Result], None]) -> None:
+        if self.as_json:
+            click.echo(msgspec.json.format(msgspec.json.encode(result)))
+        else:
+            for_people(result)
+
+
+def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], click.Command]:
+    """A command that is passed its Session first. Text may begin with a dash, as `-p` or `- [ ] call` do."""
+
+    def decorate(run: Callable[..., None]) -> click.Command:
+        @functools.wraps(run)
+        def with_session(vault: str | None, as_json: bool, **arguments: Any) -> None:
+            run(Session(vault, as_json), **arguments)
+
+        made = click.command(context_settings={"ignore_unknown_options": takes_text})(with_session)
+        where = "The vault. Default: GARNER_VAULT, else the nearest folder up that holds _garner/."
+        made.params.append(click.Option(["--vault"], metavar="PATH", help=where))
+        made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
+        return made
+
+    return decorate
+
+
+def joined(words: Sequence[str]) -> str:
+    """Unquoted words as one text. A misspelt option among them is a mistake, not a word."""
+    for word in words if len(words) > 1 else ():
+        if re.fullmatch(r"--[a-z][a-z-]*(=.*)?", word):
+            raise click.UsageError(f"There is no option {word}. If it is part of the text, put all the text in quotes.")
+    return " ".join(words)
+
+
+def harmless(text: str) -> str:
+    """Notes can hold escape codes, and a terminal would obey them."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(text: str = "", *, err: bool = False, **style: Any) -> None:
+    click.secho(harmless(text), err=err, **style)
+
+
+def say_list(lines: Sequence[str], *, err: bool = False) -> None:
+    for line in lines[:_LISTED]:
+        say(f"  {line}", err=err)
+    if len(lines) > _LISTED:
+        say(f"  and {len(lines) - _LISTED:,} more (--json lists all)", err=err)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def say_undo(change: str | None) -> None:
+    if change:
+        say(f"To take it back: garner undo {change[:8]}", dim=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    """A bar on stderr, once the work has taken long enough to need one."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started = time.monotonic()
+    with ExitStack() as stack:
+
+        @functools.cache
+        def bar() -> Callable[..., None]:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+            task = progress.add_task("")
+            return functools.partial(progress.update, task)
+
+        def report(doing: str, done: int, total: int) -> None:
+            if time.monotonic() - started > _PROGRESS_DELAY_SECONDS:
+                bar()(description=doing, completed=done, total=total)
+
+        yield report

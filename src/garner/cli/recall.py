@@ -1,0 +1,104 @@
+"""`garner search`, `ask` and `read`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from garner.cli.output import Session, command, count, joined, say
+from garner.recall.citation import place, receipt
+from garner.recall.results import Answer, Filters, Hit, SearchResult
+
+if TYPE_CHECKING:
+    from garner.recall.read import Reading
+
+_FILTERS = (
+    click.option("--folder", metavar="PATH", help="Only notes in this folder."),
+    click.option("--tag", metavar="TAG", help="Only notes with this tag, or one nested in it."),
+    click.option("--type", metavar="TYPE", help="Only notes of this type."),
+    click.option("--since", metavar="DATE", help="Only notes dated on or after this day (YYYY-MM-DD)."),
+    click.option("--until", metavar="DATE", help="Only notes dated on or before this day."),
+    click.option("--keyword", is_flag=True, help="Match words only, without loading the model."),
+)
+
+
+def _filters(run: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_FILTERS):
+        run = option(run)
+    return run
+
+
+@command(takes_text=True)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="How many passages. Default: 10.")
+@click.option("--unvetted", is_flag=True, help="Look through what can't be cited instead.")
+@_filters
+def search(session: Session, query: tuple[str, ...], limit: int, unvetted: bool, keyword: bool, **filters: Any) -> None:
+    """Find vetted passages by their words and meaning."""
+    result = session.brain.search(
+        joined(query), limit=limit, keyword=keyword, unvetted=unvetted, filters=Filters(**filters)
+    )
+    session.show(result, lambda found: _show_search(found, unvetted))
+
+
+@command(takes_text=True)
+@click.argument("question", nargs=-1, required=True)
+@_filters
+def ask(session: Session, question: tuple[str, ...], keyword: bool, **filters: Any) -> None:
+    """Answer from vetted notes with citations, or say that they don't answer."""
+    session.show(session.brain.ask(joined(question), keyword=keyword, filters=Filters(**filters)), _show_answer)
+
+
+@command()
+@click.argument("note")
+def read(session: Session, note: str) -> None:
+    """Print the citable text of a note."""
+    session.show(session.brain.read(note), _show_reading)
+
+
+def _show_search(result: SearchResult, unvetted: bool) -> None:
+    _show_hits(result.hits)
+    if not result.hits:
+        say(f"Nothing {'unvetted' if unvetted else 'in your vetted notes'} matches.")
+    _show_footnotes(result, mention_unvetted=not unvetted)
+
+
+def _show_answer(answer: Answer) -> None:
+    if answer.status == "answered":
+        say(answer.answer + "\n")
+        for number, citation in enumerate(answer.citations, 1):
+            say(f"[{number}] {place(citation)}", fg="cyan")
+            say(f"    {receipt(citation)}", dim=True)
+    else:
+        say(answer.answer + "\n" * bool(answer.citations), fg="yellow")
+        _show_hits(answer.citations)
+    _show_footnotes(answer)
+
+
+def _show_hits(hits: list[Hit]) -> None:
+    introduced = set()
+    for number, hit in enumerate(hits, 1):
+        label = "" if hit.vetted else "  [unvetted: not citable]"
+        heading = f"  › {hit.heading}" if hit.heading and hit.heading != hit.title else ""
+        say(f"{number}. {place(hit)}{heading}{label}", fg="cyan" if hit.vetted else "yellow", bold=True)
+        if hit.summary and hit.path not in introduced and hit.summary not in hit.text:
+            say(f"   {hit.summary}", italic=True)
+        introduced.add(hit.path)
+        say("\n".join(f"   │ {line}".rstrip() for line in hit.text.split("\n")))
+        say(f"   {receipt(hit)}\n", dim=True)
+
+
+def _show_footnotes(result: SearchResult | Answer, mention_unvetted: bool = True) -> None:
+    if result.unvetted_matches and mention_unvetted:
+        notes = count(result.unvetted_matches, "note")
+        say(f"Unvetted text in {notes} also matches. To see it: garner search --unvetted", dim=True)
+    if result.notice:
+        say(result.notice, err=True, dim=True)
+
+
+def _show_reading(note: Reading) -> None:
+    say(note.path, fg="cyan", bold=True)
+    say(receipt(note) + "\n", dim=True)
+    say("\n\n[…]\n\n".join(part.text for part in note.parts))

@@ -1,0 +1,1 @@
+"""The MCP server: what an agent can reach. No tool here vets anything."""

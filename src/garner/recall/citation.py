@@ -1,0 +1,35 @@
+"""A citation in words, the same for people and for agents."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from garner.rules.constitution import Way
+
+if TYPE_CHECKING:
+    from garner.recall.read import Reading
+    from garner.recall.results import Hit
+
+_HASH_DIGITS = 8
+_WAYS: dict[str, str] = {
+    Way.CONTRACT: "vetted by contract",
+    Way.ADOPTION: "adopted",
+    Way.STANDING: "standing source since",
+}
+
+
+def place(hit: Hit) -> str:
+    first, last = hit.lines
+    return f"{hit.path}:{first}" if first == last else f"{hit.path}:{first}-{last}"
+
+
+def receipt(cited: Hit | Reading) -> str:
+    parts = [
+        f"dated {cited.date} ({cited.date_from})",
+        f"by {cited.author} ({cited.author_from})" if cited.author else "no author given",
+        f"{_WAYS[cited.way]} {(cited.vetted_at or '')[:10]}" if cited.way else "not vetted",
+        f"#{cited.hash[:_HASH_DIGITS]}",
+    ]
+    if cited.edits_waiting:
+        parts.append(f"{cited.edits_waiting} later edit{'s wait' if cited.edits_waiting > 1 else ' waits'} for review")
+    return " · ".join(parts)

@@ -1,0 +1,65 @@
+"""For long-running processes: notices changed files and makes their vectors, off the path of any call."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Callable
+
+from garner.errors import ModelError
+from garner.index import vectors, words
+from garner.index.space import Space
+from garner.rules.constitution import Tier
+
+_log = logging.getLogger(__name__)
+_PATIENCE_SECONDS = 3
+
+
+class Watcher:
+    def __init__(self, space: Space, keyword: bool) -> None:
+        self._space = space
+        self._wants_vectors = not keyword
+        self._stopped = threading.Event()
+        self._changed = threading.Event()
+        self._changed.set()
+        self._threads = [self._start(self._watch), self._start(self._index)]
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._changed.set()
+        for thread in self._threads:
+            thread.join(_PATIENCE_SECONDS)  # a download can't be interrupted, and mustn't keep the process alive
+
+    @staticmethod
+    def _start(work: Callable[[], None]) -> threading.Thread:
+        thread = threading.Thread(target=work, name=f"garner{work.__name__}", daemon=True)
+        thread.start()
+        return thread
+
+    def _watch(self) -> None:
+        try:
+            for changed in self._space.store.watch(self._stopped.is_set):
+                if changed or not self._space.watched:
+                    self._space.watched = True
+                    self._space.expire()
+                    self._changed.set()
+        except (OSError, RuntimeError) as error:
+            _log.info("Can't watch the vault, so it is scanned instead: %s", error)
+        finally:
+            self._space.watched = False
+            self._space.expire()
+
+    def _index(self) -> None:
+        with contextlib.closing(Space(self._space.name, self._space.store)) as own:
+            while self._changed.wait() and not self._stopped.is_set():
+                self._changed.clear()
+                try:
+                    own.refresh()
+                    words.catch_up(own, tuple(Tier))
+                    if self._wants_vectors:
+                        vectors.fill(own, stop=self._stopped.is_set)
+                except ModelError as error:
+                    self._wants_vectors = False
+                    _log.info("Search stays keyword-only: %s", error)
+                except Exception as error:  # the next call meets the same fault, and reports or mends it
+                    _log.info("Indexing in the background failed: %s", error)
+                    own.close()

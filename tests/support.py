@@ -1,0 +1,75 @@
+"""What tests of every package share."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from garner import Actor, Brain, Role
+
+CONTRACT = "---\ntype: permanent\nsummary: It is settled this way.\nsource: the manual\n---\n"
+
+
+def needs(present, reason):
+    """Skip on a laptop, and fail under CI."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def needs_program(name):
+    needs(shutil.which(name), f"{name} is not installed")
+
+
+class LiveBrain(Brain):
+    """Sees each edit at once, where a long-running Brain may take a second."""
+
+    def _mending(self, work):
+        for space in self._spaces:
+            space.expire()
+        return super()._mending(work)
+
+
+class Vault:
+    def __init__(self, path):
+        self.path = Path(path)
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def open(self, agent=False):
+        return LiveBrain.open(self.path, actor=Actor("agent", Role.AGENT, name="Scout") if agent else Actor())
+
+    def write(self, path, text):
+        file = self.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        return file
+
+    def read(self, path):
+        return (self.path / path).read_bytes().decode()
+
+    def append(self, path, text):
+        self.write(path, self.read(path) + text)
+
+    def move(self, old, new):
+        (self.path / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / old).rename(self.path / new)
+
+    def delete(self, path):
+        (self.path / path).unlink()
+
+    def set_policy(self, settings):
+        self.write("_garner/policy.md", f"---\n{settings}\n---\n")
+
+    def snapshot(self):
+        """The bytes and mtime of every file of the person's."""
+        files = (file for file in self.path.rglob("*") if file.is_file() and "_garner" not in file.parts)
+        return {file.relative_to(self.path).as_posix(): (file.read_bytes(), file.stat().st_mtime_ns) for file in files}
+
+
+def found(brain, query, **options):
+    """The paths that a keyword search cites."""
+    return sorted({hit.path for hit in brain.search(query, keyword=True, limit=100, **options).hits})
+
+
+def citable(brain, path):
+    return "\n".join(part.text for part in brain.read(path).parts)
