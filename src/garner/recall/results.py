@@ -19,6 +19,9 @@ class Filters(Struct, frozen=True):
     until: date | str | None = None
 
 
+NO_FILTERS = Filters()
+
+
 class Hit(Struct, frozen=True):
     """A passage with its receipt."""
 

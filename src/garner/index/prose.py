@@ -1,0 +1,21 @@
+"""Markdown reduced to the words that a reader sees."""
+
+import re
+
+from garner.index.passages import HEADING_SEPARATOR
+
+_ADDRESS = re.compile(r"\]\((?:[^()\s]|\([^()\s]*\))*\)|https?://\S+|</?[a-zA-Z][^<>\n]{0,200}>")
+_WIKI_TARGET = re.compile(r"\[\[[^\[\]|\n]*\|")
+_MARKS = re.compile(r"^[ \t>]*(?:[-*+] +(?:\[.\] )?|#+ )?|[\[\]*`]|[-=_~]{2,}", re.MULTILINE)
+
+
+def plain(markdown: str) -> str:
+    """One line of text, without addresses, tags and marks."""
+    return " ".join(_MARKS.sub("", _WIKI_TARGET.sub("", _ADDRESS.sub("", markdown))).split())
+
+
+def in_context(title: str, heading: str, text: str) -> str:
+    """What is embedded for a text: it often names its subject only in the title or heading."""
+    labels = dict.fromkeys(plain(label) for label in (title, *heading.split(HEADING_SEPARATOR)))
+    context = ", ".join(label for label in labels if any(map(str.isalpha, label)))
+    return f"{context}: {plain(text)}" if context else plain(text)

@@ -1,0 +1,86 @@
+"""One tier's vectors in memory, and their similarity to a question."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from garner.index import embedding, vectors
+from garner.index.documents import PASSAGE_BITS
+from garner.index.model_files import ModelFiles
+from garner.rules.constitution import Tier
+
+if TYPE_CHECKING:
+    from garner.index.encoder import Encoder, Vector
+    from garner.index.space import Space
+
+
+class VectorTable:
+    """Has a vector for every passage of the tier: with some missing, the rest would rank too high."""
+
+    def __init__(self, rows: list[tuple[int, bytes]], stored: dict[bytes, bytes], encoder: Encoder) -> None:
+        self.encoder = encoder
+        self.passages = np.array([passage for passage, _ in rows], dtype=np.int64)
+        self.documents, self.starts = np.unique(self.passages >> PASSAGE_BITS, return_index=True)
+        self.ends = np.append(self.starts[1:], len(rows))
+        packed = np.frombuffer(b"".join([stored[key] for _, key in rows]), dtype=vectors.STORED_AS)
+        self.matrix = packed.astype(np.float32).reshape(len(rows), encoder.dimensions)
+
+
+class Similarities:
+    """How near each passage of a table is to one question: 0 if unrelated, 1 if the same."""
+
+    def __init__(self, table: VectorTable, question: Vector) -> None:
+        self._table = table
+        self._values = table.encoder.similarity(table.matrix, question)
+
+    def best(self, passages: int, documents: int, within: Collection[int] | None) -> list[int]:
+        """The nearest passages, and the nearest passage of each of the nearest documents."""
+        table, values = self._table, self._values
+        if within is not None:
+            allowed = np.isin(table.documents, list(within))
+            values = np.where(np.repeat(allowed, table.ends - table.starts), values, -np.inf)
+        rows = _highest(values, passages)
+        for document in _highest(np.maximum.reduceat(values, table.starts), documents):
+            start, end = table.starts[document], table.ends[document]
+            rows.append(start + values[start:end].argmax())
+        return [int(passage) for passage in table.passages[rows]]
+
+    def of_document(self, document: int) -> list[float]:
+        """By the passages' positions. Empty if the document is newer than the table."""
+        table = self._table
+        row = table.documents.searchsorted(document)
+        if row == len(table.documents) or table.documents[row] != document:
+            return []
+        values: list[float] = self._values[table.starts[row] : table.ends[row]].tolist()
+        return values
+
+
+def table(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
+    """The tier's vectors as they are now, after making those that are missing."""
+    version = (space.generation, embedding.fingerprint(files))
+    known: tuple[object, VectorTable] | None = space.cache.get(f"vectors/{tier}")
+    if known is None or known[0] != version:
+        known = space.cache[f"vectors/{tier}"] = version, _load(space, tier, files)
+    return known[1]
+
+
+def _load(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
+    rows = vectors.passage_keys(space, tier)
+    cache = vectors.cache_for(space, files)
+    stored = cache.get([key for _, key in rows])
+    missing = {key: passage for passage, key in rows if key not in stored}
+    vectors.require_few(len(missing), len(rows))
+    for batch in vectors.embed(space, files, list(missing.values())):
+        stored |= batch
+    if missing:
+        vectors.prune(space, cache)
+    # A passage still lacks one only if another process has just removed it.
+    return VectorTable([row for row in rows if row[1] in stored], stored, embedding.load(files))
+
+
+def _highest(values: Vector, count: int) -> list[int]:
+    rows = np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
+    return list(rows[np.isfinite(values[rows])])

@@ -1,0 +1,117 @@
+"""Making the vectors of citable passages. Unvetted text is never embedded."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from garner.errors import ModelError
+from garner.index import embedding, model_files
+from garner.index.documents import PASSAGE_BITS
+from garner.index.model_files import ModelFiles
+from garner.index.vector_cache import VectorCache
+from garner.rules.constitution import Actor, Tier
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+
+STORED_AS = "<f2"
+
+_BATCH = 64  # the most that an interrupt loses
+_MADE_ON_THE_SPOT = 64
+_DEAD_SHARE = 0.25  # kept because an undone edit or demotion brings its passages back
+_DEAD_ALWAYS_KEPT = 32
+
+
+def fill(
+    space: Space, progress: Callable[[int, int], None] | None = None, stop: Callable[[], bool] | None = None
+) -> None:
+    """Make the missing vectors, downloading the model if need be. `progress` gets (made, wanted)."""
+    files = model_files.fetch(embedding.current_model())
+    cache = cache_for(space, files)
+    cache.remove_other_models()
+    prune(space, cache)
+    wanted = _wanted(space)
+    missing = sorted(wanted[key] for key in wanted.keys() - cache.stored())
+    made = len(wanted) - len(missing)
+    if progress and missing:
+        progress(made, len(wanted))
+    for batch in embed(space, files, missing):
+        made += len(batch)
+        if progress:
+            progress(made, len(wanted))
+        if stop and stop():
+            return
+
+
+def coverage(space: Space) -> tuple[int, int]:
+    """How many vectors are made, and how many are wanted."""
+    wanted = _wanted(space)
+    files = model_files.find(embedding.current_model())
+    return len(wanted.keys() & cache_for(space, files).stored()) if files else 0, len(wanted)
+
+
+def embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dict[bytes, bytes]]:
+    """Make these passages' vectors on all cores. Each batch is stored before it is yielded."""
+    if not passages:
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    encoder = embedding.load(files)
+    cache = cache_for(space, files)
+    with ThreadPoolExecutor(_cores()) as pool:
+        for start in range(0, len(passages), _BATCH):
+            texts = _texts(space, passages[start : start + _BATCH])
+            made = zip(texts, pool.map(encoder.passage, texts.values()), strict=True)
+            batch = {key: vector.astype(STORED_AS).tobytes() for key, vector in made}
+            cache.put(batch)
+            yield batch
+
+
+def require_few(missing: int, wanted: int) -> None:
+    """Refuse when more vectors are missing than a search can make without keeping its caller waiting."""
+    if missing > _MADE_ON_THE_SPOT:
+        raise ModelError(f"{missing:,} of {wanted:,} passages have no vector yet. `garner sync` makes them.")
+
+
+def prune(space: Space, cache: VectorCache) -> None:
+    stored = cache.stored()  # first, so that what another process adds meanwhile isn't taken for dead
+    wanted = _wanted(space)
+    dead = stored - wanted.keys()
+    if len(dead) > max(len(wanted) * _DEAD_SHARE, _DEAD_ALWAYS_KEPT):
+        cache.remove(dead)
+
+
+def cache_for(space: Space, files: ModelFiles) -> VectorCache:
+    return VectorCache(space.local, embedding.fingerprint(files))
+
+
+def passage_keys(space: Space, tier: Tier) -> list[tuple[int, bytes]]:
+    """The id and vector key of each passage, in order of id."""
+    return space.db.execute(
+        f"""SELECT p.id, p.vector_key FROM documents d CROSS JOIN passages p
+        ON p.id >= d.id << {PASSAGE_BITS} AND p.id < (d.id + 1) << {PASSAGE_BITS}
+        WHERE d.tier = ? ORDER BY d.id, p.id""",
+        (tier,),
+    ).fetchall()
+
+
+def _wanted(space: Space) -> dict[bytes, int]:
+    """Each key that needs a vector, with a passage that has it."""
+    return {key: passage for tier in Actor().citable_tiers for passage, key in passage_keys(space, tier)}
+
+
+def _texts(space: Space, passages: Iterable[int]) -> dict[bytes, str]:
+    from garner.index.prose import in_context
+
+    rows = space.db.execute(
+        f"""SELECT p.vector_key, d.title, p.heading, p.text
+        FROM passages p JOIN documents d ON d.id = p.id >> {PASSAGE_BITS}
+        WHERE p.id IN ({",".join(map(str, passages))}) ORDER BY length(p.text) DESC"""
+    )
+    return {key: in_context(title, heading, text) for key, title, heading, text in rows}
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

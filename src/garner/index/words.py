@@ -1,0 +1,152 @@
+"""Keeping one tantivy index for each tier in step with the documents."""
+
+from __future__ import annotations
+
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+from tantivy import Document, Index, IndexWriter
+
+from garner.index import analysis
+from garner.index.documents import passage_range
+from garner.index.passages import HEADING_SEPARATOR
+from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, schema
+from garner.rules.constitution import Tier
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+
+_FORMAT = 1  # raise it when the schema or the analysis changes
+_WRITER_BYTES = 48_000_000
+_DEAD_SHARE = 0.25  # of the live entries; beyond it the index is rebuilt
+
+
+def catch_up(space: Space, tiers: Iterable[Tier]) -> None:
+    """Bring these tiers' word indexes up to date. Call it once the documents are committed."""
+    for tier in tiers:
+        reader(space, tier)
+
+
+def reader(space: Space, tier: Tier) -> WordReader | None:
+    """The tier's words as they are now, or None if it has no text."""
+    index: _TierIndex = space.cache.get(f"words/{tier}") or _TierIndex(space, tier)
+    space.cache[f"words/{tier}"] = index
+    with reporting_damage():
+        if index.is_behind():
+            with space.writing():
+                index.update()
+        return index.reader()
+
+
+class _TierIndex:
+    """The state file is written after tantivy commits, and the backlog is cleared last.
+
+    So a kill at any point leaves work that is simply done again.
+    """
+
+    def __init__(self, space: Space, tier: Tier) -> None:
+        self._space = space
+        self._tier = tier
+        self._folder = space.folder / "words" / tier
+        self._state_file = self._folder.with_suffix(".state")
+        self._meta_file = self._folder / "meta.json"
+        self._snapshot: tuple[bytes, WordReader] | None = None
+
+    def is_behind(self) -> bool:
+        return self._state() not in (self._built, b"empty") or bool(self._backlog(limit=1))
+
+    def update(self) -> None:
+        if not self.is_behind():
+            return  # another process did it while this one waited for the lock
+        if self._state() != self._built or not self._apply_backlog():
+            self._rebuild()
+        self._space.db.execute("DELETE FROM word_backlog WHERE tier = ?", (self._tier,))
+
+    def reader(self) -> WordReader | None:
+        if self._state() == b"empty":
+            return None
+        segments = self._meta_file.read_bytes()
+        if self._snapshot is None or self._snapshot[0] != segments:
+            self._snapshot = segments, WordReader(Index.open(str(self._folder)))
+        return self._snapshot[1]
+
+    @property
+    def _built(self) -> bytes:
+        return f"{_FORMAT} {self._space.policy.language}".encode()
+
+    def _state(self) -> bytes:
+        try:
+            return self._state_file.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    def _backlog(self, limit: int = -1) -> list[int]:
+        query = "SELECT document FROM word_backlog WHERE tier = ? LIMIT ?"
+        return [number for (number,) in self._space.db.execute(query, (self._tier, limit))]
+
+    def _apply_backlog(self) -> bool:
+        """Returns whether the result is fit to keep."""
+        changed = self._backlog()
+        with self._writer() as writer:
+            for number in changed:
+                writer.delete_documents_by_term("document", number)
+            _add(writer, self._space.db, changed)
+        words = self.reader()
+        return words is not None and words.dead <= words.size * _DEAD_SHARE
+
+    def _rebuild(self) -> None:
+        rows = self._space.db.execute("SELECT id FROM documents WHERE tier = ?", (self._tier,))
+        numbers = [number for (number,) in rows]
+        if self._state() != self._built:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if not numbers and self._state() != self._built:
+            self._state_file.write_bytes(b"empty")
+            return
+        with self._writer() as writer:  # in place, so that other processes can go on reading
+            writer.delete_all_documents()
+            _add(writer, self._space.db, numbers)
+        if self._state() != self._built:
+            self._state_file.write_bytes(self._built)
+
+    @contextmanager
+    def _writer(self) -> Iterator[IndexWriter]:
+        index = Index(schema(), str(self._folder))
+        index.register_tokenizer(ANALYZER, analysis.analyzer(self._space.policy.language))
+        writer = index.writer(_WRITER_BYTES, num_threads=1)
+        try:
+            yield writer
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # also gives up tantivy's lock
+
+
+def _add(writer: IndexWriter, db: sqlite3.Connection, numbers: list[int]) -> None:
+    for number in numbers:
+        for path, title, aliases in db.execute("SELECT path, title, aliases FROM documents WHERE id = ?", (number,)):
+            names = _other_names(path, title, aliases)
+            query = "SELECT id, heading, text FROM passages WHERE id BETWEEN ? AND ?"
+            for passage, heading, text in db.execute(query, passage_range(number)):
+                entry = Document()
+                entry.add_text("text", analysis.prepare(f"{names}\n{title}\n{_below(title, heading)}\n{text}"))
+                entry.add_integer("passage", passage)
+                entry.add_integer("document", number)
+                entry.add_boolean("entry", True)
+                writer.add_document(entry)
+                names = ""
+
+
+def _other_names(path: str, title: str, aliases: str) -> str:
+    """Indexed with a note's first passage only."""
+    stem = path.rpartition("/")[2].removesuffix(".md")
+    return "\n".join(name for name in (stem, *msgspec.json.decode(aliases)) if name != title)
+
+
+def _below(title: str, heading: str) -> str:
+    """The headings, less a first one that repeats the title."""
+    top, _, rest = heading.partition(HEADING_SEPARATOR)
+    return rest if top == title else heading

@@ -1,0 +1,121 @@
+"""The period that a question names, such as "last week" or "in May 2023". English and ISO dates only."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from msgspec import Struct
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+
+_COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | {word: n for n, word in enumerate(NUMBERS, 1)}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_SLACK_DAYS = {"day": 0, "week": 3, "month": 12, "year": 120}  # "two weeks ago" is rarely 14 days
+_FADE_DAYS = 3
+
+_MONTH = f"(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s?"
+_CUES = frozenset({"ago", "last", "past", "this", "today", "yesterday", *MONTHS, *(name[:3] for name in MONTHS)})
+
+_Days = tuple[date, date]
+
+
+class Period(Struct, frozen=True):
+    first: date
+    last: date
+    span: tuple[int, int]  # where the question names it
+
+    @property
+    def reach(self) -> _Days:
+        """With the days around it: things are often written down a little later."""
+        return self.first - timedelta(_FADE_DAYS), self.last + timedelta(3 * _FADE_DAYS)
+
+    def nearness(self, day: date) -> float:
+        """1 inside the period, falling to 0 beyond its reach."""
+        early, late = (self.first - day).days, (day - self.last).days
+        return 1 if early <= 0 and late <= 0 else max(0, 0.7 - 0.7 * max(early, late / 3) / (_FADE_DAYS + 1))
+
+
+def find(text: str, today: date) -> Period | None:
+    if not any(word in _CUES or word.isdigit() for word in re.findall(r"\w+", text.lower())):
+        return None  # saves compiling the patterns
+    for pattern, read in _READERS:
+        if match := re.search(rf"\b{pattern}\b", text, re.IGNORECASE | re.ASCII):
+            try:
+                return Period(*read({k: v.lower() for k, v in match.groupdict("").items()}, today), match.span())
+            except (ValueError, OverflowError):
+                return None  # no such day
+    return None
+
+
+def _calendar(parts: dict[str, str], today: date) -> _Days:
+    if not (name := parts.get("month")):
+        return _year(int(parts["year"]))
+    month = int(name) if name.isdigit() else [full[:3] for full in MONTHS].index(name[:3]) + 1
+    year = int(parts.get("year") or today.year - (month > today.month))
+    if not parts.get("day"):
+        return _month(date(year, month, 1))
+    day = date(year, month, int(parts["day"]))
+    return day, day
+
+
+def _ago(parts: dict[str, str], today: date) -> _Days:
+    middle, slack = today - _length(parts), timedelta(_SLACK_DAYS[parts["unit"]])
+    return middle - slack, middle + slack
+
+
+def _recent(parts: dict[str, str], today: date) -> _Days:
+    return today - _length(parts), today
+
+
+def _length(parts: dict[str, str]) -> timedelta:
+    count = parts.get("count", "1")
+    return timedelta(_UNIT_DAYS[parts["unit"]] * (_COUNTS.get(count) or int(count)))
+
+
+def _this_or_last(parts: dict[str, str], today: date) -> _Days:
+    back = parts["which"] == "last"
+    if parts["unit"] == "year":
+        return _year(today.year - back)
+    if parts["unit"] == "month":
+        return _month(today.replace(day=1) - timedelta(back))
+    monday = today - timedelta(today.weekday() + 7 * back)
+    return monday + timedelta(5 if parts["unit"] == "weekend" else 0), monday + timedelta(6)
+
+
+def _one_day(parts: dict[str, str], today: date) -> _Days:
+    name = parts["name"]
+    back = (today.weekday() - WEEKDAYS.index(name) - 1) % 7 + 1 if name in WEEKDAYS else name == "yesterday"
+    return today - timedelta(back), today - timedelta(back)
+
+
+def _month(day: date) -> _Days:
+    first = day.replace(day=1)
+    return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
+
+
+def _year(year: int) -> _Days:
+    return date(year, 1, 1), date(year, 12, 31)
+
+
+_READERS: tuple[tuple[str, Callable[[dict[str, str], date], _Days]], ...] = (
+    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
+    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
+    (rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
+    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"{_AMOUNT} ago", _ago),
+    (rf"(?:last|past) {_AMOUNT}", _recent),
+    (r"(?:the last|past) (?P<unit>week|month|year)", _recent),
+    (r"(?P<which>this|last) (?P<unit>weekend|week|month|year)", _this_or_last),
+    (rf"(?:last|past) (?P<name>{'|'.join(WEEKDAYS)})", _one_day),
+    (r"(?P<name>today|yesterday)", _one_day),
+    (rf"(?:in|during|last|of) {_MONTH}", _calendar),
+    (rf"(?:in|during|of) {_YEAR}", _calendar),
+)

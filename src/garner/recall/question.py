@@ -1,0 +1,130 @@
+"""A question as terms to look for. There is no query syntax, so nothing typed is ever a syntax error."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from garner.errors import InputError
+from garner.index import analysis
+from garner.index.analysis import HAN, HANGUL, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
+from garner.index.word_reader import Phrase
+from garner.recall import periods, vocabulary
+from garner.recall.periods import Period
+
+MAX_QUERY_CHARS = 2000
+
+_LIGHT = 0.4
+_PAIR = 0.3
+_FAINT = 0.1
+
+_SCRIPTS = (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)
+_CHUNK = re.compile(r"[^\s,;!?()\[\]\"“”、。，？]+")
+_APOSTROPHE_ENDING = re.compile(r"['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+
+
+class Term(Struct, frozen=True):
+    phrase: Phrase
+    word: str  # as typed
+    weight: float = 1  # in ranking, before rarity
+    need: float = 1  # how much an answer must have it, before rarity
+    exact: bool = False  # a name, number or identifier: a text without it is about something else
+    dated: bool = False  # part of the period, which a note's date may supply instead
+    guessed: bool = False  # the phrase corrects a typo in the word
+
+
+class Question(Struct, frozen=True):
+    text: str
+    language: str
+    terms: tuple[Term, ...]
+    period: Period | None
+
+
+def analyse(text: str, language: str, today: date) -> Question:
+    if len(text) > MAX_QUERY_CHARS:
+        raise InputError(f"A query may have {MAX_QUERY_CHARS:,} characters, and this has {len(text):,}. Shorten it.")
+    if not text.strip():
+        raise InputError("The query is empty. Give a few words or a question.")
+    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode()).strip()
+    period = periods.find(text, today)
+    terms = list(_terms(text, language, period))
+    if not any(term.need for term in terms):
+        terms += _as_typed(text, language)
+    unique = {term.phrase: term for term in sorted(terms, key=lambda term: (term.need, term.weight))}
+    return Question(text, language, tuple(unique.values()), period)
+
+
+def _terms(text: str, language: str, period: Period | None) -> Iterator[Term]:
+    previous: Term | None = None
+    for chunk in _CHUNK.finditer(text):
+        opens_sentence = not text[: chunk.start()].rstrip().rpartition(".")[2].rpartition("?")[2]
+        terms = list(_chunk_terms(chunk[0], language, named=not opens_sentence and not text.istitle()))
+        if period and period.span[0] <= chunk.start() < period.span[1]:
+            terms = [replace(term, dated=True, weight=term.weight * _LIGHT) for term in terms]
+        yield from terms
+        word = terms[0] if len(terms) == 1 and terms[0].weight == 1 else None
+        if previous and word:
+            yield Term(previous.phrase + word.phrase, "", weight=_PAIR, need=0)
+        previous = word
+
+
+def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
+    if not chunk.isascii() and len(parts := re.split(_script_runs(), chunk)) > 1:
+        for position, part in enumerate(parts):
+            yield from _unspaced_terms(part, language) if position % 2 else _chunk_terms(part, language, named)
+        return
+    prepared = analysis.prepare(_APOSTROPHE_ENDING.sub("", chunk))
+    words = "".join(char if char.isalnum() or unicodedata.category(char) in ("Mn", "Mc") else " " for char in prepared)
+    for word in words.split():
+        if (phrase := tuple(analysis.terms(word, language))) and not _is_stop_word(word, language):
+            light = phrase[0] in _light_terms(language) and not (named and word[0].isupper())
+            exact = (named and not word.islower()) or any(map(str.isdigit, word))
+            yield Term(phrase, word, _LIGHT, _FAINT) if light else Term(phrase, word, exact=exact)
+    if len(words.split()) > 1 and len(whole := tuple(analysis.terms(words, language))) > 1:
+        identifier = any(map(str.isdigit, words))  # TKT-204 and v3.11.2, but not well-known
+        yield Term(whole, "", need=float(identifier), exact=identifier)
+
+
+def _unspaced_terms(run: str, language: str) -> Iterator[Term]:
+    """Pairs of characters stand in for words. A Han character also means something alone."""
+    is_han = bool(re.match(f"[{HAN}]", run))
+    is_grammar = bool(re.match(f"[{HIRAGANA}]", run))
+    if whole := tuple(analysis.terms(run, language)):
+        yield Term(whole, "", weight=_FAINT if is_grammar else 1, need=0)
+    for part in re.split(vocabulary.UNSPACED_STOP_WORDS, run):
+        characters = analysis.terms(part, language)
+        if is_grammar:
+            yield from (Term(pair, "", weight=_FAINT, need=0) for pair in pairwise(characters))
+        elif len(characters) <= 2:
+            yield from [Term(tuple(characters), "")] if characters else []
+        else:
+            yield from (Term(pair, "", need=0 if is_han else 1) for pair in pairwise(characters))
+            yield from (Term((character,), "", weight=_LIGHT) for character in characters if is_han)
+
+
+def _as_typed(text: str, language: str) -> list[Term]:
+    """For a query of nothing but stop words, such as `The Who`."""
+    phrase = tuple(analysis.terms(text, language))
+    return [Term(phrase, ""), *(Term((term,), "", weight=_FAINT, need=0) for term in phrase)] if phrase else []
+
+
+def _is_stop_word(word: str, language: str) -> bool:
+    if len(word) > 1 and word.isupper() and word not in ("AND", "OR", "NOT"):
+        return False  # IT, US, WHO
+    if language == "english":
+        return word.lower() in vocabulary.STOP_WORDS
+    return word.lower() in vocabulary.QUESTION_WORDS or analysis.is_stop_word(word, language)
+
+
+@cache
+def _light_terms(language: str) -> frozenset[str]:
+    return frozenset(analysis.terms(" ".join(vocabulary.LIGHT_WORDS), language) if language == "english" else ())
+
+
+def _script_runs() -> str:
+    return f"({'|'.join(f'[{script}]+' for script in _SCRIPTS)})"

@@ -1,0 +1,52 @@
+"""The steps that `search` and `ask` share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from garner.errors import ModelError
+from garner.recall import coverage, hits, question, ranking, spelling
+from garner.recall.corpus import Corpus
+from garner.recall.results import Filters, Hit, Mode
+from garner.rules.constitution import Tier
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+    from garner.recall.meaning import Meaning
+    from garner.recall.signals import Candidate
+
+
+class Retrieval:
+    """One query over some tiers. It goes by words until `add_meaning` succeeds."""
+
+    def __init__(
+        self, spaces: Sequence[Space], tiers: Sequence[Tier], query: str, filters: Filters, today: date
+    ) -> None:
+        self._spaces = spaces
+        self._filters = filters
+        self._as_typed = question.analyse(query, spaces[0].policy.language, today)
+        self.corpus = Corpus(spaces, tiers, filters)
+        self.question = spelling.corrected(self._as_typed, self.corpus)
+        self.meaning: Meaning | None = None
+        self.notice: str | None = None
+
+    @property
+    def mode(self) -> Mode:
+        return "hybrid" if self.meaning else "keyword"
+
+    def add_meaning(self) -> None:
+        from garner.recall.meaning import Meaning
+
+        try:
+            self.meaning = Meaning(self.corpus, self.question.text)
+        except ModelError as error:
+            self.notice = f"These results are keyword-only. {error}"
+
+    def best(self, limit: int) -> list[tuple[Candidate, Hit]]:
+        return hits.read(ranking.rank(self.corpus, self.question, self.meaning, limit)[:limit])
+
+    def matches_in(self, tiers: Sequence[Tier]) -> int:
+        """How many notes match well in other tiers."""
+        return coverage.count_matching_notes(self._as_typed, Corpus(self._spaces, tiers, self._filters))

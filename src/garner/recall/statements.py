@@ -1,0 +1,83 @@
+"""A passage cut into the stretches that could be quoted as an answer."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+_MOST_SENTENCES = 3
+
+_ITEM = r"(?:[-*+]|\d{1,9}[.)]) "
+_OPENS_ENTRY = re.compile(rf"[ \t>]*(?:{_ITEM}|\||#+ |[*_]*\w[\w -]{{0,30}}[*_]*::?[*_]*(?: |$))")
+_INDENT = re.compile(rf"([ \t>]*)({_ITEM})?")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)*_]*\s+(?=[^a-z])|[。！？]")
+_ABBREVIATION = re.compile(r"(?:\b(?:[A-Za-z]|Dr|Mr|Mrs|Ms|Prof|St|No|vs|etc|approx)|^[\s>]*\d+)$")
+_TABLE_RULE = re.compile(r"[\s>|:-]*-[\s|:-]*")
+
+
+class Statement(Struct, frozen=True, gc=False):
+    start: int  # offsets in the passage
+    end: int
+    sentences: int
+    lead_in: str  # the table head, parent items or introducing line that it is read under
+    entry_end: int  # where its entry ends, with all that the entry introduces
+
+
+class _Entry(Struct, gc=False):
+    """A paragraph, list item, table row or property."""
+
+    start: int
+    end: int
+    depth: int
+    is_row: bool
+
+
+def statements(text: str) -> Iterator[Statement]:
+    """Runs of sentences within one entry. Two list items or two rows never make one statement."""
+    entries = _entries(text)
+    parents: list[_Entry] = []
+    for position, entry in enumerate(entries):
+        parents = [parent for parent in parents if parent.depth < entry.depth]
+        lead_in = "\n".join(text[parent.start : parent.end] for parent in parents)
+        entry_end = _end_with_children(entries, position)
+        bounds = _sentence_bounds(text, entry)
+        for first, start in enumerate(bounds[:-1]):
+            for count, end in enumerate(bounds[first + 1 : first + 1 + _MOST_SENTENCES], 1):
+                yield Statement(start, end, count, lead_in, entry_end)
+        parents.append(entry)
+
+
+def _entries(text: str) -> list[_Entry]:
+    entries: list[_Entry] = []
+    for line in re.finditer(r"^.*[^\s>].*$", text, re.MULTILINE):
+        if _TABLE_RULE.fullmatch(line[0]):
+            if entries and "|" in line[0]:
+                entries[-1].depth = 0  # a table's head introduces its rows
+            continue
+        is_row = line[0].lstrip(" >").startswith("|") or " | " in line[0]
+        if entries and entries[-1].end + 1 == line.start() and not (is_row or _OPENS_ENTRY.match(line[0])):
+            entries[-1].end = line.end()
+        else:
+            entries.append(_Entry(line.start(), line.end(), _depth(line[0], is_row), is_row))
+    return entries
+
+
+def _depth(line: str, is_row: bool) -> int:
+    indent = _INDENT.match(line)
+    assert indent
+    return len(indent[1].expandtabs(4)) + (is_row or bool(indent[2]))
+
+
+def _end_with_children(entries: list[_Entry], position: int) -> int:
+    end = entries[position].end
+    for entry in entries[position + 1 :]:
+        if entry.depth <= entries[position].depth:
+            break
+        end = entry.end
+    return end
+
+
+def _sentence_bounds(text: str, entry: _Entry) -> list[int]:
+    ends = [] if entry.is_row else _SENTENCE_END.finditer(text, entry.start, entry.end)
+    inner = [end.end() for end in ends if not _ABBREVIATION.search(text[entry.start : end.start()][-12:])]
+    return list(dict.fromkeys([entry.start, *inner, entry.end]))
