@@ -72,13 +72,10 @@ def adopted(collection: Collection, work: Path) -> Iterator[Brain]:
         if not (note := vault / path).exists() or note.read_bytes() != text.encode():
             note.parent.mkdir(parents=True, exist_ok=True)
             note.write_bytes(text.encode())
-    with mock.patch.dict(os.environ, GARNER_HOME=str(work / collection.name / "home")):
-        if not (vault / "_garner").exists():
-            Brain.init(vault)
-        with Brain.open(vault) as brain:
-            brain.adopt(["."])
-            brain.sync()
-            yield brain
+    with mock.patch.dict(os.environ, GARNER_HOME=str(work / collection.name / "home")), Brain.init(vault) as brain:
+        brain.adopt(["."])
+        brain.sync()
+        yield brain
 
 
 def search(brain: Brain, question: Question) -> list[Hit]:

@@ -45,7 +45,7 @@ class Source(Struct, frozen=True, eq=False):
     def outlines(self, documents: Iterable[int]) -> dict[int, Outline]:
         """Of those documents that still exist in this tier."""
         rows = self.space.db.execute(
-            f"""SELECT d.id, path, title, date, (
+            f"""SELECT d.id, d.path, title, date, (
                 SELECT max(id) FROM passages WHERE id < (d.id + 1) << {PASSAGE_BITS}
             ) - (d.id << {PASSAGE_BITS}) + 1
             FROM json_each(?) CROSS JOIN documents d ON d.id = value WHERE tier = ?""",

@@ -8,6 +8,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.index import analysis
 from garner.index.documents import PASSAGE_BITS
@@ -113,7 +114,7 @@ def _words_in_note(document: int, relative_length: float, mentions: list[tuple[f
 def _passage_signals(
     passage: int, matches: list[tuple[float, dict[int, float]]], similarities: list[float], note: Signals
 ) -> Signals:
-    signals = note.__copy__()
+    signals = replace(note)
     for weight, found in matches:
         get = found.get
         own = get(passage, 0)
