@@ -8,11 +8,13 @@ from garner.markdown.model import Problem
 
 _OPENER = re.compile(rb"%%(?<!\\%%)|<!--(?<!\\<!--)")
 _IN_VALUE = re.compile(r"%%.*?(?:%%|\Z)|<!(?=--).*?(?:-->|\Z)", re.DOTALL)
+_CODE_AFTER_HTML = re.compile(rb"-->[^`\n]{0,500}+`[^\n]{0,500}?(?:%%|<!--)")
 _MARKER = re.compile(rb"<!--+\s*+(policy:v|src:|gbrain:facts:begin|gbrain:facts:end)")
 
 # What is code depends on what is a comment, and the reverse, so the text is read again after each
-# removal. Past this many readings, whatever looks like a comment is one.
-_READINGS = 4
+# removal. When the readings run out, whatever looks like a comment is one.
+_FEWEST_READINGS, _MOST_READINGS = 3, 200
+_BYTES_TO_REREAD = 1_000_000
 
 
 class Body:
@@ -27,8 +29,9 @@ class Body:
         self.numbers: Sequence[int] = range(first, first + len(self.layout.starts) - 1)  # by row
         self.markers: list[tuple[int, str]] = []  # other tools' markers, with their line numbers
         self.problems: list[Problem] = []
-        for reading in range(_READINGS + 1):
-            spans = self._find(trust_code=reading < _READINGS)
+        readings = min(_MOST_READINGS, _FEWEST_READINGS + _BYTES_TO_REREAD // (len(data) + 1))
+        for reading in range(readings + 1):
+            spans = self._find(trust_code=reading < readings)
             if not spans:
                 break
             self._remove(spans)
@@ -47,9 +50,13 @@ class Body:
             spans.append((start, position))
             if marker := _MARKER.match(data, start):
                 self.markers.append((self.numbers[layout.row(start)], marker[1].decode()))
-            if trust_code and layout.code_end(position - 1) > position:
-                break  # That code began inside the comment, so what follows was misread.
+            if trust_code and self._misread_after(position):
+                break
         return spans
+
+    def _misread_after(self, end: int) -> bool:
+        """Code that began in a comment isn't code, and on the line of an HTML comment none was seen."""
+        return self.layout.code_end(end - 1) > end or bool(_CODE_AFTER_HTML.match(self.layout.data, end - 3))
 
     def _end_of(self, opener: re.Match[bytes], trust_code: bool) -> int:
         data = self.layout.data

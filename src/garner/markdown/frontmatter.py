@@ -74,6 +74,8 @@ def _add(front: Frontmatter, source: str, line: int) -> None:
         front.entries.append(Located(entry, source, line))
         if entry.name == "<<":
             _report(front, line, "Merge keys (<<) aren't read. Write the properties out.", list(GUARDED))
+        elif ":" in entry.name and (meant := entry.name.partition(":")[0]).casefold() in GUARDED:
+            _report(front, line, "A property's name ends with one colon and a space.", [meant])
         elif swallowed := _NAME_AT_MARGIN.findall(source, entry.start, entry.end):
             _report(front, line, "An open quote or bracket here takes in the next property.", swallowed)
 

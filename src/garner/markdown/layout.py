@@ -130,11 +130,16 @@ class Layout:
             self._quote(start, end)
         elif "Table" in tag:
             self.scopes.setdefault(self.row(start), self._row_after_container(end))
+        elif "FootnoteDefinition" in tag:
+            self._cut(self.row(start), "gap")
 
     def _paragraph(self, start: int, end: int) -> None:
         row = bisect_right(self.starts, start) - 1
         latest = self.cuts[-1]
-        self._cut(row, _ITEM if latest[1] is _ITEM and latest[0] == row else _PARAGRAPH)
+        if latest[1] is _ITEM and latest[0] >= row - 1:  # The marker may stand alone on its line.
+            self._cut(latest[0], _ITEM)
+        else:
+            self._cut(row, _PARAGRAPH)
         if row == self._callout:
             self._cut(row + 1, _PARAGRAPH)
         self._cut(bisect_right(self.starts, end - 1), "gap")

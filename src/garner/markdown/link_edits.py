@@ -50,9 +50,7 @@ def _spelled(link: Link, target: str) -> str:
     if not link.wiki:
         return _BREAKS_DESTINATION.sub(lambda found: percent_encode(found[0], safe=""), target)
     if _BREAKS_WIKILINK.search(target):
-        raise InputError(
-            f"The link at line {link.line} can't name `{target}`. Choose a name without # | [ ]."
-        )
+        raise InputError(f"The link at line {link.line} can't name `{target}`. Choose a name without # | [ ].")
     return target
 
 
@@ -70,9 +68,7 @@ def _in_property(
         value = _in_markdown(scalar.value, line, new_target)
         if value != scalar.value:
             old = source[scalar.start : scalar.end].rstrip(" \n")
-            patched = "\n".join(
-                _in_line(text, at, new_target) for at, text in enumerate(old.split("\n"), line)
-            )
+            patched = "\n".join(_in_line(text, at, new_target) for at, text in enumerate(old.split("\n"), line))
             column = scalar.start - source.rfind("\n", 0, scalar.start) - 1
             yield line, column, old, patched if _reads_as(patched, value) else quote(value)
 

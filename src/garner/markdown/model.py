@@ -43,7 +43,7 @@ class Task(Struct, frozen=True, array_like=True, gc=False):
 class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """The unit of vetting: a property, heading, paragraph, list item without its children, or table row.
 
-    Blocks are in file order and share no line.
+    Blocks are in file order and share no line, except properties written on one line as JSON or in braces.
     """
 
     kind: Kind

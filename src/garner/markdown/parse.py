@@ -16,7 +16,7 @@ from garner.markdown.properties import page_properties, repeated, yaml_property
 from garner.markdown.sections import signed_sections
 
 # A split is looked for this many lines from either end of a block, in blocks up to this long.
-_SPLIT_LINES = 64
+_SPLIT_LINES = 32
 _SPLIT_CHARACTERS = 50_000
 
 
@@ -63,6 +63,8 @@ def vetted_prefix(block: Block, keys: Container[str]) -> tuple[Block, Block] | N
         if key and key in keys:
             rest = block.text[len(spelled) :].lstrip("\n")
             rest_key = block_key(Kind.PARAGRAPH, rest, block.quoted)
+            if not rest_key:
+                return None
             tail = replace(block, kind=Kind.PARAGRAPH, task=None)
             return (
                 _part(block, text, block.first, key),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import normalize
 
+from garner.markdown.comments import without_comments
 from garner.markdown.fingerprint import BOOKKEEPING, property_key
 from garner.markdown.frontmatter import LIST_NAMES, Located
 from garner.markdown.holds import hold_in_value
@@ -17,7 +18,7 @@ _BY_COMMA_OR_SPACE = re.compile(r"#?\[\[[^\[\]]++\]\]|[^,，\s]++")
 
 def yaml_property(located: Located) -> Block:
     entry = located.entry
-    name = fold_name(entry.name)
+    name = fold_name(without_comments(entry.name))
     values = entry.values
     if LIST_NAMES.get(name) == "tags":
         values = _split(values, _BY_COMMA if entry.listed else _BY_COMMA_OR_SPACE)

@@ -1,11 +1,12 @@
 """Patching frontmatter as text. Loading and dumping it would lose comments and spelling."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from garner.errors import InputError
 from garner.markdown.frontmatter import LIST_NAMES, Frontmatter, Located, read_frontmatter
 from garner.markdown.lines import clean, line_end, raw_lines
+from garner.markdown.parse import parse
 from garner.markdown.properties import fold_name
 
 Value = str | Sequence[str] | None
@@ -17,12 +18,23 @@ _ITEM_INDENT = re.compile(r"^( *)- ", re.MULTILINE)
 
 
 def with_properties(text: str, values: Mapping[str, Value], quote: Quote) -> str:
+    _require_no_page_property(text, values)
     for name, value in values.items():
         before = read_frontmatter(clean(text))
         _require_editable(before, name)
         text = _with_property(text, before, name, value, quote)
         _verify(before, read_frontmatter(clean(text)), name, value)
     return text
+
+
+def _require_no_page_property(text: str, names: Iterable[str]) -> None:
+    """Frontmatter can't override a `name:: value` line. The two would contradict each other."""
+    if "::" not in text:
+        return
+    closing = read_frontmatter(clean(text)).closing
+    for block in parse(text).blocks:
+        if block.name and block.first > closing and any(_same_name(block.name, name) for name in names):
+            raise InputError(f"Can't set `{block.name}`: line {block.first} sets it with `::`. Edit it by hand.")
 
 
 def _require_editable(front: Frontmatter, name: str) -> None:

@@ -40,9 +40,7 @@ def signed_sections(headings: Sequence[Heading], markers: Sequence[tuple[int, st
     marked |= _owners([line for line in lines if line not in marked], headings)
     firsts = set(marked.values())
     return tuple(
-        Section(
-            heading.first, heading.last, *signatures.get(heading.first, ("", "")), heading.first in firsts
-        )
+        Section(heading.first, heading.last, *signatures.get(heading.first, ("", "")), heading.first in firsts)
         for heading in headings
         if heading.first in signatures or heading.first in firsts
     )

@@ -97,8 +97,8 @@ class _Reader:
 
     def _until(self, closing: type) -> Iterator[Any]:
         for event in self._events:
-            if type(event) is closing:
-                self._closed_at: int = event.end_mark.index
+            if isinstance(event, closing):
+                self._last_closer: Any = event
                 return
             yield event
 
@@ -159,7 +159,7 @@ class _Reader:
         if bracketed:
             entry.parts.append("\0]")
         if event.flow_style:
-            entry.end = self._closed_at
+            entry.end = self._last_closer.end_mark.index
 
     def _alias(self, event: Any, entry: Entry) -> None:
         if event.anchor not in self._anchors:
