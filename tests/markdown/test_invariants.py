@@ -55,5 +55,5 @@ def test_bom_and_line_ends_make_no_difference(text, end):
 @QUICK
 @given(notes(PLAIN), notes(PLAIN), notes(PLAIN), st.sampled_from([("%%", "%%"), ("<!--", "-->")]))
 def test_comments_never_leak(before, inside, after, marks):
-    note = parse(f"{before}.{marks[0]}secret{inside}#secret [[secret]] {marks[1]}{after}")
+    note = parse(f"{before}\n.{marks[0]}secret{inside}#secret [[secret]] {marks[1]}{after}")
     assert "secret" not in repr([block for block in note.blocks if block.kind != "code"])

@@ -16,6 +16,7 @@ def properties(text):
         ("tag: a, B c\nalias: One, Two words", {"tags": ("a", "B", "c"), "aliases": ("One", "Two words")}),
         ('aliases: ["Doe, Jo"]\ntags: ["#a"]', {"aliases": ("Doe, Jo",), "tags": ("a",)}),
         ("a:\n  b: [c, {d: e}]", {"a": ("c", "e")}),
+        ("a: b # c\u2028type: permanent", {"a": ("b",)}),
         ("a: &t inbox\ntype: *t", {"a": ("inbox",), "type": ("inbox",)}),
         ('{\n "type": "inbox",\n "tags": ["a"]\n}', {"type": ("inbox",), "tags": ("a",)}),
         ('{"type": "inbox", "a": 1}', {"type": ("inbox",), "a": ("1",)}),

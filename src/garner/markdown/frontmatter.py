@@ -65,7 +65,7 @@ def read_frontmatter(text: str) -> Frontmatter:
 
 def _add(front: Frontmatter, source: str, line: int) -> None:
     entries = read_entries(source)
-    if any(entry.nested and entry.name.casefold() in LIST_NAMES for entry in entries):
+    if any(entry.name.casefold() in LIST_NAMES and entry.nested for entry in entries):
         raise BrokenError("expected a list")
     position = 0
     for entry in entries:

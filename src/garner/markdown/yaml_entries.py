@@ -17,6 +17,8 @@ MAX_DEPTH = 32
 MAX_CHARACTERS = 500_000
 _MAX_COPIED = 10_000  # characters that aliases may copy, beyond as many as the source has
 
+# libyaml takes these for line breaks, or skips them, where an editor does neither.
+_MISCOUNTED = re.compile("[\x85\u2028\u2029\ufeff]")
 _BARE_LINK = re.compile(r"\[\[[^\[\]\n\"']++\]\]")
 _COMMENT = re.compile(r"[ \t]?#.*")
 _BLOCK_HEADER_COMMENT = re.compile(r"\A([^\n#]*?[|>][-+0-9]{0,2})[ \t]+#.*")
@@ -39,12 +41,16 @@ class Entry(Struct):
     scalars: list[Scalar]  # the first is the entry's name
     parts: list[str]  # all that the value says, structure included, whatever its style
     values: list[str]
-    nested: bool = False  # it holds a mapping
     listed: bool = False
 
     @property
     def name(self) -> str:
         return self.scalars[0].value
+
+    @property
+    def nested(self) -> bool:
+        """Whether the value holds named values of its own."""
+        return any(scalar.is_key and scalar.value for scalar in self.scalars[1:])
 
     def text(self, source: str) -> str:
         """The entry's source without comments, which YAML allows only between scalars."""
@@ -66,10 +72,8 @@ def read_entries(source: str) -> list[Entry]:
     """Raises BrokenError unless the source is one mapping, or empty."""
     if len(source) > MAX_CHARACTERS:
         raise BrokenError("it is too long")
-    if "\ufeff" in source:
-        raise BrokenError("it holds a byte order mark")  # libyaml would skip it and miscount
     try:
-        return _Reader(source).entries()
+        return _Reader(source if source.isascii() else _MISCOUNTED.sub(" ", source)).entries()
     except yaml.YAMLError as error:
         raise BrokenError(getattr(error, "problem", None) or "it holds a control character") from error
     except UnicodeError as error:
@@ -148,7 +152,6 @@ class _Reader:
 
     def _collection(self, event: Any, entry: Entry, depth: int) -> None:
         mapping = type(event) is yaml.MappingStartEvent
-        entry.nested |= mapping
         entry.listed = True
         bracketed = mapping or depth > 0  # A list of one value says what the value alone does.
         if bracketed:
