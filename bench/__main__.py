@@ -29,9 +29,7 @@ def main() -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("only", nargs="?", choices=["speed", "quality"], help="run only this half")
-    parser.add_argument(
-        "--data", type=folder, default=CHECKOUT.parent / "shared" / "data", help="holds the archives"
-    )
+    parser.add_argument("--data", type=folder, default=CHECKOUT.parent / "shared" / "data", help="holds the archives")
     parser.add_argument(
         "--work",
         type=folder,
@@ -46,9 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     options.add_argument("--notes", type=count, help="cut the inputs to this size, to try the harness")
     args = parser.parse_args()
     if not args.data.is_dir():
-        parser.error(
-            f"{args.data} is not a folder. Name the one that holds the archives with DATA or --data."
-        )
+        parser.error(f"{args.data} is not a folder. Name the one that holds the archives with DATA or --data.")
     if args.work.is_relative_to(CHECKOUT):
         parser.error(f"{args.work} is inside the checkout. Name a folder outside it with WORK or --work.")
     return args
@@ -67,5 +63,5 @@ def count(text: str) -> int:
 if __name__ == "__main__":
     try:
         main()
-    except BenchError as error:
+    except (BenchError, FileNotFoundError) as error:
         sys.exit(str(error))

@@ -1,14 +1,13 @@
 """The notes and queries that every tool is timed on."""
 
-import json
 import os
 import random
 import re
-import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.quality_sets import _members, handbook
 from bench.speed.measure import BenchError
 
 SEED = 1
@@ -41,7 +40,7 @@ Loader = Callable[[Path, int | None], Corpus]
 
 def large(data: Path, limit: int | None) -> Corpus:
     """A seeded sample of English and German documentation pages, with queries drawn from them."""
-    pages = _read_notes(data / "large-vaults.tar.xz")
+    pages = dict(_members(data / "large-vaults.tar.xz", "", ".md"))
     chance = random.Random(SEED)
     short = sorted(name for name, content in pages.items() if len(content) <= LARGE_NOTE_BYTES)
     chance.shuffle(short)
@@ -52,28 +51,16 @@ def large(data: Path, limit: int | None) -> Corpus:
 
 def small(data: Path, limit: int | None) -> Corpus:
     """A personal wiki, with the questions that it answers."""
-    pages = _read_notes(data / "vaults.tar.xz", under="gasquez-handbook/")
-    lines = (data / "gasquez-handbook.questions.jsonl").read_text(encoding="utf-8").splitlines()
-    notes = dict(sorted(pages.items())[:limit])
+    wiki = handbook(data)
+    notes = {name: wiki.notes[name].encode() for name in sorted(wiki.notes)[:limit]}
     queries = [
-        question["question"]
-        for question in map(json.loads, lines)
-        if question["kind"] in ("direct", "paraphrase") and notes.keys() & question["paths"]
+        question.text
+        for question in wiki.questions
+        if question.kind in ("direct", "paraphrase") and notes.keys() & question.notes
     ]
     if not queries:
         raise BenchError(f"No question is about the first {limit} notes. Give --notes a larger number.")
     return Corpus("small", notes, queries, hybrid=True)
-
-
-def _read_notes(archive: Path, under: str = "") -> dict[str, bytes]:
-    if not archive.is_file():
-        raise BenchError(f"{archive} is missing. Name the folder that holds it with DATA or --data.")
-    with tarfile.open(archive) as tar:
-        return {
-            member.name.removeprefix(under): tar.extractfile(member).read()
-            for member in tar
-            if member.isfile() and member.name.startswith(under) and member.name.endswith(".md")
-        }
 
 
 def _query_from(note: bytes, chance: random.Random) -> str | None:

@@ -53,9 +53,7 @@ def total(costs: list[Cost]) -> Cost:
     return Cost(sum(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs), costs[-1].output)
 
 
-def run_calls(
-    server: Command, calls: list[Call], folder: Path, env: dict[str, str]
-) -> list[tuple[float, str]]:
+def run_calls(server: Command, calls: list[Call], folder: Path, env: dict[str, str]) -> list[tuple[float, str]]:
     """Start an MCP server, and give each call's seconds and reply as the official client sees them."""
     program, *args = map(str, server)
     parameters = StdioServerParameters(command=program, args=args, env=env, cwd=folder)

@@ -35,6 +35,7 @@ class Tool:
         self._sandbox = work / "speed" / f"{type(self).__name__.lower()}-{corpus.name}"
         self.vault = self._sandbox / "vault"
         self.home = self._sandbox / "home"
+        self.notes_edited = 0
         self._first_indexes: dict[int, Cost] = {}
 
     def install(self) -> None:
@@ -53,8 +54,8 @@ class Tool:
     def resync_command(self) -> Command:
         raise NotImplementedError
 
-    def edits_seen(self, output: str) -> int:
-        """How many changed notes a re-sync reports."""
+    def saw_edits(self, output: str, edits: int) -> bool:
+        """Whether a re-sync's output accounts for the notes that were edited just before it."""
         raise NotImplementedError
 
     def search_command(self, query: str) -> Command:
@@ -95,6 +96,7 @@ class Tool:
         self.home.mkdir(parents=True)
         self.furnish_home()
         self.corpus.write(self.vault)
+        self.notes_edited = 0
 
     def ensure_indexed(self) -> None:
         if not self._first_indexes:
@@ -102,11 +104,12 @@ class Tool:
 
     def resync(self, edits: int) -> Cost:
         self.ensure_indexed()
-        for name in list(self.corpus.notes)[:edits]:
+        for name in list(self.corpus.notes)[self.notes_edited :][:edits]:
             with (self.vault / name).open("a") as note:
-                note.write(f"\nA later thought, written at byte {note.tell()}.\n")
+                note.write("\n\nA later thought.\n")
+            self.notes_edited += 1
         cost = self.run(self.resync_command())
-        self.require(self.edits_seen(cost.output) == edits, f"did not report {edits} edits", cost.output)
+        self.require(self.saw_edits(cost.output, edits), f"did not report {edits} edits", cost.output)
         return cost
 
     def search(self, query: str) -> Cost:
@@ -122,8 +125,12 @@ class Tool:
         calls = [self.mcp_call(query) for query in warm_up + queries]
         replies = run_calls(self.mcp_command(), calls, self.vault, self.environment())[len(warm_up) :]
         for query, (_, reply) in zip(queries, replies, strict=True):
-            self.check_hits(query, reply)
+            self.check_reply(query, reply)
         return [seconds for seconds, _ in replies]
+
+    def check_reply(self, query: str, reply: str) -> None:
+        """Check a reply that was written for a program to read."""
+        self.check_hits(query, reply)
 
     def check_hits(self, query: str, output: str) -> None:
         # Each tool names the file of a hit, and none names a file when it has no hit.

@@ -33,16 +33,20 @@ class Garner(Tool):
 
     def check_index(self, output: str) -> None:
         self.require_most_notes(json.loads(output)["vetted"], output)
-        if self.corpus.hybrid:
-            # Without its model Garner carries on by words alone, which would look very fast.
-            found = self.run([*self.search_command(self.query(0)), "--json"]).output
-            self.require(json.loads(found)["mode"] == "hybrid", "did not search by meaning", found)
+        self.check_reply(self.query(0), self.run([*self.search_command(self.query(0)), "--json"]).output)
+
+    def check_reply(self, query: str, reply: str) -> None:
+        super().check_reply(query, reply)
+        # Without its model Garner carries on by words alone, which would look very fast.
+        mode = "hybrid" if self.corpus.hybrid else "keyword"
+        self.require(json.loads(reply)["mode"] == mode, f"made no {mode} search", reply)
 
     def resync_command(self) -> Command:
         return [GARNER, "sync", *self._mode, "--json"]
 
-    def edits_seen(self, output: str) -> int:
-        return json.loads(output)["changed"]
+    def saw_edits(self, output: str, edits: int) -> bool:
+        # An edit waits until it is adopted, so Garner's count takes in the earlier ones.
+        return json.loads(output)["edits_waiting"] == self.notes_edited
 
     def search_command(self, query: str) -> Command:
         return [GARNER, "search", query, "--limit", str(HITS), *self._mode]

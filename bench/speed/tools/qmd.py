@@ -39,8 +39,8 @@ class Qmd(Tool):
     def resync_command(self) -> Command:
         return ["qmd", "update"]
 
-    def edits_seen(self, output: str) -> int:
-        return _count("updated", output)
+    def saw_edits(self, output: str, edits: int) -> bool:
+        return _count("updated", output) == edits
 
     def search_command(self, query: str) -> Command:
         return ["qmd", "search", query, "-n", str(HITS)]
