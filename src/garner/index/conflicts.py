@@ -1,6 +1,7 @@
 """Recognising the copies that sync services make when two machines edit one note."""
 
 import re
+from itertools import pairwise
 
 from garner.markdown.model import Kind, Note
 
@@ -44,4 +45,4 @@ def _word_pairs(note: Note) -> set[tuple[str, str]]:
     # Headings and properties are left out, since notes from one template share them.
     body = " ".join(block.text for block in note.blocks if block.kind not in (Kind.HEADING, Kind.PROPERTY))
     words = ["", *_WORDS.findall(body.casefold())]
-    return set(zip(words, words[1:], strict=False))
+    return set(pairwise(words))

@@ -24,8 +24,10 @@ def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:
     if space.cache.get(key, (None,))[0] != space.generation:
         import json
 
-        query = "SELECT path, aliases FROM documents WHERE tier IN (SELECT value FROM json_each(?))"
-        aliases = {path: json.loads(names) for path, names in space.db.execute(query, (as_json(tiers),))}
+        query = "SELECT path, title, aliases FROM documents WHERE tier IN (SELECT value FROM json_each(?))"
+        aliases = {
+            path: [*json.loads(names), title] for path, title, names in space.db.execute(query, (as_json(tiers),))
+        }
         space.cache[key] = (space.generation, resolver(list(aliases), aliases))
     found: Resolver = space.cache[key][1]
     return found

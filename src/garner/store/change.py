@@ -71,8 +71,8 @@ class Change:
         data = None if after is None else after.encode()
         self.files.append(FileWrite(path, data, None if before is None else content_hash(before.encode())))
         old, new = before or "", after or ""
-        start = len(os.path.commonprefix([old, new]))
-        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        start = _shared_length(old, new)
+        end = _shared_length(old[start:][::-1], new[start:][::-1])
         written = None if data is None else content_hash(data)
         self.add(FileEdit(path, written, before is None, start, len(new) - start - end, old[start : len(old) - end]))
 
@@ -87,6 +87,10 @@ class Change:
             tuple(record.id for record in self.records),
             tuple(self.superseded),
         )
+
+
+def _shared_length(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are texts, not paths)
 
 
 def commit(store: Store, expected: Cursor | None, *changes: Change) -> None:

@@ -59,7 +59,6 @@ class FolderStore:
             raise VaultError(
                 f"GARNER_HOME ({home()}) is inside the vault, where syncing would corrupt it. Move it out."
             )
-        self._repository = git.find_repository(self.root)
 
     @property
     def identity(self) -> str:
@@ -73,7 +72,6 @@ class FolderStore:
                 disk.write_atomically(marker, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")
 
     def check(self) -> None:
-        """Raise unless this is a vault that this release can read."""
         try:
             stated = msgspec.json.decode(self.read(f"{GARNER_FOLDER}/{_FORMAT_FILE}"), type=_Format).format
         except NotFoundError:
@@ -125,10 +123,11 @@ class FolderStore:
                     raise VaultError(f"{error.filename} can't be read: {error.strerror}.") from error
 
     def _git_news(self, before: _Seen, paths: Iterable[str]) -> tuple[int, str, set[str]]:
-        stamp = git.head_stamp(self._repository)
+        repository = git.find_repository(self.root)
+        stamp = git.head_stamp(repository)
         if stamp == before.git_stamp:
             return stamp, before.git_head, set()
-        head = git.head(self.root) if self._repository else ""
+        head = git.head(self.root) if repository else ""
         touched = set() if head == before.git_head else git.touched_between(self.root, before.git_head, head)
         return stamp, head, set(paths) if touched is None else touched
 
@@ -159,7 +158,7 @@ class FolderStore:
         return os.path.isdir(tree.locate(self.identity, path)[0])
 
     def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
-        return git.authorship(self.root, paths, self._read_if_there) if self._repository and paths else {}
+        return git.authorship(self.root, paths, self._read_if_there) if paths and git.find_repository(self.root) else {}
 
     def _read_if_there(self, path: str) -> bytes:
         try:

@@ -10,6 +10,7 @@ def read_policy_text(store: Store) -> bytes:
     try:
         return store.read(POLICY_PATH)
     except NotFoundError:
+        store.check()
         raise PolicyError(
             f"{POLICY_PATH} is missing, so nothing is cited or written. Let syncing finish or restore it, "
             "or run `garner init` to write a new one."

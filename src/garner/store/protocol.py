@@ -74,6 +74,9 @@ class Store(Protocol):
     def identity(self) -> str:
         """What tells this space from every other on the machine."""
 
+    def check(self) -> None:
+        """Raises VaultError unless the space is there, in a format that this release can read."""
+
     def changes(self, cursor: Cursor | None) -> Changes:
         """All that differs from the cursor, or everything. Raises rather than report a vanished space as empty."""
 

@@ -1,0 +1,84 @@
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from support import CONTRACT, Vault, found
+
+from garner import Actor, Brain
+from garner.index import space
+from garner.store.folder import FolderStore
+
+
+def index_files(pattern):
+    files = [file for file in Path(os.environ["GARNER_HOME"]).glob(f"spaces/*/index/{pattern}") if file.is_file()]
+    assert files
+    return files
+
+
+@pytest.mark.parametrize("pattern", ["rows.sqlite", "*/**/meta.json", "*/**/*.term", "**/*"])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: b"?" * len(data)]
+)
+def test_a_damaged_index_rebuilds_itself(vault, pattern, damage):
+    vault.write("A.md", "kiln")
+    vault.write("B.md", CONTRACT + "kiln")
+    with vault.open() as brain:
+        brain.adopt("A.md")
+        brain.demote("B.md")
+        brain.sync(keyword=True)
+    for file in index_files(pattern):
+        file.write_bytes(damage(file.read_bytes()))
+    with vault.open() as brain:
+        assert found(brain, "kiln") == ["A.md"]
+
+
+def test_the_index_can_be_deleted_under_a_running_brain(vault, brain):
+    vault.write("A.md", "kiln")
+    brain.adopt(".")
+    assert found(brain, "kiln") == ["A.md"]
+    shutil.rmtree(os.environ["GARNER_HOME"])
+    assert found(brain, "kiln") == ["A.md"]
+
+
+def test_between_scans_each_call_still_checks_the_journal_the_policy_and_its_files(vault, brain, monkeypatch):
+    monkeypatch.setattr(space, "_TRIVIAL_SCAN_SECONDS", 0)
+    monkeypatch.setattr(space, "_RESCAN_SECONDS", 3600)
+    for name in ("A", "B", "C/C", "D"):
+        vault.write(f"{name}.md", CONTRACT + "kiln")
+
+    def settled_search():
+        time.sleep(0.05)
+        found(running, "kiln")
+
+    with Brain.open(vault.path) as running:
+        for change, left in [
+            (lambda: vault.write("A.md", "kiln, no longer under contract"), ["B.md", "C/C.md", "D.md"]),
+            (lambda: brain.demote("B.md"), ["C/C.md", "D.md"]),
+            (lambda: vault.set_policy("capture_folders: [C]"), ["D.md"]),
+            (lambda: vault.delete("D.md"), []),
+        ]:
+            settled_search()
+            change()
+            assert found(running, "kiln") == left
+
+
+def test_reading_and_indexing_change_no_byte_or_mtime(vault, brain):
+    vault.write("A.md", "\ufeff---\r\ntitle: Plan: two\r\n---\r\nkiln\r\n")
+    before = vault.snapshot()
+    brain.adopt(".")
+    brain.sync(keyword=True)
+    assert found(brain, "kiln") == ["A.md"]
+    brain.demote(".")
+    brain.doctor()
+    assert vault.snapshot() == before
+
+
+def test_a_brain_pools_its_spaces(vault, tmp_path):
+    other = Vault(tmp_path / "other")
+    Brain.init(other.path).close()
+    vault.write("A.md", CONTRACT + "kiln")
+    other.write("A.md", CONTRACT + "kiln glaze")
+    with Brain(Actor(), [("mine", FolderStore(vault.path)), ("ours", FolderStore(other.path))]) as brain:
+        assert [hit.space for hit in brain.search("kiln glaze", keyword=True).hits] == ["ours", "mine"]
