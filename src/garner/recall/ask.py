@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
+from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from garner.index import prose
-from garner.recall import quotes
 from garner.recall.coverage import Coverage
+from garner.recall.quotes import Quoter
 from garner.recall.results import NO_FILTERS, Answer, Filters, Hit, Status
 from garner.recall.retrieval import Retrieval
 from garner.rules.constitution import Actor
@@ -45,9 +45,9 @@ def ask(
 
 
 def _conclude(retrieval: Retrieval, found: list[tuple[Candidate, Hit]]) -> tuple[Status, str, list[Hit]]:
+    if quoted := Quoter(retrieval.question, retrieval.corpus).answering(found):
+        return "answered", "\n".join(dedent(hit.text) for hit in quoted), quoted
     coverage = Coverage(retrieval.question, retrieval.corpus)
-    if quoted := quotes.answering(retrieval.question, coverage, found):
-        return "answered", "\n".join(prose.plain(hit.text) for hit in quoted), quoted
     if related := [hit for candidate, hit in found if _is_related(candidate, hit, coverage)]:
         return "related", _RELATED, related[:_MOST_RELATED]
     return "none", _NONE, []

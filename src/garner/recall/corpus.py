@@ -27,7 +27,13 @@ class Outline(Struct, frozen=True, gc=False):
     path: str
     title: str
     date: str
+    aliases: str  # as JSON
     passages: int
+
+    @property
+    def names(self) -> str:
+        """All that the note is called, its folders included."""
+        return "\n".join((self.path.removesuffix(".md"), self.title, *msgspec.json.decode(self.aliases)))
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -45,7 +51,7 @@ class Source(Struct, frozen=True, eq=False):
     def outlines(self, documents: Iterable[int]) -> dict[int, Outline]:
         """Of those documents that still exist in this tier."""
         rows = self.space.db.execute(
-            f"""SELECT d.id, d.path, title, date, (
+            f"""SELECT d.id, d.path, title, date, aliases, (
                 SELECT max(id) FROM passages WHERE id < (d.id + 1) << {PASSAGE_BITS}
             ) - (d.id << {PASSAGE_BITS}) + 1
             FROM json_each(?) CROSS JOIN documents d ON d.id = value WHERE tier = ?""",

@@ -5,11 +5,12 @@ from collections.abc import Collection
 from garner.index import analysis
 from garner.index.word_reader import Phrase, idf
 from garner.recall.corpus import Corpus
-from garner.recall.question import Question
+from garner.recall.question import Question, Term
 
 # Rarity is judged as if there were this many more passages. Among a handful, every word looks common.
 _IMAGINED_PASSAGES = 200
 _GUESS = 0.7  # the credit for a word that matches once a typo is mended
+_LONG_STEM = 6  # few words that begin with the same six letters are unrelated
 _MATCHES_WELL = 0.6
 
 
@@ -26,13 +27,21 @@ class Coverage:
 
     def found_in(self, text: str) -> set[Phrase]:
         spaced = f" {' '.join(analysis.terms(text, self._language))} "
-        return {phrase for phrase in self.shares if f" {' '.join(phrase)} " in spaced}
+        return {term.phrase for term in self.terms if any(key in spaced for key in _keys(term))}
 
     def share(self, found: Collection[Phrase]) -> float:
         return sum(share for phrase, share in self.shares.items() if phrase in found)
 
     def has_exact_terms(self, found: Collection[Phrase]) -> bool:
         return all(term.phrase in found for term in self.terms if term.exact)
+
+
+def _keys(term: Term) -> list[str]:
+    """What marks the term in a text's spaced terms. Stemmers leave `allerg` and `allergi` apart."""
+    keys = [f" {' '.join(phrase)} " for phrase in (term.phrase, *term.forms)]
+    if len(stem := term.phrase[0]) >= _LONG_STEM and len(term.phrase) == 1 and not term.exact:
+        keys += [f" {stem}", f" {stem.removesuffix('i')} "]
+    return keys
 
 
 def count_matching_notes(question: Question, corpus: Corpus) -> int:

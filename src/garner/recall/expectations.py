@@ -1,43 +1,85 @@
-"""What a text must offer, beyond a question's own words, to be its answer."""
+"""What a text must offer, beyond a question's own words, to be its answer. Kinds are known in English."""
 
 import re
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.index import analysis
 from garner.recall.periods import MONTHS, NUMBERS, WEEKDAYS
 from garner.recall.question import Question
 from garner.recall.vocabulary import STOP_WORDS
 
-_NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|zero|no|none|half|dozen|\w+teen|\w+ty|hundred|thousand|[mb]illion|free)\b"
+_SPELLED = rf"{'|'.join(NUMBERS)}|zero|half|dozen|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand"
+_NUMBER = rf"(?:\d|[¼½¾]|\b(?:{_SPELLED}|[mb]illion)\b)"
+_CALENDAR = "|".join(MONTHS + WEEKDAYS)
+_UNIT = "second|sec|minute|min|hour|hr|day|night|week|fortnight|month|quarter|year|decade"
+_CLOCK = r"\d[:.h]\d\d|\d ?[ap]\.?m\b|o'clock|\b(?:noon|midnight)\b" rf"|\b(?:at|by|until) {_NUMBER}"
 _TIME = (
-    rf"\d|\b(?:{'|'.join(MONTHS + WEEKDAYS)}|spring|summer|autumn|fall|winter|\w*day|daily|tomorrow|\w*night"
-    r"|morning|noon|afternoon|evening|minute|hour|week\w*|month\w*|year\w*|annual\w*|quarter\w*|christmas|easter"
-    r"|when\w*|after|before|once|twice|until|during|every|each|ago|never|always)s?\b"
+    rf"\d|{_CLOCK}|\b(?:{_CALENDAR}|{_UNIT}|spring|summer|autumn|fall|winter|today|tomorrow|yesterday|tonight"
+    r"|morning|afternoon|evening|weekend|daily|\w+(?:week|month|year)ly|(?:week|month|year|annual)ly|christmas"
+    r"|easter|when|whenever|after|before|once|until|during|ago)s?\b"
 )
-_AMOUNTS = "number|price|cost|fee|age|size|limit|maximum|minimum|percent(?:age)?|salary|dose|temperature"
+_PLACE = (
+    r"\b(?:in|inside|at|on|under|behind|beside|by|near|above|below|between|to|from|into|outside|opposite|via|with)"
+    rf" (?!(?:(?:the|an?|our|my) )?(?:_|(?:{_CALENDAR})s?\b|\d+:\d))\w|\||\w/\w| -?> |_:+ |\b(?:address|location|venue):"
+)
+_PRICE = (
+    rf"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\b(?:dollar|euro|pound|cent|usd|eur|gbp|free)s?\b|(?:cost|price|fee)\D{{0,30}}{_NUMBER}"
+)
+_AMOUNTS = "limit|maximum|minimum|percent|percentage|salary|dose|temperature"
 
-# What an English question asks for, and what its answer must then hold.
+
+class _Kind(Struct, frozen=True):
+    asks: str  # its group, if it has one, holds words that an answer needn't repeat
+    offers: str
+
+
 _KINDS = (
-    (rf"\bhow (?:many|much|old|far|big|tall|heavy)\b|\b(?:what|which)\b.*\b(?:{_AMOUNTS})\b", _NUMBER),
-    (r"\bhow (?:long|often)\b", f"{_NUMBER}|{_TIME}"),
-    (r"^when(?:'s| (?:is|are|was|were|did|does|will))\b|\b(?:what|which) (?:time|day|date|month|year)\b", _TIME),
+    _Kind(r"\b((?:tele)?phone(?: number)?)(?= of| for|\W*$)", r"\d[\d ().-]{5,}\d"),
+    _Kind(r"\bwhat (time)\b", _CLOCK),
+    _Kind(r"\b(?:what|which) (day|date|month|year)\b", rf"\d|\b(?:{_CALENDAR})"),
+    _Kind(r"\bhow (old)\b", rf"_ (?:is|was|turn\w+) {_NUMBER}|\bage|\bborn\b|years?[ -]old"),
+    _Kind(
+        r"\bhow (long)\b", rf"\b(?:{_UNIT}|met(?:er|re)|mile|page|word|character|inche)s?\b|\d ?[a-z]{{1,2}}\b|until"
+    ),
+    _Kind(r"\bhow (often)\b", rf"\b(?:every|each|once|twice|times|per|daily|(?:{_UNIT}|annual)ly|(?:{_CALENDAR})s?)\b"),
+    _Kind(r"\bhow much\b.*\b(cost|pay|charge)\b", _PRICE),
+    _Kind(r"\b(?:what|which) (size)\b", r"\d ?[x×] ?\d|\bsize|\b(?:small|medium|large)\b|\d ?(?:[cm]m|inch)"),
+    _Kind(r"\bhow many\b", rf"{_NUMBER}\S*(?: \S+){{0,2}} _|_\W+(?:\w+ ){{0,3}}{_NUMBER}"),
+    _Kind(rf"\bhow (?:much|far|big|tall|heavy)\b|\bwhat(?:'s| is| was)\b.*\b(?:{_AMOUNTS})\b", _NUMBER),
+    _Kind(r"^when(?:'s| (?:is|are|was|were|did|does|will))\b", _TIME),
+    _Kind(r"^where\b", _PLACE),
+    _Kind(r"^why\b", r"\b(?:because|since|so|due|reasons?|as|to|for|otherwise|thus|\w+fore)\b|[:;?—]|\. \w"),
 )
 
 
-def are_met(question: Question, text: str) -> bool:
-    news = _beyond(question, text)
-    if not news or text.rstrip("\"'”’) ").endswith(("?", "？", ":")):
-        return False
-    return all(re.search(offer, news, re.I) for asks, offer in _KINDS if re.search(asks, question.text, re.I))
+class Expectations:
+    def __init__(self, question: Question) -> None:
+        asked = [(kind, match) for kind in _KINDS if (match := re.search(kind.asks, question.text, re.IGNORECASE))]
+        self._offers = [kind.offers for kind, _ in asked]
+        implied = {term for _, match in asked for term in analysis.terms(" ".join(match.groups()), question.language)}
+        terms = tuple(term for term in question.terms if term.phrase[0] not in implied)
+        # "What time is pickup?" is answered by "Pickup is at 3:10", which lacks the word "time".
+        self.question = replace(question, terms=terms)
+        self._asked = {part for term in terms for part in term.phrase}
 
+    def are_met(self, text: str) -> bool:
+        if text.rstrip("\"'”’) ").endswith(":"):
+            return False
+        rest = self._without_question(text)
+        return self.says_more(text) and all(re.search(offer, rest, re.IGNORECASE) for offer in self._offers)
 
-def leads_on(text: str) -> bool:
-    """Whether the text only introduces what follows it."""
-    return text.endswith((":", "?", "？")) or not text.endswith((".", "!", "。"))
+    def says_more(self, text: str) -> bool:
+        """Whether the text has anything of substance that the question lacks."""
+        words = re.findall(r"[^\W_]+", self._without_question(text).lower())
+        return any(word not in STOP_WORDS for word in words)
 
-
-def _beyond(question: Question, text: str) -> str:
-    """The text without the question's own words; empty if nothing of substance is left."""
-    asked = {term for entry in question.terms for term in entry.phrase}
-    words = re.findall(r"\w+", analysis.prepare(text))
-    left = [word for word in words if not asked.issuperset(analysis.terms(word, question.language))]
-    return " ".join(left) if any(word.lower() not in STOP_WORDS for word in left) else ""
+    def _without_question(self, text: str) -> str:
+        """With `_` for each of the question's words."""
+        language = self.question.language
+        return re.sub(
+            r"\w+",
+            lambda word: "_" if self._asked.issuperset(analysis.terms(word[0], language)) else word[0],
+            analysis.prepare(text),
+        )

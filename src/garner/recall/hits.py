@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from garner.index import documents
 from garner.index.documents import PASSAGE_BITS, Document
 from garner.recall.corpus import Source
 from garner.recall.results import Hit
 from garner.recall.signals import Candidate
+
+_ADJOINING_LINES = 2
 
 
 def read(candidates: Sequence[Candidate]) -> list[tuple[Candidate, Hit]]:
@@ -23,6 +27,22 @@ def read(candidates: Sequence[Candidate]) -> list[tuple[Candidate, Hit]]:
         if (note := notes[candidate.source].get(candidate.passage >> PASSAGE_BITS))
         and (hit := _hit(candidate.source, note, candidate.passage, candidate.score))
     ]
+
+
+def with_neighbours(candidate: Candidate, hit: Hit) -> tuple[Hit, int]:
+    """The hit joined to the passages that adjoin it under the same heading, and where its own text starts."""
+    text, (first, last), start = hit.text, hit.lines, 0
+    rows = candidate.source.space.db.execute(
+        "SELECT id, first, last, text FROM passages WHERE id IN (?1 - 1, ?1 + 1) AND heading = ?2 AND text != ''",
+        (candidate.passage, hit.heading),
+    )
+    for passage, its_first, its_last, its_text in rows:
+        if passage < candidate.passage and first - its_last <= _ADJOINING_LINES:
+            before = its_text + "\n" * (first - its_last)
+            text, first, start = before + text, its_first, len(before)
+        elif passage > candidate.passage and its_first - last <= _ADJOINING_LINES:
+            text, last = text + "\n" * (its_first - last) + its_text, its_last
+    return replace(hit, text=text, lines=(first, last)), start
 
 
 def _hit(source: Source, note: Document, passage: int, score: float) -> Hit | None:

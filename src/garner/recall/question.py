@@ -35,6 +35,7 @@ class Term(Struct, frozen=True):
     need: float = 1  # how much an answer must have it, before rarity
     exact: bool = False  # a name, number or identifier: a text without it is about something else
     dated: bool = False  # part of the period, which a note's date may supply instead
+    forms: tuple[Phrase, ...] = ()  # that count as the same word
     guessed: bool = False  # the phrase corrects a typo in the word
 
 
@@ -84,7 +85,11 @@ def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
         if (phrase := tuple(analysis.terms(word, language))) and not _is_stop_word(word, language):
             light = phrase[0] in _light_terms(language) and not (named and word[0].isupper())
             exact = (named and not word.islower()) or any(map(str.isdigit, word))
-            yield Term(phrase, word, _LIGHT, _FAINT) if light else Term(phrase, word, exact=exact)
+            yield (
+                Term(phrase, word, _LIGHT, _FAINT)
+                if light
+                else Term(phrase, word, exact=exact, forms=_other_forms(language).get(phrase, ()))
+            )
     if len(words.split()) > 1 and len(whole := tuple(analysis.terms(words, language))) > 1:
         identifier = any(map(str.isdigit, words))  # TKT-204 and v3.11.2, but not well-known
         yield Term(whole, "", need=float(identifier), exact=identifier)
@@ -124,6 +129,13 @@ def _is_stop_word(word: str, language: str) -> bool:
 @cache
 def _light_terms(language: str) -> frozenset[str]:
     return frozenset(analysis.terms(" ".join(vocabulary.LIGHT_WORDS), language) if language == "english" else ())
+
+
+@cache
+def _other_forms(language: str) -> dict[Phrase, tuple[Phrase, ...]]:
+    groups = vocabulary.IRREGULAR_FORMS if language == "english" else []
+    stemmed = [[(term,) for term in analysis.terms(" ".join(group), language)] for group in groups]
+    return {form: tuple(other for other in forms if other != form) for forms in stemmed for form in forms}
 
 
 def _script_runs() -> str:

@@ -1,63 +1,104 @@
 """Choosing the sentences that answer a question. When in doubt, none do."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.index.prose import plain
-from garner.recall import expectations
+from garner.recall import hits
+from garner.recall.corpus import Corpus
 from garner.recall.coverage import Coverage
+from garner.recall.expectations import Expectations
 from garner.recall.question import Question
 from garner.recall.results import Hit
 from garner.recall.signals import Candidate
 from garner.recall.statements import Statement, statements
 
-_ANSWERS = 0.75  # the share of the question that a statement must hold
-_EACH_FURTHER_SENTENCE = 0.04
+_ANSWERS = 0.72  # the share of the question that a statement must hold
+_EACH_FURTHER_SENTENCE = 0.05
+_IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not through a heading
+_NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _MOST_QUOTES = 3
-_RUNNER_UP = 0.85
+_RUNNER_UP = 0.9
+_PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 
 
 class _Quote(Struct, frozen=True):
-    hit: Hit
+    source: Hit
+    start: int
+    end: int
     merit: float
 
-
-def answering(question: Question, coverage: Coverage, found: list[tuple[Candidate, Hit]]) -> list[Hit]:
-    """The best quote of each passage that answers, the best first."""
-    quotes = [
-        max(options, key=lambda quote: quote.merit)
-        for candidate, hit in found
-        if (options := list(_quotes(question, coverage, candidate, hit)))
-    ]
-    quotes.sort(key=lambda quote: -quote.merit)
-    return [quote.hit for quote in quotes[:_MOST_QUOTES] if quote.merit >= _RUNNER_UP * quotes[0].merit]
+    def citations(self) -> Iterator[Hit]:
+        """One for each paragraph, because a blank line may stand for text that is withheld."""
+        for paragraph in _PARAGRAPH.finditer(self.source.text, self.start, self.end):
+            first = self.source.lines[0] + self.source.text.count("\n", 0, paragraph.start())
+            yield replace(self.source, text=paragraph[0].rstrip(), lines=(first, first + paragraph[0].count("\n")))
 
 
-def _quotes(question: Question, coverage: Coverage, candidate: Candidate, hit: Hit) -> Iterator[_Quote]:
-    context = coverage.found_in(f"{hit.path.removesuffix('.md')}\n{hit.title}\n{plain(hit.heading)}")
-    if candidate.signals.period == 1:
-        context.update(term.phrase for term in coverage.terms if term.dated)
-    if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
-        return
-    for statement in statements(hit.text):
-        own = coverage.found_in(plain(hit.text[statement.start : statement.end]))
-        held = context | own | coverage.found_in(plain(statement.lead_in))
-        share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (statement.sentences - 1)
-        if share < _ANSWERS or not coverage.has_exact_terms(held):
-            continue
-        quoted = _excerpt(hit, statement, whole=held == context)
-        if expectations.are_met(question, plain(quoted.text)):
-            yield _Quote(quoted, share + 0.1 * coverage.share(own) + candidate.score)
+class Quoter:
+    def __init__(self, question: Question, corpus: Corpus) -> None:
+        self._expectations = Expectations(question)
+        self._coverage = Coverage(self._expectations.question, corpus)
+
+    def answering(self, found: list[tuple[Candidate, Hit]]) -> list[Hit]:
+        """The best quote from each of the passages that answer best."""
+        leading = [(candidate, hit) for candidate, hit in found if hit.score >= _NEAR_THE_TOP * found[0][1].score]
+        options = (max(self._quotes(*pair), key=_merit, default=None) for pair in leading)
+        quotes = sorted(filter(None, options), key=_merit, reverse=True)
+        citations: list[Hit] = []
+        for quote in quotes[:_MOST_QUOTES]:
+            if quote.merit >= _RUNNER_UP * quotes[0].merit:
+                citations += [new for new in quote.citations() if not any(_overlap(new, old) for old in citations)]
+        return citations
+
+    def _quotes(self, candidate: Candidate, passage: Hit) -> Iterator[_Quote]:
+        coverage = self._coverage
+        hit, start = hits.with_neighbours(candidate, passage)
+        context = coverage.found_in(f"{candidate.note.names}\n{plain(hit.heading)}")
+        if candidate.signals.period == 1:
+            context.update(term.phrase for term in coverage.terms if term.dated)
+        if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
+            return
+        for statement in statements(hit.text):
+            if not start <= statement.start < start + len(passage.text):
+                continue
+            if statement.sentences > 1 and not coverage.found_in(hit.text[statement.start : statement.opening_end]):
+                continue
+            own = coverage.found_in(_visible(hit.text[statement.start : statement.end]))
+            held = context | own | coverage.found_in(plain(statement.lead_in))
+            share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (statement.sentences - 1)
+            if share >= _ANSWERS and coverage.has_exact_terms(held):
+                # A passage that answers by its heading alone is quoted to its end.
+                least = statement.end if own else max(statement.end, start + len(passage.text))
+                if end := self._end_of_answer(hit.text, statement, least):
+                    merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
+                    yield _Quote(hit, statement.start, end, merit)
+
+    def _end_of_answer(self, text: str, statement: Statement, least: int) -> int | None:
+        """A statement that only asks, names or introduces is quoted with what follows it."""
+        said = plain(text[statement.start : least])
+        if said.endswith((".", "!", "。")) and self._expectations.are_met(said):
+            return least
+        if said.endswith((".", "!", "。")) and self._expectations.says_more(said):
+            return None  # it makes its own point, and that isn't the answer
+        end = max(least, statement.entry_end)
+        if end == least and said.endswith(("?", "？")):
+            return None
+        return end if self._expectations.are_met(_visible(text[statement.start : end])) else None
 
 
-def _excerpt(hit: Hit, statement: Statement, whole: bool) -> Hit:
-    if whole:
-        return hit
-    start, end = statement.start, statement.end
-    if expectations.leads_on(plain(hit.text[start:end])):
-        end = statement.entry_end
-    text = hit.text[start:end].rstrip()
-    first = hit.lines[0] + hit.text.count("\n", 0, start)
-    return replace(hit, text=text, lines=(first, first + text.count("\n")))
+def _visible(markdown: str) -> str:
+    """A bare address is part of what a sentence says; a link's is not."""
+    return " ".join([plain(markdown), *re.findall(r"(?<!\]\()https?://\S+", markdown)])
+
+
+def _merit(quote: _Quote) -> float:
+    return quote.merit
+
+
+def _overlap(one: Hit, other: Hit) -> bool:
+    same_note = (one.space, one.path) == (other.space, other.path)
+    return same_note and (one.text in other.text or other.text in one.text)

@@ -17,7 +17,11 @@ def corrected(question: Question, corpus: Corpus) -> Question:
     unknown = [
         term
         for term in question.terms
-        if term.weight == 1 and term.word.isalpha() and len(term.word) in _LENGTHS and not corpus.count(term.phrase)
+        if term.weight == 1
+        and not term.forms
+        and term.word.isalpha()
+        and len(term.word) in _LENGTHS
+        and not corpus.count(term.phrase)
     ]
     mended = {term: _mend(term, question.language, corpus) for term in unknown[:_MOST_TRIED]}
     return replace(question, terms=tuple(mended.get(term, term) for term in question.terms))

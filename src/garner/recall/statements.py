@@ -19,6 +19,7 @@ class Statement(Struct, frozen=True, gc=False):
     start: int  # offsets in the passage
     end: int
     sentences: int
+    opening_end: int  # of its first sentence
     lead_in: str  # the table head, parent items or introducing line that it is read under
     entry_end: int  # where its entry ends, with all that the entry introduces
 
@@ -43,7 +44,7 @@ def statements(text: str) -> Iterator[Statement]:
         bounds = _sentence_bounds(text, entry)
         for first, start in enumerate(bounds[:-1]):
             for count, end in enumerate(bounds[first + 1 : first + 1 + _MOST_SENTENCES], 1):
-                yield Statement(start, end, count, lead_in, entry_end)
+                yield Statement(start, end, count, bounds[first + 1], lead_in, entry_end)
         parents.append(entry)
 
 

@@ -24,7 +24,23 @@ LIGHT_WORDS = _words("""
     made make many mean meaning mention more most much name need normally note now often one put really recall
     recommend remember remind right said save say set show sort still suggest supposed take taken tell thing
     think thought tip told took try type typically use used usual usually want way went work write written wrote
+    step
 """)
+
+# Forms of one word that no stemmer brings together.
+IRREGULAR_FORMS = [
+    forms.split("/")
+    for forms in """
+    begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught child/children
+    choose/chose/chosen dig/dug draw/drew/drawn drink/drank/drunk drive/drove/driven eat/ate/eaten feed/fed
+    feel/felt fight/fought fly/flew/flown foot/feet forget/forgot/forgotten freeze/froze/frozen grow/grew/grown
+    hang/hung hear/heard hide/hid/hidden hold/held knife/knives lead/led learn/learnt leave/left lend/lent
+    lose/lost man/men meet/met mouse/mice pay/paid person/people ride/rode/ridden run/ran see/saw/seen sell/sold
+    send/sent shelf/shelves shoot/shot sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spend/spent
+    stand/stood steal/stole/stolen swim/swam teach/taught throw/threw/thrown tooth/teeth understand/understood
+    wake/woke wear/wore/worn win/won woman/women
+    """.split()  # noqa: SIM905
+]
 
 QUESTION_WORDS = _words("""
     wer was wann wo wie warum wieso welche welcher welches wieviel qui que quoi quand où comment pourquoi quel
