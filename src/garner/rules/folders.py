@@ -49,6 +49,11 @@ def _listed_folder(folder: str, entries: tuple[str, ...]) -> str | None:
     return None
 
 
+def is_template(path: str) -> bool:
+    """Templates hold placeholders, so what would be a fault in a note is none in them."""
+    return listed_folder(parent(path), ("Templates",)) is not None
+
+
 def is_scratch(path: str) -> bool:
     """Whether the file has a name that an editor gives, or that a person gives to a throwaway."""
     return _SCRATCH.fullmatch(path.rpartition("/")[2].casefold().lstrip("_")) is not None

@@ -12,6 +12,7 @@ from garner.index.files import Skipped
 from garner.index.space import Space
 from garner.review.explain import describe_problem
 from garner.rules.constitution import Actor, Tier
+from garner.rules.folders import is_template
 
 StageProgress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 
@@ -42,7 +43,7 @@ def sync(spaces: Sequence[Space], actor: Actor, keyword: bool, progress: StagePr
 
 
 def problems(space: Space) -> list[str]:
-    return [describe_problem(path, problem) for path, problem in files.problems(space.db)]
+    return [describe_problem(path, problem) for path, problem in files.problems(space.db) if not is_template(path)]
 
 
 def _counts(space: Space, actor: Actor) -> tuple[int, int, int]:
