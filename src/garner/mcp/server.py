@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Annotated
 
 import msgspec
@@ -37,7 +38,7 @@ _RULES_FOR_AGENTS = ("version", "inbox", "agents_may_capture", "ways", "contract
 def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
     read_only = brain.actor.role is Role.READ_ONLY
     instructions = _SEARCHING if read_only else _SEARCHING + _ASKING_AND_CAPTURING
-    server = MCPServer("garner", instructions=instructions, log_level="WARNING")
+    server = MCPServer("garner", instructions=instructions, version=version("garner-brain"), log_level="WARNING")
 
     def search(
         query: str,
