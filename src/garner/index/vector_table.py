@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from garner.index.encoder import Encoder, Vector
     from garner.index.space import Space
 
+_BLANDNESS = 0.3
+
 
 class VectorTable:
     """Has a vector for every passage of the tier: with some missing, the rest would rank too high."""
@@ -27,6 +29,9 @@ class VectorTable:
         self.ends = np.append(self.starts[1:], len(rows))
         packed = np.frombuffer(b"".join([stored[key] for _, key in rows]), dtype=vectors.STORED_AS)
         self.matrix = packed.astype(np.float32).reshape(len(rows), encoder.dimensions)
+        # A bland passage is near every question, as it is near the average of all passages.
+        typicality = encoder.similarity(self.matrix, self.matrix.mean(axis=0)) if rows else np.zeros(1)
+        self.handicap = (_BLANDNESS * (typicality - typicality.mean())).astype(np.float32)
 
 
 class Similarities:
@@ -34,7 +39,7 @@ class Similarities:
 
     def __init__(self, table: VectorTable, question: Vector) -> None:
         self._table = table
-        self._values = table.encoder.similarity(table.matrix, question)
+        self._values = table.encoder.similarity(table.matrix, question) - table.handicap
 
     def best(self, passages: int, documents: int, within: Collection[int] | None) -> list[int]:
         """The nearest passages, and the nearest passage of each of the nearest documents."""

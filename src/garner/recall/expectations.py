@@ -22,7 +22,8 @@ _TIME = (
 )
 _PLACE = (
     r"\b(?:in|inside|at|on|under|behind|beside|by|near|above|below|between|to|from|into|outside|opposite|via|with)"
-    rf" (?!(?:(?:the|an?|our|my) )?(?:_|(?:{_CALENDAR})s?\b|\d+:\d))\w|\||\w/\w| -?> |_:+ |\b(?:address|location|venue):"
+    rf" (?!(?:(?:the|an?|our|my) )?(?:_|(?:{_CALENDAR})s?\b|\d+:\d))\w"
+    r"|\||\w/\w| -?> |_:+ |\b(?:address|location|venue):"
 )
 _PRICE = (
     rf"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\b(?:dollar|euro|pound|cent|usd|eur|gbp|free)s?\b|(?:cost|price|fee)\D{{0,30}}{_NUMBER}"

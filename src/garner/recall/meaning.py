@@ -3,17 +3,32 @@
 from garner.errors import ModelError
 from garner.index import embedding, model_files
 from garner.recall.corpus import Corpus
+from garner.recall.question import Question
+
+_FOCUS = 0.4  # the part that the telling words play in the question's vector
+_COMMON = 0.25  # a word in this share of the passages tells nothing
+_FEW = 10
 
 
 class Meaning:
     """Raises ModelError, saying what to do, unless the model and nearly all vectors are there."""
 
-    def __init__(self, corpus: Corpus, question: str) -> None:
+    def __init__(self, corpus: Corpus, question: Question) -> None:
         name = embedding.current_model()
         if (files := model_files.find(name)) is None:
             raise ModelError(f"The embedding model {name} is not on this machine. `garner sync` fetches it.")
         from garner.index import vector_table
 
         tables = {source: vector_table.table(source.space, source.tier, files) for source in corpus.sources}
-        vector = embedding.load(files).query(question)
+        encoder = embedding.load(files)
+        vector = encoder.query(question.text)
+        if (focus := _telling_words(question, corpus)) not in ("", question.text):
+            vector += _FOCUS * (encoder.query(focus) - vector)
         self.of = {source: vector_table.Similarities(table, vector) for source, table in tables.items()}
+
+
+def _telling_words(question: Question, corpus: Corpus) -> str:
+    """A model dwells on a question's phrasing, and on names that may be all over the vault."""
+    most = max(_COMMON * corpus.size, _FEW)
+    telling = (term for term in question.terms if term.word and term.is_content)
+    return " ".join(term.word for term in telling if corpus.count(term.phrase) < most)

@@ -38,12 +38,17 @@ class Term(Struct, frozen=True):
     forms: tuple[Phrase, ...] = ()  # that count as the same word
     guessed: bool = False  # the phrase corrects a typo in the word
 
+    @property
+    def is_content(self) -> bool:
+        return self.weight > _LIGHT
+
 
 class Question(Struct, frozen=True):
     text: str
     language: str
     terms: tuple[Term, ...]
     period: Period | None
+    is_personal: bool  # it asks about "me"
 
 
 def analyse(text: str, language: str, today: date) -> Question:
@@ -56,8 +61,16 @@ def analyse(text: str, language: str, today: date) -> Question:
     terms = list(_terms(text, language, period))
     if not any(term.need for term in terms):
         terms += _as_typed(text, language)
-    unique = {term.phrase: term for term in sorted(terms, key=lambda term: (term.need, term.weight))}
-    return Question(text, language, tuple(unique.values()), period)
+    is_personal = language == "english" and bool(re.search(r"\b(?:i|my)\b", text, re.IGNORECASE))
+    return Question(text, language, _strongest_of_each(terms), period, is_personal)
+
+
+def _strongest_of_each(terms: list[Term]) -> tuple[Term, ...]:
+    """One term for each phrase, in the order typed."""
+    kept: dict[Phrase, Term] = {}
+    for term in terms:
+        kept[term.phrase] = max(kept.get(term.phrase, term), term, key=lambda rival: (rival.need, rival.weight))
+    return tuple(kept.values())
 
 
 def _terms(text: str, language: str, period: Period | None) -> Iterator[Term]:
@@ -68,7 +81,7 @@ def _terms(text: str, language: str, period: Period | None) -> Iterator[Term]:
         if period and period.span[0] <= chunk.start() < period.span[1]:
             terms = [replace(term, dated=True, weight=term.weight * _LIGHT) for term in terms]
         yield from terms
-        word = terms[0] if len(terms) == 1 and terms[0].weight == 1 else None
+        word = terms[0] if len(terms) == 1 and terms[0].is_content else None
         if previous and word:
             yield Term(previous.phrase + word.phrase, "", weight=_PAIR, need=0)
         previous = word

@@ -40,7 +40,7 @@ class Retrieval:
         from garner.recall.meaning import Meaning
 
         try:
-            self.meaning = Meaning(self.corpus, self.question.text)
+            self.meaning = Meaning(self.corpus, self.question)
         except ModelError as error:
             self.notice = f"These results are keyword-only. {error}"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -23,6 +24,8 @@ _FEWEST_NOMINEES = 40
 _MOST_ROUNDS = 4
 _UNRELATED = 0.15  # a passage with none of the words must be nearer in meaning than this
 _NEXT, _NEXT_BUT_ONE = 0.7, 0.4  # what a word counts for in a neighbour
+_SHORT_NOTE, _LONG_NOTE = 8, 300  # in passages
+_FIRST_PERSON = (("i",), ("my",))
 _K1, _B = 1.2, 0.4  # BM25's constants for whole notes, whose length is counted in passages
 
 
@@ -34,7 +37,9 @@ class Signals(Struct, gc=False):
     meaning: float = 0
     meaning_around: float = 0
     meaning_in_note: float = 0
+    brevity: float = 0  # a long note has more chances to be near by accident
     period: float = 0
+    first_person: float = 0  # a question about "me" is answered by what "I" said
 
 
 class Candidate(Struct, gc=False):
@@ -57,16 +62,20 @@ class Finder:
     def candidates(self, limit: int) -> Iterator[Candidate]:
         nominees = self._nominees(limit)
         outlines = self._source.outlines(nominees)
-        strengths = self._source.words.strengths(self._weights, outlines) if outlines else []
-        matches = list(zip(self._weights.values(), strengths, strict=False))
+        if not outlines:
+            return
+        strengths = self._source.words.strengths(self._weights, outlines)
+        matches = list(zip(self._weights.values(), strengths, strict=True))
+        personal = self._source.words.strengths(_FIRST_PERSON, outlines) if self._question.is_personal else []
         mentions = [(weight, Counter([p >> PASSAGE_BITS for p in found])) for weight, found in matches]
-        usual_length = sum(outline.passages for outline in outlines.values()) / (len(outlines) or 1)
+        usual_length = sum(outline.passages for outline in outlines.values()) / len(outlines)
         for document, outline in outlines.items():
             similarities = self._near.of_document(document) if self._near else []
             note = self._note_signals(outline, similarities)
             note.words_in_note = _words_in_note(document, outline.passages / usual_length, mentions)
             for passage in nominees[document]:
                 signals = _passage_signals(passage, matches, similarities, note)
+                signals.first_person = any(passage in found for found in personal)
                 if signals.words or signals.meaning > _UNRELATED or signals.period == 1:
                     yield Candidate(self._source, passage, outline, signals)
 
@@ -100,6 +109,7 @@ class Finder:
             signals.title = sum(named) * len(named) / len(title)
         if nearest := sorted(similarities, reverse=True)[:3]:
             signals.meaning_in_note = (nearest[0] + sum(nearest) / len(nearest)) / 2
+            signals.brevity = max(0, 1 - math.log(outline.passages + _SHORT_NOTE) / math.log(_LONG_NOTE))
         if period := self._question.period:
             signals.period = period.nearness(date.fromisoformat(outline.date))
         return signals

@@ -17,7 +17,7 @@ def corrected(question: Question, corpus: Corpus) -> Question:
     unknown = [
         term
         for term in question.terms
-        if term.weight == 1
+        if term.is_content
         and not term.forms
         and term.word.isalpha()
         and len(term.word) in _LENGTHS
