@@ -46,18 +46,21 @@ def load(files: ModelFiles) -> Encoder:
 
 
 def fingerprint(files: ModelFiles) -> str:
-    """Tells models apart by their weights, wherever they are kept."""
+    """Tells models apart by their weights and settings, wherever they are kept."""
     try:
         status = files.weights.stat()
-        return _fingerprint(files.weights, status.st_size, status.st_mtime_ns)
+        return _fingerprint(files, status.st_size, status.st_mtime_ns)
     except OSError as error:
         raise _unusable(files, error) from error
 
 
 @lru_cache(maxsize=4)
-def _fingerprint(weights: Path, size: int, _modified: int) -> str:
+def _fingerprint(files: ModelFiles, size: int, _modified: int) -> str:
     digest = blake2b(f"{_RECIPE} {size}".encode(), digest_size=8)
-    with weights.open("rb") as file:
+    for name in model_files.POOLING, model_files.PROMPTS:
+        if (files.folder / name).is_file():
+            digest.update((files.folder / name).read_bytes())
+    with files.weights.open("rb") as file:
         for quarter in range(4):
             file.seek(size * quarter // 4)
             digest.update(file.read(_SAMPLE_BYTES))

@@ -28,6 +28,9 @@ class VectorCache:
     def __init__(self, folder: Path, model: str) -> None:
         self._path = folder / f"vectors-{model}.sqlite"
 
+    def __len__(self) -> int:
+        return self._run(lambda db: int(db.execute("SELECT count(*) FROM vectors").fetchone()[0]))
+
     def stored(self) -> set[bytes]:
         return self._run(lambda db: {key for (key,) in db.execute("SELECT key FROM vectors")})
 

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from garner.index import embedding, vectors
+from garner.index import vectors
 from garner.index.documents import PASSAGE_BITS
-from garner.index.model_files import ModelFiles
-from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
     from garner.index.encoder import Encoder, Vector
-    from garner.index.space import Space
 
 _BLANDNESS = 0.3
 
@@ -22,16 +19,19 @@ _BLANDNESS = 0.3
 class VectorTable:
     """Has a vector for every passage of the tier: with some missing, the rest would rank too high."""
 
-    def __init__(self, rows: list[tuple[int, bytes]], stored: dict[bytes, bytes], encoder: Encoder) -> None:
+    def __init__(self, rows: list[tuple[int, bytes]], encoder: Encoder) -> None:
         self.encoder = encoder
         self.passages = np.array([passage for passage, _ in rows], dtype=np.int64)
         self.documents, self.starts = np.unique(self.passages >> PASSAGE_BITS, return_index=True)
         self.ends = np.append(self.starts[1:], len(rows))
-        packed = np.frombuffer(b"".join([stored[key] for _, key in rows]), dtype=vectors.STORED_AS)
+        packed = np.frombuffer(b"".join([vector for _, vector in rows]), dtype=vectors.STORED_AS)
         self.matrix = packed.astype(np.float32).reshape(len(rows), encoder.dimensions)
         # A bland passage is near every question, as it is near the average of all passages.
         typicality = encoder.similarity(self.matrix, self.matrix.mean(axis=0)) if rows else np.zeros(1)
         self.handicap = (_BLANDNESS * (typicality - typicality.mean())).astype(np.float32)
+
+    def similarities(self, question: Vector) -> Similarities:
+        return Similarities(self, question)
 
 
 class Similarities:
@@ -61,29 +61,6 @@ class Similarities:
             return []
         values: list[float] = self._values[table.starts[row] : table.ends[row]].tolist()
         return values
-
-
-def table(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
-    """The tier's vectors as they are now, after making those that are missing."""
-    version = (space.generation, embedding.fingerprint(files))
-    known: tuple[object, VectorTable] | None = space.cache.get(f"vectors/{tier}")
-    if known is None or known[0] != version:
-        known = space.cache[f"vectors/{tier}"] = version, _load(space, tier, files)
-    return known[1]
-
-
-def _load(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
-    rows = vectors.passage_keys(space, tier)
-    cache = vectors.cache_for(space, files)
-    stored = cache.get([key for _, key in rows])
-    missing = {key: passage for passage, key in rows if key not in stored}
-    vectors.require_few(len(missing), len(rows))
-    for batch in vectors.embed(space, files, list(missing.values())):
-        stored |= batch
-    if missing:
-        vectors.prune(space, cache)
-    # A passage still lacks one only if another process has just removed it.
-    return VectorTable([row for row in rows if row[1] in stored], stored, embedding.load(files))
 
 
 def _highest(values: Vector, count: int) -> list[int]:

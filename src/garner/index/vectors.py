@@ -15,6 +15,7 @@ from garner.rules.constitution import Actor, Tier
 
 if TYPE_CHECKING:
     from garner.index.space import Space
+    from garner.index.vector_table import VectorTable
 
 STORED_AS = "<f2"
 
@@ -31,13 +32,13 @@ def fill(
     files = model_files.fetch(embedding.current_model())
     cache = cache_for(space, files)
     cache.remove_other_models()
-    prune(space, cache)
+    _prune(space, cache)
     wanted = _wanted(space)
     missing = sorted(wanted[key] for key in wanted.keys() - cache.stored())
     made = len(wanted) - len(missing)
     if progress and missing:
         progress(made, len(wanted))
-    for batch in embed(space, files, missing):
+    for batch in _embed(space, files, missing):
         made += len(batch)
         if progress:
             progress(made, len(wanted))
@@ -52,7 +53,7 @@ def coverage(space: Space) -> tuple[int, int]:
     return len(wanted.keys() & cache_for(space, files).stored()) if files else 0, len(wanted)
 
 
-def embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dict[bytes, bytes]]:
+def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dict[bytes, bytes]]:
     """Make these passages' vectors on all cores. Each batch is stored before it is yielded."""
     if not passages:
         return
@@ -69,13 +70,36 @@ def embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dict
             yield batch
 
 
-def require_few(missing: int, wanted: int) -> None:
-    """Refuse when more vectors are missing than a search can make without keeping its caller waiting."""
-    if missing > _MADE_ON_THE_SPOT:
-        raise ModelError(f"{missing:,} of {wanted:,} passages have no vector yet. `garner sync` makes them.")
+def _complete(space: Space, tier: Tier, files: ModelFiles) -> list[tuple[int, bytes]]:
+    """Each passage's id and vector, in order. Makes a few that are missing, and refuses if many are."""
+    rows = _passage_keys(space, tier)
+    wanted = {key: passage for passage, key in rows}
+    cache = cache_for(space, files)
+    stored = cache.get(list(wanted)) if len(wanted) - len(cache) <= _MADE_ON_THE_SPOT else {}
+    missing = [passage for key, passage in wanted.items() if key not in stored]
+    if len(missing) > _MADE_ON_THE_SPOT:
+        raise ModelError("Many passages have no vector yet. `garner sync` makes them.")
+    for batch in _embed(space, files, missing):
+        stored |= batch
+    if missing:
+        _prune(space, cache)
+    # A passage still lacks one only if another process has just removed it.
+    return [(passage, stored[key]) for passage, key in rows if key in stored]
 
 
-def prune(space: Space, cache: VectorCache) -> None:
+def table(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
+    """The tier's vectors as they are now."""
+    version = (space.generation, embedding.fingerprint(files))
+    known: tuple[object, VectorTable] | None = space.cache.get(f"vectors/{tier}")
+    if known is None or known[0] != version:
+        rows = _complete(space, tier, files)
+        from garner.index.vector_table import VectorTable
+
+        known = space.cache[f"vectors/{tier}"] = version, VectorTable(rows, embedding.load(files))
+    return known[1]
+
+
+def _prune(space: Space, cache: VectorCache) -> None:
     stored = cache.stored()  # first, so that what another process adds meanwhile isn't taken for dead
     wanted = _wanted(space)
     dead = stored - wanted.keys()
@@ -87,7 +111,7 @@ def cache_for(space: Space, files: ModelFiles) -> VectorCache:
     return VectorCache(space.local, embedding.fingerprint(files))
 
 
-def passage_keys(space: Space, tier: Tier) -> list[tuple[int, bytes]]:
+def _passage_keys(space: Space, tier: Tier) -> list[tuple[int, bytes]]:
     """The id and vector key of each passage, in order of id."""
     return space.db.execute(
         f"""SELECT p.id, p.vector_key FROM documents d CROSS JOIN passages p
@@ -99,7 +123,7 @@ def passage_keys(space: Space, tier: Tier) -> list[tuple[int, bytes]]:
 
 def _wanted(space: Space) -> dict[bytes, int]:
     """Each key that needs a vector, with a passage that has it."""
-    return {key: passage for tier in Actor().citable_tiers for passage, key in passage_keys(space, tier)}
+    return {key: passage for tier in Actor().citable_tiers for passage, key in _passage_keys(space, tier)}
 
 
 def _texts(space: Space, passages: Iterable[int]) -> dict[bytes, str]:

@@ -97,7 +97,7 @@ def _passing(space: Space, tier: Tier, filters: Filters) -> set[int]:
         number
         for number, path, note_type, tags in rows
         if (folder in ("", ".") or _is_within(path, folder))
-        and (not kind or _folded(note_type) == kind)
+        and (not kind or kind in _folded(note_type).split(", "))
         and (not tag or any(_is_within(name, tag) for name in msgspec.json.decode(tags)))
     }
 

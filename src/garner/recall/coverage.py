@@ -18,6 +18,8 @@ class Coverage:
     def __init__(self, question: Question, corpus: Corpus) -> None:
         self._language = question.language
         self.terms = [term for term in question.terms if term.need]
+        is_relative = bool(question.period and question.period.is_relative)
+        self._keys = {term.phrase: _keys(term) for term in self.terms if not (term.dated and is_relative)}
         size = corpus.size + _IMAGINED_PASSAGES
         needs = [term.need * idf(max(corpus.count(term.phrase), 1), size) for term in self.terms]
         self.shares = {
@@ -27,7 +29,7 @@ class Coverage:
 
     def found_in(self, text: str) -> set[Phrase]:
         spaced = f" {' '.join(analysis.terms(text, self._language))} "
-        return {term.phrase for term in self.terms if any(key in spaced for key in _keys(term))}
+        return {phrase for phrase, keys in self._keys.items() if any(key in spaced for key in keys)}
 
     def share(self, found: Collection[Phrase]) -> float:
         return sum(share for phrase, share in self.shares.items() if phrase in found)

@@ -1,7 +1,7 @@
 """A question's nearness in meaning to the corpus. Never downloads, and loads nothing heavy until asked."""
 
 from garner.errors import ModelError
-from garner.index import embedding, model_files
+from garner.index import embedding, model_files, vectors
 from garner.recall.corpus import Corpus
 from garner.recall.question import Question
 
@@ -17,14 +17,12 @@ class Meaning:
         name = embedding.current_model()
         if (files := model_files.find(name)) is None:
             raise ModelError(f"The embedding model {name} is not on this machine. `garner sync` fetches it.")
-        from garner.index import vector_table
-
-        tables = {source: vector_table.table(source.space, source.tier, files) for source in corpus.sources}
+        tables = {source: vectors.table(source.space, source.tier, files) for source in corpus.sources}
         encoder = embedding.load(files)
         vector = encoder.query(question.text)
         if (focus := _telling_words(question, corpus)) not in ("", question.text):
             vector += _FOCUS * (encoder.query(focus) - vector)
-        self.of = {source: vector_table.Similarities(table, vector) for source, table in tables.items()}
+        self.of = {source: table.similarities(vector) for source, table in tables.items()}
 
 
 def _telling_words(question: Question, corpus: Corpus) -> str:

@@ -31,6 +31,7 @@ class Period(Struct, frozen=True):
     first: date
     last: date
     span: tuple[int, int]  # where the question names it
+    is_relative: bool  # so the same words in a note mean other days
 
     @property
     def reach(self) -> _Days:
@@ -49,7 +50,11 @@ def find(text: str, today: date) -> Period | None:
     for pattern, read in _READERS:
         if match := re.search(rf"\b{pattern}\b", text, re.IGNORECASE | re.ASCII):
             try:
-                return Period(*read({k: v.lower() for k, v in match.groupdict("").items()}, today), match.span())
+                return Period(
+                    *read({k: v.lower() for k, v in match.groupdict("").items()}, today),
+                    match.span(),
+                    read is not _calendar,
+                )
             except (ValueError, OverflowError):
                 return None  # no such day
     return None

@@ -22,6 +22,8 @@ _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not throug
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.9
+_STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
+_REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 
 
@@ -58,24 +60,31 @@ class Quoter:
         coverage = self._coverage
         hit, start = hits.with_neighbours(candidate, passage)
         context = coverage.found_in(f"{candidate.note.names}\n{plain(hit.heading)}")
-        if candidate.signals.period == 1:
+        if candidate.signals.period == 1 and hit.date_from in _STATED_DATES:
             context.update(term.phrase for term in coverage.terms if term.dated)
         if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
             return
         for statement in statements(hit.text):
-            if not start <= statement.start < start + len(passage.text):
-                continue
-            if statement.sentences > 1 and not coverage.found_in(hit.text[statement.start : statement.opening_end]):
+            if not start <= statement.start < start + len(passage.text) or self._is_padded(statement):
                 continue
             own = coverage.found_in(_visible(hit.text[statement.start : statement.end]))
             held = context | own | coverage.found_in(plain(statement.lead_in))
-            share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (statement.sentences - 1)
+            share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (len(statement.sentences) - 1)
             if share >= _ANSWERS and coverage.has_exact_terms(held):
                 # A passage that answers by its heading alone is quoted to its end.
                 least = statement.end if own else max(statement.end, start + len(passage.text))
                 if end := self._end_of_answer(hit.text, statement, least):
                     merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
                     yield _Quote(hit, statement.start, end, merit)
+
+    def _is_padded(self, statement: Statement) -> bool:
+        """Whether it starts or ends with a sentence about something else, which might pass for the answer."""
+        sentences = [plain(sentence) for sentence in statement.sentences]
+        on_topic = [bool(self._coverage.found_in(sentence)) for sentence in sentences]
+        if len(sentences) == 1 or (on_topic[0] and (on_topic[-1] or _REFERS_BACK.match(sentences[-1]))):
+            return False
+        # "Work expands. That's Parkinson's law." needs its first sentence, as the second only names it.
+        return not on_topic[-1] or self._expectations.says_more(sentences[-1])
 
     def _end_of_answer(self, text: str, statement: Statement, least: int) -> int | None:
         """A statement that only asks, names or introduces is quoted with what follows it."""

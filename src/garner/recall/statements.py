@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -18,8 +19,7 @@ _TABLE_RULE = re.compile(r"[\s>|:-]*-[\s|:-]*")
 class Statement(Struct, frozen=True, gc=False):
     start: int  # offsets in the passage
     end: int
-    sentences: int
-    opening_end: int  # of its first sentence
+    sentences: list[str]
     lead_in: str  # the table head, parent items or introducing line that it is read under
     entry_end: int  # where its entry ends, with all that the entry introduces
 
@@ -42,9 +42,10 @@ def statements(text: str) -> Iterator[Statement]:
         lead_in = "\n".join(text[parent.start : parent.end] for parent in parents)
         entry_end = _end_with_children(entries, position)
         bounds = _sentence_bounds(text, entry)
-        for first, start in enumerate(bounds[:-1]):
-            for count, end in enumerate(bounds[first + 1 : first + 1 + _MOST_SENTENCES], 1):
-                yield Statement(start, end, count, bounds[first + 1], lead_in, entry_end)
+        sentences = [text[start:end] for start, end in pairwise(bounds)]
+        for first in range(len(sentences)):
+            for last in range(first + 1, min(first + _MOST_SENTENCES, len(sentences)) + 1):
+                yield Statement(bounds[first], bounds[last], sentences[first:last], lead_in, entry_end)
         parents.append(entry)
 
 

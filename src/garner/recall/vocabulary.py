@@ -24,7 +24,6 @@ LIGHT_WORDS = _words("""
     made make many mean meaning mention more most much name need normally note now often one put really recall
     recommend remember remind right said save say set show sort still suggest supposed take taken tell thing
     think thought tip told took try type typically use used usual usually want way went work write written wrote
-    step
 """)
 
 # Forms of one word that no stemmer brings together.
