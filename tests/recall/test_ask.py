@@ -52,6 +52,7 @@ def test_the_sentences_that_answer_are_quoted(ask, question, path, quotes):
         "How many radiators are there?",
         "Where is choir?",
         "How old is Ada?",
+        "What is a router?",
         "Who has the spare helmet?",
     ],
 )

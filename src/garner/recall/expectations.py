@@ -28,6 +28,10 @@ _PLACE = (
 _PRICE = (
     rf"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\b(?:dollar|euro|pound|cent|usd|eur|gbp|free)s?\b|(?:cost|price|fee)\D{{0,30}}{_NUMBER}"
 )
+_DEFINITION = (
+    r"^[^_]*$|(?:^|[.!:] )\W*(?:(?:an?|the) )?_|_\W* (?:(?:is|are) (?:an?|the)|means?|refers|stands)\b|_ ?[:,(=–—-]"
+    r"|\b(?:called|known as|th(?:is|at) is|that['’]s) (?:(?:an?|the) )?\W?_"
+)
 _AMOUNTS = "limit|maximum|minimum|percent|percentage|salary|dose|temperature"
 
 
@@ -50,6 +54,7 @@ _KINDS = (
     _Kind(r"\bhow many\b", rf"{_NUMBER}\S*(?: \S+){{0,2}} _|_\W+(?:\w+ ){{0,3}}{_NUMBER}"),
     _Kind(rf"\bhow (?:much|far|big|tall|heavy)\b|\bwhat(?:'s| is| was)\b.*\b(?:{_AMOUNTS})\b", _NUMBER),
     _Kind(r"^when(?:'s| (?:is|are|was|were|did|does|will))\b", _TIME),
+    _Kind(r"^what(?:'s| is| are) (?:an? )?(?!the |my |our )[\w-]+(?: [\w-]+)?\W*$", _DEFINITION),
     _Kind(r"^where\b", _PLACE),
     _Kind(r"^why\b", r"\b(?:because|since|so|due|reasons?|as|to|for|otherwise|thus|\w+fore)\b|[:;?—]|\. \w"),
 )

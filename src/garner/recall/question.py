@@ -20,7 +20,7 @@ from garner.recall.periods import Period
 MAX_QUERY_CHARS = 2000
 
 _LIGHT = 0.4
-_PAIR = 0.3
+_PAIR = 0.2
 _FAINT = 0.1
 
 _SCRIPTS = (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)

@@ -21,7 +21,7 @@ _EACH_FURTHER_SENTENCE = 0.05
 _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not through a heading
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _MOST_QUOTES = 3
-_RUNNER_UP = 0.9
+_RUNNER_UP = 0.95
 _STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
@@ -68,7 +68,8 @@ class Quoter:
             if not start <= statement.start < start + len(passage.text) or self._is_padded(statement):
                 continue
             own = coverage.found_in(_visible(hit.text[statement.start : statement.end]))
-            held = context | own | coverage.found_in(plain(statement.lead_in))
+            # The names in sample code are arbitrary, so a line of it must hold the question by itself.
+            held = own if statement.is_code else context | own | coverage.found_in(plain(statement.lead_in))
             share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (len(statement.sentences) - 1)
             if share >= _ANSWERS and coverage.has_exact_terms(held):
                 # A passage that answers by its heading alone is quoted to its end.

@@ -26,7 +26,7 @@ _UNRELATED = 0.15  # a passage with none of the words must be nearer in meaning 
 _NEXT, _NEXT_BUT_ONE = 0.7, 0.4  # what a word counts for in a neighbour
 _SHORT_NOTE, _LONG_NOTE = 8, 300  # in passages
 _FIRST_PERSON = (("i",), ("my",))
-_K1, _B = 1.2, 0.4  # BM25's constants for whole notes, whose length is counted in passages
+_K1, _B = 0.8, 0.4  # BM25's constants for whole notes, whose length is counted in passages
 
 
 class Signals(Struct, gc=False):
