@@ -3,8 +3,8 @@ import os
 import pytest
 from support import CONTRACT, citable, found
 
-from garner import Promotion
-from garner.errors import NotFoundError, RefusedError
+from garner import Filters, Promotion
+from garner.errors import InputError, NotFoundError, RefusedError
 
 CONTRACT_LINES = "type: permanent\nsummary: It is settled this way.\nsource: the manual"
 
@@ -157,7 +157,7 @@ def test_text_adopted_in_one_note_is_not_vetted_in_another(vault, brain):
     assert found(brain, "4417") == ["Bike lock.md"]
 
 
-@pytest.mark.parametrize(("path", "top"), [("Private/A.md", ""), ("A.md", "---\nVisibility: Private\n---\n")])
+@pytest.mark.parametrize(("path", "top"), [("Private/A.md", ""), ("A.md", "---\nVisibility: Privat\n---\n")])
 def test_private_notes_are_the_owners_alone(vault, brain, agent, path, top):
     vault.write(path, top + "kiln")
     vault.write("B.md", "See [[A]].")
@@ -203,3 +203,47 @@ def test_broken_and_empty_notes_are_indexed_and_stop_no_other(vault, brain):
     assert (synced.vetted, [problem.split(" ")[0] for problem in synced.problems]) == (3, ["Broken.md:3:"])
     assert brain.read("Broken").links == ["Empty.md", "Bare.md"]
     assert found(brain, "empty") == ["Broken.md", "Empty.md"]
+
+
+def test_text_under_a_reworded_heading_is_not_filed_under_the_one_before(vault, brain):
+    vault.write("Meds.md", "## Ada\n\nTakes 5 mg daily.\n\n## Bob\n\nTakes 50 mg nightly.")
+    brain.adopt(".")
+    vault.write("Meds.md", vault.read("Meds.md").replace("Bob", "Robert"))
+    [hit] = brain.search("nightly", keyword=True).hits
+    assert (hit.heading, hit.text, hit.lines) == ("", "Takes 50 mg nightly.", (7, 7))
+
+
+def test_a_shared_footer_carries_no_mark_from_a_deleted_note(vault, brain):
+    for name in "ABC":
+        vault.write(f"{name}.md", f"The kiln, part {name}.\n\nBack to [[Index]]")
+    vault.write("Old/B.md", vault.read("B.md"))
+    brain.adopt(".")
+    brain.demote(["A.md", "Old"])
+    for path in ("A.md", "C.md", "Old/B.md"):
+        vault.delete(path)
+    vault.write("Canary kiln.md", "dunno\n\nBack to [[Index]]")
+    assert found(brain, "kiln") == ["B.md"]
+
+
+def test_a_demotion_follows_an_edit_and_a_rename(vault, brain):
+    vault.write("A.md", CONTRACT + "The kiln is gas.")
+    brain.demote("A.md")
+    vault.delete("A.md")
+    vault.write("B.md", CONTRACT + "The kiln is electric.")
+    assert found(brain, "kiln") == []
+
+
+def test_a_marked_lead_in_holds_its_list_and_a_dataview_tick_changes_nothing(vault, brain):
+    vault.write("A.md", "Guesses (speculation):\n\n- canary\n\nTo do:\n\n- [ ] fire the kiln\n")
+    brain.adopt(".")
+    vault.write("A.md", vault.read("A.md").replace("[ ] fire the kiln", "[x] fire the kiln [completion:: 2027-01-02]"))
+    assert (found(brain, "canary"), found(brain, "kiln")) == ([], ["A.md"])
+
+
+def test_an_unreadable_note_or_a_wrong_folder_does_not_pass_for_no_match(vault, brain, agent):
+    vault.write("A.md", CONTRACT + "glaze")
+    vault.write("Private/B.md", b"kiln \xe9")
+    assert "1 of the vault's notes" in brain.ask("kiln", keyword=True).notice
+    assert agent.ask("kiln", keyword=True).notice is None
+    with pytest.raises(InputError, match="no folder Nope"):
+        found(brain, "glaze", filters=Filters(folder="Nope"))

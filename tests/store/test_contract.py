@@ -3,7 +3,7 @@
 import pytest
 from msgspec import Raw
 
-from garner.errors import InputError, NotFoundError, StaleError
+from garner.errors import GarnerError, InputError, NotFoundError, StaleError
 from garner.rules.constitution import Action, Actor
 from garner.store.change import Change, content_hash
 from garner.store.folder import FolderStore
@@ -81,3 +81,10 @@ def test_paths_out_of_the_space_are_refused(store, path):
         store.read(path)
     with pytest.raises(InputError):
         put(store, path, b"x")
+
+
+def test_a_write_that_fails_takes_the_others_with_it(store):
+    put(store, "a.md", b"a")
+    with pytest.raises(GarnerError):
+        store.commit(None, [FileWrite("b.md", b"b", None), FileWrite("a.md/c.md", b"c", None)], (), [event()])
+    assert [file.path for file in store.changes(None).files] == ["a.md"]

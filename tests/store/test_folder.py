@@ -44,7 +44,7 @@ def test_whatever_is_skipped_is_listed_with_its_reason(vault, brain, tmp_path):
 
     assert synced.notes == 3
     assert {file.path: file.reason.split(";")[0] for file in synced.skipped} == {
-        ".trash/": "a hidden folder",
+        ".trash/": "hidden",
         "Away.md": "not downloaded from iCloud yet",
         "Huge.md": "over the limit of 10 MB",
         "Latin.md": "line 2 isn't UTF-8",

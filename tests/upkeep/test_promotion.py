@@ -90,3 +90,10 @@ def test_undo_never_loses_a_later_edit(vault, brain):
     with pytest.raises(StaleError, match="has changed since"):
         brain.undo(promoted.id)
     assert vault.snapshot() == before
+
+
+def test_relative_links_to_attachments_follow_the_move(vault, brain):
+    vault.write("Inbox/img/a.png", b"png")
+    vault.write("Inbox/A.md", "![](img/a.png) [pdf](../files/x.pdf) ![](b.png) ![[c.png]]")
+    path = brain.promote("Inbox/A.md", replace(ANSWERS, folder="Deep/Er")).path
+    assert vault.read(path).endswith("![](../../Inbox/img/a.png) [pdf](../../files/x.pdf) ![](b.png) ![[c.png]]")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,6 +26,11 @@ _NAMED_ONE_BY_ONE = 3
 @click.option("--standing", is_flag=True, help="Trust these folders: whatever is filed there is vetted, now or later.")
 def adopt(session: Session, paths: tuple[str, ...], standing: bool) -> None:
     """Vet notes or folders as they stand, changing no file. `.` is the whole vault."""
+    root = session.brain.root
+    if "." in paths and root in Path.cwd().resolve().parents:
+        say(f"`.` is the whole vault, {root}, and not only this folder.", err=True, fg="yellow")
+        if session.may_prompt:
+            click.confirm("Adopt all of it?", abort=True)
     adopt_and_index(session, paths, standing)
 
 
@@ -58,7 +64,7 @@ def promote(session: Session, note: str, **given: Any) -> None:
 @command()
 @click.argument("paths", nargs=-1, required=True)
 def demote(session: Session, paths: tuple[str, ...]) -> None:
-    """Keep notes or folders from being cited, changing no file."""
+    """Keep notes, or all that are now in a folder, from being cited, changing no file."""
     session.show(session.brain.demote(paths), _show_demoted)
 
 

@@ -21,7 +21,7 @@ _SUSPICIOUS = [
         r"(?<=[^/])-[A-Z][A-Z0-9-]{2,14}",
     )
 ]
-_SIMILAR = 0.7
+_SIMILAR = 0.6
 _WORDS = re.compile(r"[\u3040-\u9fff]|\w+")
 
 
@@ -38,7 +38,7 @@ def suspected_original(path: str) -> str | None:
 
 def is_much_the_same(copy: Note, original: Note) -> bool:
     ours, theirs = _word_pairs(copy), _word_pairs(original)
-    return bool(ours and theirs) and len(ours & theirs) >= _SIMILAR * min(len(ours), len(theirs))
+    return bool(ours and theirs) and len(ours & theirs) >= _SIMILAR * max(len(ours), len(theirs))
 
 
 def _word_pairs(note: Note) -> set[tuple[str, str]]:

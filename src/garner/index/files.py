@@ -23,6 +23,7 @@ CREATE TABLE files (
     size INTEGER NOT NULL,
     modified TEXT NOT NULL,
     unavailable TEXT,  -- the store's reason for skipping it
+    deliberate INTEGER NOT NULL,
     skipped TEXT,      -- that, or the index's own
     hash TEXT,
     git_date TEXT,
@@ -30,10 +31,12 @@ CREATE TABLE files (
     copy_of TEXT       -- the note that its name suggests it is a conflict copy of
 ) WITHOUT ROWID;
 CREATE INDEX files_by_original ON files (copy_of) WHERE copy_of IS NOT NULL;
+CREATE INDEX skipped_files ON files (deliberate, skipped) WHERE skipped IS NOT NULL;
 CREATE TABLE notes (path TEXT PRIMARY KEY, parsed BLOB NOT NULL);
 CREATE TABLE problems (path TEXT, line INTEGER, message TEXT, PRIMARY KEY (path, line, message)) WITHOUT ROWID;
 """
 
+_IGNORED = "ignored by the policy"
 _decode_note = msgspec.msgpack.Decoder(Note).decode
 
 
@@ -78,15 +81,15 @@ def apply(
         before = db.execute("SELECT * FROM files WHERE path = ?", (info.path,)).fetchone()
         try:
             if policy.ignores(info.path):
-                raise _Skip("ignored by the policy")
-            skipped, digest = None, _read_note(db, store, policy, info, before[5] if before else None)
+                raise _Skip(_IGNORED)
+            skipped, digest = None, _read_note(db, store, policy, info, before[6] if before else None)
         except _Skip as skip:
             skipped, digest = str(skip), None
             _drop(db, info.path, "notes", "problems")
         git = msgspec.structs.astuple(authors[info.path]) if info.path in authors else (None, None)
         row = (*msgspec.structs.astuple(info), skipped, digest, *git, suspected_original(info.path))
         if row != before:
-            db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             touched.add(info.path)
         if progress:
             progress(done, len(changed))
@@ -128,7 +131,7 @@ def _drop(db: sqlite3.Connection, path: str, *tables: str) -> None:
 
 
 def known(db: sqlite3.Connection) -> list[FileInfo]:
-    return [FileInfo(*row) for row in db.execute("SELECT path, size, modified, unavailable FROM files")]
+    return [FileInfo(*row) for row in db.execute("SELECT path, size, modified, unavailable, deliberate FROM files")]
 
 
 def note_paths(db: sqlite3.Connection) -> list[str]:
@@ -138,6 +141,13 @@ def note_paths(db: sqlite3.Connection) -> list[str]:
 
 def skipped(db: sqlite3.Connection) -> list[Skipped]:
     return [Skipped(*row) for row in db.execute("SELECT path, skipped FROM files WHERE skipped IS NOT NULL ORDER BY 1")]
+
+
+def failures(db: sqlite3.Connection) -> list[str]:
+    """The notes and folders that should have been read, and couldn't be."""
+    query = "SELECT path FROM files WHERE skipped IS NOT NULL AND deliberate = 0 AND skipped != ?"
+    paths: list[str] = column(db, query, _IGNORED)
+    return paths
 
 
 def is_unreadable(db: sqlite3.Connection, path: str) -> bool:

@@ -15,7 +15,8 @@ AGENT_SECTION = "in a section that an agent signed"
 
 _DECISIVE = ("type", "draft", "visibility")
 _NO = {"", "false", "no", "off", "0", "null", "~"}
-_PRIVATE = {"private", "personal", "secret", "confidential"}
+# Any other `visibility` is private, so that a misspelling can't leak.
+_SHARED = {"", "public", "shared", "world", "all", "everyone", "team", "internal", "household", "family", "visible"}
 
 
 class Override(StrEnum):
@@ -82,7 +83,7 @@ def keywords(values: Sequence[str]) -> list[str]:
 def _is_private(path: str, note: Note, properties: dict[str, tuple[str, ...]], policy: Policy) -> bool:
     return bool(
         policy.private_folder(parent(path))
-        or _PRIVATE.intersection(keywords(properties.get("visibility", ())))
+        or not _SHARED.issuperset(keywords(properties.get("visibility", ())))
         or not _NO.issuperset(keywords(properties.get("private", ())))
         or {"visibility", "private"}.intersection(note.unclear)
     )

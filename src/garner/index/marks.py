@@ -1,13 +1,14 @@
 """What the owner has said of notes and folders, and which notes each saying now applies to.
 
 A mark on a note names a path and fingerprints its text. It applies at that path. Once the note
-there no longer holds half of the text, the mark is *displaced*, and also applies to any note that
-does: this is how it follows a rename that nobody reported, while a mere copy stays unmarked.
+there no longer holds most of the text that told it from other notes, the mark is *displaced*, and also
+applies to any note that does: so it follows a rename that nobody reported, while a copy stays unmarked.
 """
 
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -17,6 +18,9 @@ from garner.index.database import as_json, column
 from garner.markdown.model import Block, Kind, Note
 from garner.rules.folders import parent, within
 from garner.store.change import Body
+
+_FRAME = (Kind.HEADING, Kind.PROPERTY, Kind.TABLE_HEAD)
+_MOST_TWINS = 50
 
 SCHEMA = """
 CREATE TABLE marks (
@@ -29,24 +33,33 @@ CREATE INDEX displaced_marks ON marks (id) WHERE displaced;
 
 class NoteMark(Body, frozen=True):
     path: str
-    body: tuple[str, ...]  # fingerprints of the blocks that tell this note from others
-    frame: tuple[str, ...]  # and of its headings and properties, which many notes share
+    identity: tuple[str, ...]  # fingerprints of the blocks that told this note from all others
 
-    @property
-    def identity(self) -> tuple[str, ...]:
-        return self.body or self.frame
+    def is_held_by(self, path: str, shared: int) -> bool:
+        """Whether a note with this many of those blocks is the marked one."""
+        return 2 * shared > len(self.identity) or not self.identity
 
 
 class Adoption(NoteMark, frozen=True):
     kind = "adoption"
+    rest: tuple[str, ...]  # its other blocks
     date: str
     date_from: str
     author: str | None = None
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.identity, *self.rest}
 
 
 class Demotion(NoteMark, frozen=True):
     kind = "demotion"
     scope: str  # the path that the owner named
+    twins: tuple[str, ...] = ()  # other notes that had the same text already
+
+    def is_held_by(self, path: str, shared: int) -> bool:
+        """In doubt, it holds."""
+        return 2 * shared >= len(self.identity) and path not in self.twins
 
 
 class Standing(Body, frozen=True):
@@ -81,16 +94,36 @@ class NoteMarks(msgspec.Struct, frozen=True):
     standing: Mark[Standing] | None = None
 
     def adopted_keys(self) -> set[str]:
-        return {key for mark in self.adoptions for key in (*mark.said.body, *mark.said.frame)}
+        return {key for mark in self.adoptions for key in mark.said.keys}
 
 
-def fingerprints(blocks: Iterable[Block]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The `body` and `frame` of a mark on these blocks."""
-    body: dict[str, None] = {}
-    frame: dict[str, None] = {}
-    for block in blocks:
-        (frame if block.kind in (Kind.HEADING, Kind.PROPERTY, Kind.TABLE_HEAD) else body)[block.key] = None
-    return tuple(body), tuple(frame)
+class Census:
+    """Which notes hold each block, so that a template's or a footer's lines don't identify a note."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        holders = defaultdict(list)
+        for file in files.every_note(self._db):
+            for key in present_keys(file.note):
+                holders[key].append(file.path)
+        return dict(holders)
+
+    def identity(self, blocks: Sequence[Block]) -> tuple[str, ...]:
+        heading = next((block for block in blocks if block.kind is Kind.HEADING), None)
+        telling = [b for b in blocks if b.kind not in _FRAME or b.name in ("summary", "title") or b is heading]
+        for choice in (telling, blocks):
+            if own := [block.key for block in choice if len(self._holders.get(block.key, ())) < 2]:
+                return tuple(dict.fromkeys(own))
+        return tuple(dict.fromkeys(block.key for block in telling or blocks))
+
+    def demotion(self, file: files.NoteFile, scope: str) -> Demotion:
+        mark = Demotion(file.path, self.identity(file.note.blocks), scope)
+        shared = Counter(path for key in mark.identity for path in self._holders.get(key, ())[:_MOST_TWINS])
+        twins = [path for path, count in shared.items() if path != file.path and mark.is_held_by(path, count)]
+        return msgspec.structs.replace(mark, twins=tuple(sorted(twins)))
 
 
 class Marks:
@@ -104,7 +137,9 @@ class Marks:
         self._displaced = _Displaced(_load(db, "displaced"))
 
     def on(self, path: str, note: Note) -> NoteMarks:
-        found = {mark.id: mark for mark in (*_load(self._db, "path = ?", path), *self._displaced.claimed_by(note))}
+        found = {
+            mark.id: mark for mark in (*_load(self._db, "path = ?", path), *self._displaced.claimed_by(path, note))
+        }
         marks = sorted(found.values(), key=lambda mark: (mark.at or "", mark.id))
         return NoteMarks(
             [mark for mark in marks if isinstance(mark.said, Adoption)],
@@ -138,13 +173,11 @@ class _Displaced:
             for key in mark.said.identity:
                 self._by_key[key].append(mark.id)
 
-    def claimed_by(self, note: Note) -> list[Mark[NoteMark]]:
+    def claimed_by(self, path: str, note: Note) -> list[Mark[NoteMark]]:
         if not self._marks:
             return []
         shared = Counter(mark for key in present_keys(note) for mark in self._by_key.get(key, ()))
-        return [
-            self._marks[mark] for mark, count in shared.items() if 2 * count >= len(self._marks[mark].said.identity)
-        ]
+        return [self._marks[mark] for mark, count in shared.items() if self._marks[mark].said.is_held_by(path, count)]
 
     def users(self, db: sqlite3.Connection) -> defaultdict[str, list[files.NoteFile]]:
         """The notes that each mark applies to, at its path or by their text."""
@@ -154,7 +187,7 @@ class _Displaced:
             for mark in self._marks.values():
                 at_path[mark.said.path].add(mark.id)
             for file in files.every_note(db) if self._marks else ():
-                for mark_id in at_path[file.path] | {mark.id for mark in self.claimed_by(file.note)}:
+                for mark_id in at_path[file.path] | {mark.id for mark in self.claimed_by(file.path, file.note)}:
                     self._users[mark_id].append(file)
         return self._users
 
@@ -195,7 +228,9 @@ def _update_displacement(db: sqlite3.Connection, paths: set[str]) -> list[Mark[N
         unreadable = not file and files.is_unreadable(db, path)
         for mark in _load(db, "path = ?", path):
             if isinstance(mark.said, NoteMark):
-                displaced = not unreadable and 2 * len(keys.intersection(mark.said.identity)) < len(mark.said.identity)
+                displaced = not unreadable and not mark.said.is_held_by(
+                    path, len(keys.intersection(mark.said.identity))
+                )
                 update = "UPDATE marks SET displaced = ?1 WHERE id = ?2 AND displaced != ?1"
                 if db.execute(update, (displaced, mark.id)).rowcount:
                     moved.append(mark)

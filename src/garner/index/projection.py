@@ -12,8 +12,10 @@ from garner.index.documents import Document
 from garner.index.files import NoteFile, Progress
 from garner.index.gate import Verdict, judge, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
-from garner.markdown.model import Block
+from garner.markdown.model import Block, Kind
 from garner.rules.policy import Policy
+
+_HEADS = (Kind.HEADING, Kind.TABLE_HEAD)
 
 
 class Gatekeeper:
@@ -61,7 +63,15 @@ def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
     ):
         if exists:
             others = sorted(every_line.difference(block.first for block in blocks))
-            yield receipts.describe(file, verdict, blocks, vetted), blocks, others
+            yield receipts.describe(file, verdict, blocks, vetted), _outlined(blocks, file, others), others
+
+
+def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Sequence[Block]:
+    """A heading that is left out still ends the section before it, so it stays as a blank."""
+    left_out = set(others)
+    heads = [block for block in file.note.blocks if block.first in left_out and block.kind in _HEADS] if others else []
+    blanks = [msgspec.structs.replace(head, text="", last=head.first) for head in heads]
+    return sorted([*blocks, *blanks], key=lambda block: block.first) if blanks else blocks
 
 
 def _replace(db: sqlite3.Connection, path: str, parts: list[_Part]) -> bool:

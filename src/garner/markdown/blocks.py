@@ -17,6 +17,7 @@ from garner.markdown.sections import Heading, close_sections
 
 _BLOCK_ID = re.compile(r"\^(?<!\S\^)[A-Za-z0-9-]++\s*+\Z")
 _DEFINITION = re.compile(r"[ \t>]*+\[[^\[\]]++\]:")
+_LEAD_IN = re.compile(r"[:：][\s*_]*(?:\([^()]*\)[\s*_]*)?\Z")
 _FINISHED = frozenset({"x", "X", "-", "DONE", "CANCELED", "CANCELLED"})
 _BLANK = " \t>"
 _ITEM, _HEADING, _CODE = Kind.ITEM, Kind.HEADING, Kind.CODE
@@ -145,7 +146,10 @@ def _add_holds(blocks: list[Block], firsts: list[int], body: Body, headings: lis
         own = marks.get(index)
         if own or block.first <= until:
             blocks[index] = replace(block, hold=own or inherited)
-        if own and (reach := max(_scope_end(body, block), sections.get(block.first, 0))) > until:
+        if (
+            own
+            and (reach := max(_scope_end(body, block), _list_end(blocks, index), sections.get(block.first, 0))) > until
+        ):
             inherited, until = own, reach
 
 
@@ -153,6 +157,17 @@ def _scope_end(body: Body, block: Block) -> int:
     """The last line of the item, callout or table that this block opens, or 0."""
     after = body.layout.scopes.get(bisect_left(body.numbers, block.first))
     return body.numbers[after - 1] if after else 0
+
+
+def _list_end(blocks: list[Block], index: int) -> int:
+    """The last line of the list that this paragraph leads into with a colon, or 0."""
+    lead, last = blocks[index], 0
+    if lead.kind is Kind.PARAGRAPH and _LEAD_IN.search(lead.text[-60:]):
+        for following in range(index + 1, len(blocks)):
+            if blocks[following].kind is _HEADING or blocks[following].depth <= lead.depth:
+                break
+            last = blocks[following].last
+    return last
 
 
 def _withdraw_facts(blocks: list[Block], markers: list[tuple[int, str]]) -> None:

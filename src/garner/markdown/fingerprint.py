@@ -24,7 +24,9 @@ ITEM_START = re.compile(rf"{_MARKERS}(?:(?:\[(?P<box>[^\[\]\n])\]|(?P<keyword>{_
 HEADING_START = re.compile(rf"{_MARKERS}(?:#{{1,6}}(?!\S))?")
 _OTHER_START = re.compile(_MARKERS)
 
-_CLOSED_ON = re.compile("[✅❌]\ufe0f? ?[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_CLOSED_ON = re.compile(
+    "[✅❌]\ufe0f? ?[0-9]{4}-[0-9]{2}-[0-9]{2}" r"|\[(?:completion|cancelled):: ?[0-9]{4}-[0-9]{2}-[0-9]{2}\]"
+)
 _CLOCK = r"\[[0-9-]{10}(?: (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun))?(?: [0-9:]{4,8})?\]"
 BOOKKEEPING = re.compile(
     r"^[ \t]*+(?:id:: [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|collapsed:: (?:true|false)"

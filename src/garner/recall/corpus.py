@@ -72,6 +72,11 @@ class Corpus:
         self.size = sum(source.words.size for source in self.sources)
         self._counts: dict[Phrase, int] = {}
 
+    def require_folder(self, folder: str | None) -> None:
+        """A misspelt folder would look like one with no match."""
+        if folder and not any(s.allowed or _passing(s.space, s.tier, Filters(folder)) for s in self.sources):
+            raise InputError(f"There is no folder {folder} with notes that this search can reach. Check its path.")
+
     def count(self, phrase: Phrase) -> int:
         """How many passages hold the phrase, whatever the filters."""
         if phrase not in self._counts:

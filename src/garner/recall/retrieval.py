@@ -7,10 +7,12 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from garner.errors import ModelError
+from garner.index import files
 from garner.recall import coverage, hits, question, ranking, spelling
 from garner.recall.corpus import Corpus
 from garner.recall.results import Filters, Hit, Mode
 from garner.rules.constitution import Tier
+from garner.rules.folders import parent
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -28,9 +30,10 @@ class Retrieval:
         self._filters = filters
         self._as_typed = question.analyse(query, spaces[0].policy.language, today)
         self.corpus = Corpus(spaces, tiers, filters)
+        self.corpus.require_folder(filters.folder)
         self.question = spelling.corrected(self._as_typed, self.corpus)
         self.meaning: Meaning | None = None
-        self.notice: str | None = None
+        self.notice = _unreadable(spaces, tiers)
 
     @property
     def mode(self) -> Mode:
@@ -42,7 +45,7 @@ class Retrieval:
         try:
             self.meaning = Meaning(self.corpus, self.question)
         except ModelError as error:
-            self.notice = f"These results are keyword-only. {error}"
+            self.notice = f"These results are keyword-only. {error} {self.notice or ''}".strip()
 
     def best(self, limit: int) -> list[tuple[Candidate, Hit]]:
         return hits.read(ranking.rank(self.corpus, self.question, self.meaning, limit)[:limit])
@@ -50,3 +53,14 @@ class Retrieval:
     def matches_in(self, tiers: Sequence[Tier]) -> int:
         """How many notes match well in other tiers."""
         return coverage.count_matching_notes(self._as_typed, Corpus(self._spaces, tiers, self._filters))
+
+
+def _unreadable(spaces: Sequence[Space], tiers: Sequence[Tier]) -> str | None:
+    """Without this, a note that can't be read would look like one that doesn't exist."""
+    sees_private = not {Tier.PRIVATE, Tier.PRIVATE_WAITING}.isdisjoint(tiers)
+    count = sum(
+        sees_private or not space.policy.private_folder(parent(path))
+        for space in spaces
+        for path in files.failures(space.db)
+    )
+    return f"{count} of the vault's notes or folders couldn't be read; `garner doctor` says why." if count else None

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.errors import InputError, RefusedError
 from garner.index import files
 from garner.index.files import NoteFile, Skipped
 from garner.index.gate import Override, Verdict
 from garner.index.lookup import find_folder, find_note
-from garner.index.marks import Adoption, Demotion, Mark, NoteMarks, Standing, StandingEnd, fingerprints
+from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks, Standing, StandingEnd
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block
@@ -48,6 +49,7 @@ class Vetting:
         self._space = space
         self.gatekeeper = Gatekeeper(space.db, space.policy)
         self.change = Change(actor, action)
+        self._census = Census(space.db)
         self._notes: set[str] = set()
         self._replaced: dict[str, Mark[Adoption]] = {}
         self._lifted: dict[str, Mark[Demotion]] = {}
@@ -70,23 +72,21 @@ class Vetting:
         kept_out = Change(self.change.actor, Action.DEMOTE)
         for mark in self._lifted.values():
             for file in others(mark, self._notes):
-                kept_out.add(_demotion(file, mark.said.scope))
+                kept_out.add(self._census.demotion(file, mark.said.scope))
         if not self.change:
             return None
         self._space.commit(*filter(None, (kept_out, self.change)))
         return self.change.id
 
-
-def adoption_of(file: NoteFile, blocks: Sequence[Block], earlier: NoteMarks) -> Adoption:
-    """Its date is that of the text, so a rename or a deletion keeps the one it had."""
-    body, frame = fingerprints(blocks)
-    for mark in earlier.adoptions:
-        if {*body, *frame} <= {*mark.said.body, *mark.said.frame}:
-            return Adoption(file.path, body, frame, mark.said.date, mark.said.date_from, mark.said.author)
-    date, date_from = file.last_change
-    return Adoption(
-        file.path, body, frame, date, "git" if date_from == "git" else "modified when adopted", file.git_author
-    )
+    def adoption_of(self, file: NoteFile, blocks: Sequence[Block], earlier: Sequence[Mark[Adoption]]) -> Adoption:
+        """Its date is that of the text, so a rename or a deletion keeps the one it had."""
+        identity, keys = self._census.identity(blocks), {block.key for block in blocks}
+        rest = tuple(sorted(keys.difference(identity)))
+        if same := [mark.said for mark in earlier if keys <= mark.said.keys]:
+            return replace(same[0], path=file.path, identity=identity, rest=rest)
+        date, date_from = file.last_change
+        when = "git" if date_from == "git" else "modified when adopted"
+        return Adoption(file.path, identity, rest, date, when, file.git_author)
 
 
 def adoptable(file: NoteFile, verdict: Verdict) -> list[Block]:
@@ -134,10 +134,11 @@ def _vet(vetting: Vetting, file: NoteFile, verdict: Verdict, marks: NoteMarks, s
     vetting.lift_demotions(file.path, marks)
     if standing:
         return verdict.way not in (Way.STANDING, Way.CONTRACT)
-    adoption = adoption_of(file, adoptable(file, verdict), marks)
-    is_new = all(mark.said != adoption for mark in marks.adoptions)
+    blocks = adoptable(file, verdict)
+    keys = {block.key for block in blocks}
+    is_new = all((mark.said.path, mark.said.keys) != (file.path, keys) for mark in marks.adoptions)
     if is_new:
-        vetting.adopt(adoption, file.path, marks)
+        vetting.adopt(vetting.adoption_of(file, blocks, marks.adoptions), file.path, marks)
     return is_new or bool(marks.demotions)
 
 
@@ -163,21 +164,17 @@ def demote(space: Space, actor: Actor, paths: Sequence[str]) -> Demoted:
         change.supersede(mark.id for mark in inside if isinstance(mark.said, Standing))
         if all(mark.said != StandingEnd(folder) for mark in inside):
             change.add(StandingEnd(folder))
-    demoted, already = [], 0
+    demoted, already, census = [], 0, Census(space.db)
     for file, target in _notes(space, targets):
-        on_note = marks.on(file.path, file.note)
-        if any(mark.said == _demotion(file, target.path) for mark in on_note.demotions):
+        demotion = census.demotion(file, target.path)
+        if any(mark.said == demotion for mark in marks.on(file.path, file.note).demotions):
             already += 1
         else:
-            change.add(_demotion(file, target.path))
+            change.add(demotion)
             demoted.append(file.path)
     if change:
         space.commit(change)
     return Demoted(change.id if change else None, demoted, already)
-
-
-def _demotion(file: NoteFile, scope: str) -> Demotion:
-    return Demotion(file.path, *fingerprints(file.note.blocks), scope)
 
 
 def _target(space: Space, given: str, may_be_empty: bool) -> _Target:

@@ -41,7 +41,7 @@ def undo(space: Space, actor: Actor, given: str) -> Undone:
 
 
 def _find(space: Space, prefix: str) -> Event:
-    events = log.events_starting(space.db, prefix) if len(prefix) >= _SHORTEST_ID else []
+    events = log.events_starting(space.db, prefix) if len(prefix) >= _SHORTEST_ID and prefix.isascii() else []
     if len(events) != 1:
         raise NotFoundError(f"No one change has the id {prefix}. Each command prints the id of its change.")
     if events[0].action in _FINAL:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-_ORNAMENT = re.compile(r"^[\W\d_]+|[\W_]+")
+_ORNAMENT = re.compile(r"^[\W\d_]+|[\W\d_]+$|[\W_]+")
 _SCRATCH = re.compile(
     r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
 )

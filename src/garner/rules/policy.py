@@ -25,7 +25,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     version: Annotated[int, Meta(ge=1)] = 1
     inbox: Annotated[str, Meta(min_length=1)] = "Inbox"
     capture_folders: tuple[str, ...] = CAPTURE_FOLDERS
-    private_folders: tuple[str, ...] = ("Private",)
+    private_folders: tuple[str, ...] = ("Private", "Private Notes")
     ignore: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
     agents_may_capture: bool = True

@@ -3,23 +3,38 @@
 import contextlib
 import os
 import stat
+from collections.abc import Iterator, Sequence
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """Readers see the old bytes or the new ones. An existing file keeps its permissions."""
-    folder = os.path.dirname(path)
-    os.makedirs(folder, exist_ok=True)
-    temporary = os.path.join(folder, f".garner-{os.urandom(6).hex()}.tmp")
+    with staged([(path, data)]):
+        pass
+
+
+@contextlib.contextmanager
+def staged(writes: Sequence[tuple[str, bytes | None]]) -> Iterator[None]:
+    """Prepare every write on entry, so that a full disk or a locked folder stops them all, and apply them on exit.
+
+    Readers see a file's old bytes or its new ones, and it keeps its permissions. None deletes, and
+    does so last: a kill in the middle of a move leaves two copies and never none.
+    """
+    drafts: dict[str, str] = {}
     try:
-        _write(temporary, "xb", data)
-        with contextlib.suppress(FileNotFoundError):
-            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(temporary, path)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(temporary)
-        raise
-    _sync_folder(folder)
+        for path, data in writes:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            drafts[path] = os.path.join(os.path.dirname(path), f".garner-{os.urandom(6).hex()}.tmp")
+            _write(drafts[path], "xb", data or b"")
+            with contextlib.suppress(FileNotFoundError):
+                os.chmod(drafts[path], stat.S_IMODE(os.stat(path).st_mode))
+        yield
+        for path, data in sorted(writes, key=lambda write: write[1] is None):
+            os.unlink(path) if data is None else os.replace(drafts[path], path)
+    finally:
+        for draft in drafts.values():
+            with contextlib.suppress(OSError):
+                os.unlink(draft)
+    for folder in set(map(os.path.dirname, drafts)):
+        _sync_folder(folder)
 
 
 def append(path: str, data: bytes) -> None:

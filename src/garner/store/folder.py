@@ -51,7 +51,7 @@ def find_vault(start: Path) -> Path | None:
 
 class FolderStore:
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = Path(root).expanduser().resolve()
+        self.root = Path(os.path.expanduser(root)).resolve()
         self._garner = self.root / GARNER_FOLDER
         if not self.root.is_dir():
             raise VaultError(f"{self.root} is not a folder. Check the path, and that its drive is mounted.")
@@ -179,13 +179,8 @@ class FolderStore:
                 raise StaleError("The vault's history moved on while this was being prepared. Try again.")
             targets = [(self._verified_target(write), write.data) for write in files]
             writer = Writer(self._garner, local_folder(self.identity) / "writer.json")
-            writer.write_records(records)
-            # Deletions come last, so a kill in the middle of a move leaves two copies and never none.
-            for target, data in sorted(targets, key=lambda pair: pair[1] is None):
-                if data is None:
-                    os.unlink(target)
-                else:
-                    disk.write_atomically(target, data)
+            with disk.staged(targets):
+                writer.write_records(records)
             if events:
                 writer.write_events(events)
             writer.finish()
@@ -207,7 +202,9 @@ class FolderStore:
             with FileLock(local_folder(self.identity) / "commit.lock"):
                 yield
         except OSError as error:
-            raise VaultError(f"Can't write to {self.root}: {error.strerror}. Fix that and try again.") from error
+            raise VaultError(
+                f"Can't write to {error.filename or self.root}: {error.strerror}. Fix that and try again."
+            ) from error
 
     def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
         import watchfiles

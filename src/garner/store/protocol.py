@@ -46,6 +46,7 @@ class FileInfo(Struct, frozen=True, gc=False):
     size: int = 0
     modified: str = ""  # YYYY-MM-DD
     skipped: str | None = None
+    deliberate: bool = False  # skipped by a rule, rather than for a fault
 
 
 class Authorship(Struct, frozen=True):

@@ -15,6 +15,10 @@ Found = os.stat_result | str  # a readable note, or why it is skipped
 
 _DATALESS = 0x40000000
 _NOT_DOWNLOADED = "not downloaded from iCloud yet; open it once, or keep the folder downloaded"
+_HIDDEN = "hidden"
+_PACKAGES = "installed packages"
+_LOGSEQ = "Logseq's settings and backups"
+_LINK = "a symbolic link, which is never followed"
 _UNREMARKABLE = {".git", ".obsidian", GARNER_FOLDER}
 _TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_100_000_000  # FAT and HFS+ count whole seconds
@@ -61,14 +65,14 @@ def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folder
         if name.endswith(".icloud") and is_note(evicted := name[1:-7]):
             found.setdefault(prefix + evicted, _NOT_DOWNLOADED)
         elif is_note(name):
-            found[path] = "a hidden file"
+            found[path] = _HIDDEN
     elif name.lower().endswith(NOTE_SUFFIXES):
         try:
             found[path] = _checked(entry.stat(follow_symlinks=False))
         except FileNotFoundError:
             return
     elif entry.is_symlink() and os.path.isdir(entry.path):
-        found[path + "/"] = "a symbolic link, which is never followed"
+        found[path + "/"] = _LINK
 
 
 def _has_twin(path: str, composed: str) -> bool:
@@ -78,17 +82,17 @@ def _has_twin(path: str, composed: str) -> bool:
 
 def _unentered(name: str, path: str) -> str | None:
     if name[0] == ".":
-        return "a hidden folder"
+        return _HIDDEN
     if name == "node_modules":
-        return "installed packages"
+        return _PACKAGES
     if name == "logseq" and os.path.exists(os.path.join(path, "config.edn")):
-        return "Logseq's settings and backups"
+        return _LOGSEQ
     return None
 
 
 def _checked(status: os.stat_result) -> Found:
     if not stat.S_ISREG(status.st_mode):
-        return "a symbolic link, which is never followed" if stat.S_ISLNK(status.st_mode) else "not a regular file"
+        return _LINK if stat.S_ISLNK(status.st_mode) else "not a regular file"
     return _NOT_DOWNLOADED if getattr(status, "st_flags", 0) & _DATALESS else status
 
 
@@ -105,7 +109,7 @@ def stamp(found: Found, now_ns: int) -> int | str:
 
 def describe(path: str, found: Found) -> FileInfo:
     if isinstance(found, str):
-        return FileInfo(path, skipped=found)
+        return FileInfo(path, skipped=found, deliberate=found in (_HIDDEN, _PACKAGES, _LOGSEQ, _LINK))
     return FileInfo(path, found.st_size, time.strftime("%Y-%m-%d", time.localtime(max(found.st_mtime, 0))))
 
 

@@ -9,6 +9,7 @@ from garner.errors import GarnerError, IndexDamagedError, JournalError
 from garner.index import embedding, files, log, vectors, words
 from garner.index.conflicts import is_named_conflict
 from garner.index.database import column
+from garner.index.marks import Marks, Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor, Tier
 from garner.store.change import Change
@@ -98,6 +99,10 @@ def _index(space: Space, rebuilt: bool) -> Iterator[Check]:
 
 def _notes(space: Space) -> Iterator[Check]:
     yield Check("notes", "ok", f"{len(files.note_paths(space.db))} are indexed.")
+    for mark in Marks(space.db).folders:
+        if isinstance(mark.said, Standing) and not space.store.has_folder(mark.said.path):
+            advice = "If it was renamed, run `garner adopt --standing` with its new name."
+            yield Check("notes", "warning", f"The standing folder {mark.said.path} is gone. {advice}")
     for skipped in files.skipped(space.db):
         yield Check("notes", "note", f"{skipped.path} is skipped: {skipped.reason}.")
     for problem in problems(space):

@@ -11,14 +11,14 @@ from garner.errors import InputError, StaleError
 from garner.index.files import NoteFile
 from garner.index.gate import Override, judge, keywords, property_values
 from garner.index.lookup import find_folder, find_note
-from garner.index.marks import Adoption, NoteMarks, fingerprints
+from garner.index.marks import NoteMarks
 from garner.index.space import Space
 from garner.markdown.edits import portable_name, set_properties
 from garner.markdown.links import note_name
 from garner.markdown.model import Kind
 from garner.markdown.parse import parse
 from garner.recall.search import search
-from garner.review.adoption import Vetting, adoptable, adoption_of
+from garner.review.adoption import Vetting, adoptable
 from garner.review.explain import obstacle
 from garner.rules.constitution import CAPTURE_TYPES, CONTRACT_TYPES, GARNER_FOLDER, Action, Actor, Role, Way
 from garner.rules.folders import parent
@@ -173,7 +173,7 @@ def _vet(vetting: Vetting, policy: Policy, old: NoteFile, new: NoteFile, marks: 
     if verdict.overrides or not (verdict.way or Way.ADOPTION in policy.ways):
         raise InputError(f"{new.path} would still not be citable. {obstacle(new, verdict, NoteMarks(), policy)[0]}")
     if not verdict.way:
-        vetting.adopt(adoption_of(new, adoptable(new, verdict), marks), old.path, marks)
+        vetting.adopt(vetting.adoption_of(new, adoptable(new, verdict), marks.adoptions), old.path, marks)
     return verdict.way or Way.ADOPTION
 
 
@@ -186,8 +186,9 @@ def _repair(space: Space, vetting: Vetting, move: Move, file: NoteFile) -> str:
     adopted = marks.adopted_keys()
     pairs = zip(file.note.blocks, parse(after).blocks, strict=True)
     if kept := [new for old, new in pairs if old.key in adopted]:
-        body, frame = fingerprints(kept)
-        earlier = marks.adoptions[-1].said
+        mended = vetting.adoption_of(file, kept, ())
         # Added beside the old ones, which may cover text that is away for now.
-        vetting.change.add(Adoption(file.path, body, frame, earlier.date, earlier.date_from, earlier.author))
+        vetting.change.add(
+            replace(marks.adoptions[-1].said, path=file.path, identity=mended.identity, rest=mended.rest)
+        )
     return file.path

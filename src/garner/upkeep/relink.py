@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from garner.errors import StaleError
+from garner.errors import GarnerError, StaleError
 from garner.index import files
 from garner.index.files import NoteFile
 from garner.index.lookup import resolver
@@ -50,7 +50,7 @@ class Move:
     def _new_target(self, link: Link, source: str) -> str | None:
         meant = self._before.resolve(link, source) if link.target else None
         if not meant:
-            return None
+            return self._rebased(link) if link.target and source == self._old != self._new else None
         meant, source = self._moved(meant), self._moved(source)
         is_relative_path = not link.wiki and "/" in link.target  # other tools follow these to the letter
         if self._after.resolve(link, source) == meant and not (is_relative_path and self._new in (meant, source)):
@@ -61,6 +61,23 @@ class Move:
         if self._after.resolve(Link(relative, link.line, wiki=False), source) != meant:
             relative = "./" + relative
         return None if self._old == self._new else relative
+
+    def _rebased(self, link: Link) -> str | None:
+        """For a link from the moving note to a file that is no note, such as a picture beside it."""
+        if link.target.startswith("/") or (link.wiki and not link.target.startswith(("./", "../"))):
+            return None
+        meant = posixpath.normpath(posixpath.join(posixpath.dirname(self._old), link.target))
+        if not link.target.startswith(("./", "../")) and not self._exists(meant):
+            return None  # Obsidian finds it by name, from anywhere
+        relative = posixpath.relpath("/vault/" + meant, "/vault/" + posixpath.dirname(self._new))
+        return relative if relative.startswith("../") or not link.wiki else "./" + relative
+
+    def _exists(self, path: str) -> bool:
+        try:
+            self._space.store.read(path)
+        except GarnerError:
+            return False
+        return True
 
     def _moved(self, path: str) -> str:
         return self._new if path == self._old else path
