@@ -15,6 +15,7 @@ from msgspec import Struct
 from garner.index.database import as_json
 from garner.index.passages import Passage
 from garner.rules.constitution import Tier
+from garner.rules.receipt import Hit
 
 PASSAGE_BITS = 24  # a passage's id is its document's id, shifted by this, plus its position
 
@@ -71,6 +72,28 @@ class Document(Struct, frozen=True, gc=False):
     waiting: int  # blocks of the same note that wait to be adopted
     aliases: tuple[str, ...]
     tags: tuple[str, ...]
+
+    def cite(self, space: str, text: str, lines: tuple[int, int], heading: str = "", score: float = 0) -> Hit:
+        return Hit(
+            space=space,
+            path=self.path,
+            title=self.title,
+            summary=self.summary,
+            heading=heading,
+            text=text,
+            lines=lines,
+            date=self.date,
+            date_from=self.date_from,
+            author=self.author,
+            author_from=self.author_from,
+            hash=self.hash,
+            vetted=self.way is not None,
+            way=self.way,
+            vetted_at=self.vetted_at,
+            vetted_by=self.vetted_by,
+            edits_waiting=self.waiting,
+            score=score,
+        )
 
 
 _COLUMNS = ", ".join(Document.__struct_fields__)

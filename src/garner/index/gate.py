@@ -1,13 +1,14 @@
-"""The gate. `judge` alone decides what may be cited, and every grounding path reads only what it passed."""
+"""The gate. It alone decides what may be cited, and every grounding path reads only what it passed."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 
+from garner.index.evidence import Evidence, Form, Word
 from garner.index.marks import Adoption, Mark, NoteMarks, Standing
 from garner.markdown.model import Block, Hold, Kind, Note
-from garner.rules.constitution import CAPTURE_TYPES, Way
+from garner.rules.constitution import ASSERTED, CAPTURE_TYPES, TRUSTED, Way
 from garner.rules.folders import is_scratch, parent
 from garner.rules.policy import Policy
 
@@ -64,6 +65,15 @@ def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_c
         if citable or not adopted:
             return Verdict(Way.ADOPTION, (), private, citable, waiting, held, marks.adoptions[-1])
     return Verdict(None, (), private, (), open_blocks, held)
+
+
+def judge_evidence(item: Evidence, word: Word, policy: Policy) -> str | None:
+    """How an import or an assertion was vetted, if it was. Nothing in its own text bears on this."""
+    if word.distrusted:
+        return None
+    if item.form is Form.ASSERTION:
+        return ASSERTED
+    return TRUSTED if word.trusted_item or (word.trusted_source and Way.STANDING in policy.ways) else None
 
 
 def property_values(blocks: Sequence[Block]) -> dict[str, tuple[str, ...]]:

@@ -16,8 +16,10 @@ from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.store.protocol import Event, Segment
 
 # These only take trust away, so they count from the moment they arrive, even if their event is lost.
-NARROWING_KINDS = ("demotion", "standing-end")
+NARROWING_KINDS = ("demotion", "standing-end", "distrust")
 _NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
+
+PURGE_QUEUE = "purge"  # erased records that this machine has seen the content of
 
 SCHEMA = """
 CREATE TABLE holdings (segment TEXT, id TEXT, PRIMARY KEY (segment, id)) WITHOUT ROWID;
@@ -28,6 +30,7 @@ CREATE INDEX events_by_action ON events (action);
 CREATE TABLE mentions (record TEXT, ends INTEGER, event TEXT, PRIMARY KEY (record, ends, event)) WITHOUT ROWID;
 CREATE INDEX mentions_by_event ON mentions (event);
 CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body BLOB NOT NULL);
+CREATE INDEX records_by_kind ON records (kind);
 """
 
 
@@ -94,6 +97,10 @@ def in_force(db: sqlite3.Connection, ids: Iterable[str]) -> Iterable[InForce]:
         (as_json(ids), as_json(NARROWING_KINDS)),
     )
     return (InForce(*row) for row in rows)
+
+
+def of_kind(db: sqlite3.Connection, kind: str) -> Iterable[InForce]:
+    return in_force(db, column(db, "SELECT id FROM records WHERE kind = ?", kind))
 
 
 def events_starting(db: sqlite3.Connection, prefix: str) -> list[Event]:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from garner.index import conflicts, documents, files, passages, receipts
+from garner.index import conflicts, documents, evidence, files, passages, receipts
 from garner.index.database import column
 from garner.index.documents import Document
+from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress
-from garner.index.gate import Verdict, judge, unvetted_blocks
+from garner.index.gate import Verdict, judge, judge_evidence, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
 from garner.markdown.model import Block, Kind
 from garner.rules.policy import Policy
@@ -30,6 +31,19 @@ class Gatekeeper:
         marks = marks or self.marks.on(file.path, file.note)
         return judge(file.path, file.note, self._policy, marks, self.is_conflict_copy(file))
 
+    def evidence(self, ref: str) -> Judged | None:
+        """None if there is no such item, or a later version that is at least as vetted has replaced it."""
+        judged = self._judged(ref)
+        later = filter(None, map(self._judged, evidence.later_versions(self._db, judged.item))) if judged else ()
+        return None if any(other.way or not (judged and judged.way) for other in later) else judged
+
+    def _judged(self, ref: str) -> Judged | None:
+        if not (kept := evidence.load(self._db, ref)):
+            return None
+        word = evidence.word_on(self._db, kept.item)
+        way = judge_evidence(kept.item, word, self._policy)
+        return Judged(kept.item, way, *((word.at, word.actor) if word.at else (kept.at, kept.actor)), kept.at)
+
     def is_conflict_copy(self, file: NoteFile, but_for: str | None = None) -> bool:
         """`but_for` is a note that is about to go."""
         if conflicts.is_named_conflict(file.path):
@@ -43,8 +57,11 @@ def project(db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progre
     """Returns whether any document changed."""
     gatekeeper, changed = Gatekeeper(db, policy), False
     for done, path in enumerate(paths, 1):
-        file = files.load(db, path)
-        parts = list(_parts(file, gatekeeper.verdict(file))) if file else []
+        if ref := evidence.ref_in(path):
+            parts = [_evidence_part(judged)] if (judged := gatekeeper.evidence(ref)) else []
+        else:
+            file = files.load(db, path)
+            parts = list(_parts(file, gatekeeper.verdict(file))) if file else []
         changed |= _replace(db, path, parts)
         if progress:
             progress(done, len(paths))
@@ -64,6 +81,10 @@ def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
         if exists:
             others = sorted(every_line.difference(block.first for block in blocks))
             yield receipts.describe(file, verdict, blocks, vetted), _outlined(blocks, file, others), others
+
+
+def _evidence_part(judged: Judged) -> _Part:
+    return receipts.describe_evidence(judged), evidence.paragraphs(judged.item), []
 
 
 def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Sequence[Block]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from garner.index.documents import Document
+from garner.index.evidence import Judged
 from garner.index.files import NoteFile
 from garner.index.gate import Verdict, keywords, property_values
 from garner.index.marks import Adoption
@@ -11,6 +12,7 @@ from garner.markdown.dates import date_in_name, read_date
 from garner.markdown.links import note_name
 from garner.markdown.model import Block
 from garner.rules.constitution import Tier
+from garner.store.change import content_hash
 
 _DATE_PROPERTIES = ("date", "created", "date created", "date_created", "captured", "updated", "modified")
 _AUTHOR_PROPERTIES = ("author", "authors")
@@ -43,6 +45,28 @@ def describe(file: NoteFile, verdict: Verdict, blocks: Sequence[Block], vetted: 
         waiting=len(verdict.waiting) if vetted else 0,
         aliases=properties.get("aliases", ()),
         tags=tuple(sorted({tag for block in blocks for tag in block.tags})),
+    )
+
+
+def describe_evidence(judged: Judged) -> Document:
+    item, vetted = judged.item, judged.way is not None
+    return Document(
+        path=item.path,
+        tier=_tier(vetted, item.private),
+        title=item.title,
+        summary="",
+        type=item.form,
+        hash=content_hash(item.text.encode()),
+        date=item.date,
+        date_from=item.date_from,
+        author=item.author,
+        author_from=item.form if item.author else None,
+        way=judged.way,
+        vetted_at=judged.vetted_at if vetted else None,
+        vetted_by=judged.vetted_by if vetted else None,
+        waiting=0,
+        aliases=(),
+        tags=(),
     )
 
 

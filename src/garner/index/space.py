@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from garner.home import local_folder
-from garner.index import database, documents, files, log, marks
+from garner.index import database, documents, evidence, files, log, marks
 from garner.index.files import Progress
 from garner.rules.constitution import POLICY_PATH
 from garner.rules.policy import Policy
@@ -23,8 +23,11 @@ from garner.store.protocol import Changes, Cursor, Store
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, documents.SCHEMA)
+_SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, evidence.SCHEMA, documents.SCHEMA)
 _GATE_QUEUE = "gate"
+# For the stages of later packages: paths that went through the gate, and records that came or went.
+JUDGED_QUEUE = "judged"
+RECORDS_QUEUE = "records"
 
 _TRIVIAL_SCAN_SECONDS = 0.002  # a vault this small is simply scanned on every call
 _RESCAN_SECONDS = 1.0
@@ -116,7 +119,9 @@ class Space:
 
             with self.writing():
                 self._load_state()
-                if project(self.db, self.policy, database.take(self.db, _GATE_QUEUE), progress):
+                paths = database.take(self.db, _GATE_QUEUE)
+                database.enqueue(self.db, JUDGED_QUEUE, paths)
+                if project(self.db, self.policy, paths, progress):
                     database.put(self.db, "generation", self.generation + 1)
         return scanned
 
@@ -130,6 +135,10 @@ class Space:
         scan = scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH])
         if scan:
             self._scan(progress)
+        if scan and database.has_backlog(self.db, log.PURGE_QUEUE):
+            from garner.index.erasure import purge
+
+            purge(self)
         if check and self._checked is not self._cursor:
             log.check(self.db)
             self._checked = self._cursor
@@ -169,9 +178,11 @@ class Space:
         if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
             changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
         paths = files.apply(db, self.store, policy, changed, changes.removed, progress)
-        paths |= marks.apply(db, log.apply(db, changes.segments), paths)
+        records = log.apply(db, changes.segments)
+        database.enqueue(db, RECORDS_QUEUE, records)
+        paths |= marks.apply(db, records, paths)
         paths.update(files.copies_of(db, paths) if policy == before else files.note_paths(db))
-        database.enqueue(db, _GATE_QUEUE, paths)
+        database.enqueue(db, _GATE_QUEUE, paths | evidence.apply(db, records, everything=policy != before))
         database.put(db, "policy", msgspec.json.encode(policy))
         database.put(db, "cursor", changes.cursor)
         self._cursor, self._policy = changes.cursor, policy

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from garner.rules.constitution import Way
+from garner.rules.constitution import APPROVED, ASSERTED, TRUSTED, Way
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading
@@ -14,6 +14,9 @@ _HASH_DIGITS = 8
 _WAYS: dict[str, str] = {
     Way.CONTRACT: "vetted by contract",
     Way.ADOPTION: "adopted",
+    TRUSTED: "trusted",
+    ASSERTED: "asserted",
+    APPROVED: "quote approved",
     Way.STANDING: "standing source since",
 }
 

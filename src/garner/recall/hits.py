@@ -50,23 +50,4 @@ def _hit(source: Source, note: Document, passage: int, score: float) -> Hit | No
     if (row := source.space.db.execute(query, (passage,)).fetchone()) is None:
         return None
     first, last, heading, text = row
-    return Hit(
-        space=source.space.name,
-        path=note.path,
-        title=note.title,
-        summary=note.summary,
-        heading=heading,
-        text=text,
-        lines=(first, last),
-        date=note.date,
-        date_from=note.date_from,
-        author=note.author,
-        author_from=note.author_from,
-        hash=note.hash,
-        vetted=note.way is not None,
-        way=note.way,
-        vetted_at=note.vetted_at,
-        vetted_by=note.vetted_by,
-        edits_waiting=note.waiting,
-        score=round(score, 4),
-    )
+    return note.cite(source.space.name, text, (first, last), heading, round(score, 4))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from garner.errors import NotFoundError
-from garner.index import documents, files
+from garner.index import documents, evidence, files
 from garner.index.documents import Document
 from garner.index.gate import Verdict
 from garner.index.lookup import named, resolver_within
@@ -42,6 +42,10 @@ class Reading(Struct, frozen=True):
 
 def read(spaces: Sequence[Space], actor: Actor, given: str) -> Reading:
     for space in spaces:
+        if (ref := evidence.ref_in(given)) and (kept := evidence.load(space.db, ref)):
+            whole = Part((1, kept.item.text.count("\n") + 1), kept.item.text)
+            for document in documents.by_path(space.db, given, actor.citable_tiers).values():
+                return _reading(space, document, [whole], [])
         resolver = resolver_within(space, actor.citable_tiers)
         path = named(resolver, given)
         file = files.load(space.db, path) if path else None

@@ -8,6 +8,7 @@ from garner.errors import RefusedError
 
 FORMAT_VERSION = 1
 GARNER_FOLDER = "_garner"
+EVIDENCE_FOLDER = f"{GARNER_FOLDER}/evidence"  # of the paths that imports are cited by; no such folder exists
 POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
 
 MAX_NOTE_MB = 10
@@ -31,6 +32,12 @@ class Way(StrEnum):
     STANDING = "standing"
 
 
+# How text that is no note was vetted, for its receipt.
+TRUSTED = "trusted"
+ASSERTED = "asserted"
+APPROVED = "approved"
+
+
 class Tier(StrEnum):
     """Who may cite a text. Each tier has a word index of its own, so none can sway another's ranking."""
 
@@ -38,6 +45,16 @@ class Tier(StrEnum):
     PRIVATE = "private"
     WAITING = "waiting"
     PRIVATE_WAITING = "private-waiting"
+
+
+class Sensitive(StrEnum):
+    """Classes of fact that never publish themselves, and that agents can't write unless the policy names them."""
+
+    HEALTH = "health"
+    MONEY = "money"
+    IDENTITY = "identity"
+    CREDENTIALS = "credentials"
+    CHILD = "child"
 
 
 class Role(StrEnum):
@@ -62,11 +79,20 @@ class Action(StrEnum):
     PROMOTE = "promote"
     UNDO = "undo"
     WRITE_OFF = "write-off"
+    INGEST = "ingest"
+    TRUST = "trust"
+    REMEMBER = "remember"
+    PROPOSE = "propose"
+    DECIDE = "decide"
+    MERGE = "merge"
+    COMPILE = "compile"
+    ROLLBACK = "rollback"
+    FORGET = "forget"
 
 
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
-    Role.AGENT: frozenset({Action.CAPTURE}),
+    Role.AGENT: frozenset({Action.CAPTURE, Action.PROPOSE}),
     Role.READ_ONLY: frozenset[Action](),
 }
 
@@ -78,6 +104,10 @@ class Actor(Struct, frozen=True):
     role: Role = Role.OWNER
     surface: Surface = Surface.PYTHON
     name: str | None = None
+
+    @property
+    def sees_private(self) -> bool:
+        return Tier.PRIVATE in self.citable_tiers
 
     @property
     def citable_tiers(self) -> tuple[Tier, ...]:

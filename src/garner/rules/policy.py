@@ -1,4 +1,4 @@
-"""The owner's rules. They may tighten the constitution, and open only its folder lists and reply size."""
+"""The owner's rules. They may tighten the constitution, and open only the few defaults that it lists."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,7 +7,17 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from garner.errors import RefusedError
-from garner.rules.constitution import CONTRACT_TYPES, GARNER_FOLDER, KNOWN_AGENTS, MAX_NOTE_MB, Action, Actor, Role, Way
+from garner.rules.constitution import (
+    CONTRACT_TYPES,
+    GARNER_FOLDER,
+    KNOWN_AGENTS,
+    MAX_NOTE_MB,
+    Action,
+    Actor,
+    Role,
+    Sensitive,
+    Way,
+)
 from garner.rules.folders import listed_folder
 
 CAPTURE_FOLDERS = (
@@ -34,6 +44,9 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     max_note_mb: Annotated[int, Meta(ge=1, le=MAX_NOTE_MB)] = MAX_NOTE_MB
     reply_tokens: Annotated[int, Meta(ge=1000, le=20_000)] = 4000
     language: Language = "english"
+    single_valued: tuple[str, ...] = ()
+    agents_may_write: tuple[Sensitive, ...] = ()
+    cards_per_producer: Annotated[int, Meta(ge=1, le=1000)] = 20
 
     def __post_init__(self) -> None:
         if wider := [name for name in self.contract_types if name not in CONTRACT_TYPES]:

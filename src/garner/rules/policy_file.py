@@ -19,7 +19,7 @@ MAX_POLICY_BYTES = 64 * 1024
 
 _FRONTMATTER = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
-_KEYWORDS = {"ways", "contract_types", "language"}
+_KEYWORDS = {"ways", "contract_types", "language", "agents_may_write"}
 _FOLDERS = {"inbox", "capture_folders", "private_folders"}
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Policy)}
 

@@ -52,9 +52,10 @@ class Change:
         self.files: list[FileWrite] = []
         self.records: list[Record] = []
         self.superseded: dict[str, None] = {}
+        self.erased: dict[str, None] = {}
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.records or self.superseded)
+        return bool(self.files or self.records or self.superseded or self.erased)
 
     def add(self, body: Body) -> str:
         return self.add_encoded(body.kind, msgspec.json.encode(body))
@@ -65,6 +66,9 @@ class Change:
 
     def supersede(self, records: Iterable[str]) -> None:
         self.superseded.update(dict.fromkeys(records))
+
+    def erase(self, records: Iterable[str]) -> None:
+        self.erased.update(dict.fromkeys(records))
 
     def write(self, path: str, before: str | None, after: str | None) -> None:
         """Replace the text that was read, and record how to get it back. None stands for no file."""
@@ -86,6 +90,7 @@ class Change:
             self.action,
             tuple(record.id for record in self.records),
             tuple(self.superseded),
+            tuple(self.erased),
         )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -184,6 +184,12 @@ class FolderStore:
             if events:
                 writer.write_events(events)
             writer.finish()
+
+    def purge(self, records: Collection[str]) -> None:
+        from garner.store.repack import repack_without
+
+        with self._writing():
+            repack_without(self._garner, records)
 
     def _verified_target(self, write: FileWrite) -> str:
         target, status = tree.locate(self.identity, write.path)

@@ -1,6 +1,6 @@
 """The one door to a space's files, records and journal."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Raw, Struct
@@ -29,6 +29,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     action: Action
     records: tuple[str, ...] = ()  # the records that it puts in force
     supersedes: tuple[str, ...] = ()  # the records that it ends
+    erases: tuple[str, ...] = ()  # the records that no machine may keep
 
 
 class Segment(Struct, frozen=True):
@@ -105,6 +106,9 @@ class Store(Protocol):
         Raises StaleError, having written nothing, if the log has moved past `expected` or a file
         is not as its write expects.
         """
+
+    def purge(self, records: Collection[str]) -> None:
+        """Remove these erased records for good, whoever wrote them."""
 
     def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
         """Yield a few times a second, until stopped, whether anything may have changed."""

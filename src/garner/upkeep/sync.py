@@ -49,7 +49,7 @@ def problems(space: Space) -> list[str]:
 def _counts(space: Space, actor: Actor) -> tuple[int, int, int]:
     counts: tuple[int, int, int] = space.db.execute(
         "SELECT (SELECT count(*) FROM files WHERE skipped IS NULL), count(*), count(nullif(waiting, 0)) "
-        "FROM documents WHERE tier IN (SELECT value FROM json_each(?))",
+        "FROM documents JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?))",
         (as_json(actor.citable_tiers),),
     ).fetchone()
     return counts

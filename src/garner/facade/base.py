@@ -1,0 +1,134 @@
+"""Who is calling, which spaces they reach, and what every call goes through."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from garner.errors import GarnerError, InputError, StaleError, VaultError
+from garner.rules.constitution import EVIDENCE_FOLDER, Actor
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.index.space import Space
+    from garner.recall.read import Reading
+    from garner.recall.results import Hit
+    from garner.store.protocol import Store
+    from garner.upkeep.sync import StageProgress
+    from garner.upkeep.watcher import Watcher
+
+
+Result = TypeVar("Result")
+StrPath = str | os.PathLike[str]
+
+_STALE_ATTEMPTS = 8
+
+
+class Base:
+    def __init__(self, actor: Actor, stores: Sequence[tuple[str, Store]], root: Path | None = None) -> None:
+        self.actor = actor
+        self.root = root
+        self._stores = stores
+        self._store = stores[0][1]
+        self._turn = threading.RLock()
+        self._watchers: list[Watcher] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._watchers:
+            self._watchers.pop().stop()
+        with self._turn:
+            for space in self.__dict__.pop("_spaces", ()):
+                space.close()
+
+    @cached_property
+    def _spaces(self) -> list[Space]:
+        from garner.index.space import Space
+
+        return [Space(name, store) for name, store in self._stores]
+
+    def _grounded(self, recall: Callable[[], Result], cited: Callable[[Result], Iterable[Hit | Reading]]) -> Result:
+        """Recall, then make sure that each file about to be cited is still as it was indexed."""
+
+        def attempt() -> Result:
+            scanned = [space.refresh(scan=False) for space in self._spaces]
+            result = recall()
+            unsure = [space for space, was_scanned in zip(self._spaces, scanned, strict=True) if not was_scanned]
+            notes = [cite for cite in cited(result) if not cite.path.startswith(EVIDENCE_FOLDER)]
+            if all(space.is_current({note.path for note in notes if note.space == space.name}) for space in unsure):
+                return result
+            for space in unsure:
+                space.refresh()
+            return recall()
+
+        return self._mending(attempt)
+
+    def _deciding(self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
+        """Decide on the vault as it is now, and again if another writer gets in first."""
+        self.actor.require_owner(doing)
+        return self._changing(decide, progress)
+
+    def _changing(self, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
+        space = self._spaces[0]
+
+        def attempt() -> Result:
+            space.catch_up(progress=progress and (lambda done, total: progress("Reading notes", done, total)))
+            return decide(space)
+
+        for _ in range(_STALE_ATTEMPTS):
+            try:
+                return self._mending(attempt)
+            except StaleError:
+                if space.is_current(()):
+                    raise
+        return self._mending(attempt)
+
+    def _mending(self, work: Callable[[], Result]) -> Result:
+        """Run alone among this process's threads. If the index is damaged, rebuild it and run once more."""
+        import sqlite3
+
+        from garner.index.database import is_damage
+
+        with self._turn:
+            try:
+                try:
+                    return work()
+                except (GarnerError, ValueError, sqlite3.Error) as error:
+                    if not is_damage(error):
+                        raise
+                for space in self._spaces:
+                    space.discard_index()
+                return work()
+            except (sqlite3.Error, OSError) as error:
+                raise VaultError(f"The index under GARNER_HOME can't be used: {error}. Check its disk.") from error
+
+    def _all_relative(self, paths: StrPath | Iterable[StrPath]) -> list[str]:
+        return [self._relative(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+    def _relative(self, given: StrPath) -> str:
+        """A whole path into the vault, as a file manager gives it, is as good as a vault path."""
+        path = Path(given)
+        if self.root and path.is_absolute():
+            inside = path if path.resolve() != self.root and path.is_relative_to(self.root) else path.resolve()
+            if inside.is_relative_to(self.root):
+                return inside.relative_to(self.root).as_posix()
+        return os.fspath(given).replace(os.sep, "/")
+
+
+def day_of(given: date | str | None) -> date:
+    from datetime import date
+
+    try:
+        return date.fromisoformat(given) if isinstance(given, str) else given or date.today()
+    except ValueError:
+        raise InputError(f"{given!r} is not a date. Write it as YYYY-MM-DD.") from None

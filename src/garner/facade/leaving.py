@@ -1,0 +1,7 @@
+"""Forgetting and exporting."""
+
+from garner.facade.base import Base
+
+
+class Leaving(Base):
+    pass

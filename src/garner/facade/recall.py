@@ -1,0 +1,63 @@
+"""Getting vetted text out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from garner.facade.base import Base, StrPath, day_of
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.recall.read import Reading
+    from garner.recall.results import Answer, Filters, SearchResult
+
+
+class Recall(Base):
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        keyword: bool = False,
+        unvetted: bool = False,
+        filters: Filters | None = None,
+        today: date | str | None = None,
+    ) -> SearchResult:
+        """Vetted passages, best first. With `unvetted`, the owner sees what can't be cited instead."""
+        from garner.recall.results import Filters
+        from garner.recall.search import search
+
+        day, within = day_of(today), filters or Filters()
+        return self._grounded(
+            lambda: search(
+                self._spaces,
+                self.actor,
+                query,
+                limit=limit,
+                keyword=keyword,
+                unvetted=unvetted,
+                filters=within,
+                today=day,
+            ),
+            lambda result: result.hits,
+        )
+
+    def ask(
+        self, question: str, *, keyword: bool = False, filters: Filters | None = None, today: date | str | None = None
+    ) -> Answer:
+        """The vetted sentences that answer, or the nearest passages, or neither."""
+        from garner.recall.ask import ask
+        from garner.recall.results import Filters
+
+        day, within = day_of(today), filters or Filters()
+        return self._grounded(
+            lambda: ask(self._spaces, self.actor, question, keyword=keyword, filters=within, today=day),
+            lambda answer: answer.citations,
+        )
+
+    def read(self, path: StrPath) -> Reading:
+        """The citable text of one note, by its path, name or alias."""
+        from garner.recall.read import read
+
+        return self._grounded(lambda: read(self._spaces, self.actor, self._relative(path)), lambda note: [note])

@@ -1,0 +1,77 @@
+"""Capturing text, and deciding what crosses the gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from garner.facade.base import Base, StrPath
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+    from garner.intake.capture import Captured
+    from garner.intake.setup import Survey
+    from garner.review.adoption import Adopted, Demoted
+    from garner.review.explain import Explanation
+    from garner.review.undo import Undone
+    from garner.upkeep.promotion import Promoted, Promotion, Suggestion
+    from garner.upkeep.sync import StageProgress
+
+
+class Vetting(Base):
+    def capture(self, text: str, *, author: str | None = None) -> Captured:
+        """Keep the text as a new note in the inbox, where it can't be cited."""
+        from garner.intake.capture import capture
+
+        return capture(self._store, self.actor, text, self.actor.name or author)
+
+    def survey(self) -> Survey:
+        """The vault's folders, with counts and a suggestion for each."""
+        from garner.intake.setup import survey
+
+        self.actor.require_owner("list the vault's folders")
+        return survey(self._store)
+
+    def adopt(
+        self, paths: StrPath | Iterable[StrPath], *, standing: bool = False, progress: StageProgress | None = None
+    ) -> Adopted:
+        """Vet notes as they stand. With `standing`, vet whatever is filed in these folders, now or later."""
+        from garner.review.adoption import adopt
+
+        named = self._all_relative(paths)
+        return self._deciding("adopt", lambda space: adopt(space, self.actor, named, standing), progress)
+
+    def demote(self, paths: StrPath | Iterable[StrPath]) -> Demoted:
+        """Keep notes from being cited, however they were vetted, until they are adopted or promoted again."""
+        from garner.review.adoption import demote
+
+        named = self._all_relative(paths)
+        return self._deciding("demote", lambda space: demote(space, self.actor, named))
+
+    def suggest_promotion(self, note: StrPath) -> Suggestion:
+        """Answers to start from: what the note states already, related notes, and a folder."""
+        from garner.upkeep.promotion import suggest
+
+        def suggestion(space: Space) -> Suggestion:
+            space.refresh(scan=False)
+            return suggest(space, self._relative(note))
+
+        return self._deciding("promote", suggestion)
+
+    def promote(self, note: StrPath, answers: Promotion) -> Promoted:
+        """Give a note its contract, file it, and mend the links to it."""
+        from garner.upkeep.promotion import promote
+
+        return self._deciding("promote", lambda space: promote(space, self.actor, self._relative(note), answers))
+
+    def undo(self, change: str) -> Undone:
+        """Take back a change by its id, or the start of it."""
+        from garner.review.undo import undo
+
+        return self._deciding("undo", lambda space: undo(space, self.actor, change))
+
+    def why(self, note: StrPath) -> Explanation:
+        """Whether a note is citable, the reason, and the way across."""
+        from garner.review.explain import why
+
+        return self._deciding("ask why a note is left out", lambda space: why(space, self._relative(note)))

@@ -1,0 +1,1 @@
+"""Facts, entities, claims, and the pages that code compiles from them."""

@@ -1,0 +1,26 @@
+"""No citation, no claim: what every quoted text must carry."""
+
+from msgspec import Struct
+
+
+class Hit(Struct, frozen=True):
+    """A passage with its receipt."""
+
+    space: str
+    path: str
+    title: str
+    summary: str
+    heading: str
+    text: str
+    lines: tuple[int, int]  # the first and the last, counted from 1
+    date: str
+    date_from: str
+    author: str | None
+    author_from: str | None
+    hash: str
+    vetted: bool
+    way: str | None
+    vetted_at: str | None
+    vetted_by: str | None
+    edits_waiting: int  # blocks of the same note that wait to be adopted
+    score: float  # comparable only within one result
