@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.index.prose import plain
+from garner.index.statements import Statement, statements
 from garner.recall import hits
 from garner.recall.corpus import Corpus
 from garner.recall.coverage import Coverage
@@ -14,7 +15,6 @@ from garner.recall.expectations import Expectations
 from garner.recall.question import Question
 from garner.recall.results import Hit
 from garner.recall.signals import Candidate
-from garner.recall.statements import Statement, statements
 
 _ANSWERS = 0.72  # the share of the question that a statement must hold
 _EACH_FURTHER_SENTENCE = 0.05
