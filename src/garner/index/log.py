@@ -16,7 +16,7 @@ from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.store.protocol import Event, Segment
 
 # These only take trust away, so they count from the moment they arrive, even if their event is lost.
-NARROWING_KINDS = ("demotion", "standing-end", "distrust")
+NARROWING_KINDS = ("demotion", "standing-end", "distrust", "tombstone")
 _NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
 
 PURGE_QUEUE = "purge"  # erased records that this machine has seen the content of

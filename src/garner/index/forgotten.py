@@ -1,0 +1,134 @@
+"""What the owner has forgotten, in a form that can recognise it without holding it."""
+
+import hashlib
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+
+import msgspec
+
+from garner.index import log
+from garner.index.evidence import Evidence, Form
+from garner.store.change import Body, new_id
+
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
+_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12,16}(?![0-9a-f])")
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
+_UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
+
+
+class Tombstone(Body, frozen=True):
+    """Only salted hashes and random ids. It counts from the moment it arrives."""
+
+    kind = "tombstone"
+    salt: str
+    names: tuple[str, ...] = ()  # of a subject's spellings
+    lengths: tuple[int, ...] = ()  # of those, in letters, so that few runs of words need hashing
+    items: tuple[str, ...] = ()  # of refs, series and other ids
+    erases: tuple[str, ...] = ()  # as in its event, which may arrive later or never
+
+    @classmethod
+    def of(cls, names: Iterable[str] = (), items: Iterable[str] = ()) -> "Tombstone":
+        salt, split = new_id() + new_id(), [words for name in names if (words := words_of(name))]
+        spellings = {spelling for words in split for spelling in (_spelling(words), "".join(words))}
+        lengths = sorted({sum(map(len, words)) for words in split})
+        return cls(salt, _hashes(salt, spellings), tuple(lengths), _hashes(salt, items))
+
+
+class Forgotten:
+    """Falsy when nothing was forgotten. Make a new one after the index changes."""
+
+    def __init__(self, source: sqlite3.Connection | Sequence[Tombstone]) -> None:
+        stones = list(tombstones(source).values()) if isinstance(source, sqlite3.Connection) else source
+        self._names = [(stone.salt, stone.lengths, frozenset(stone.names)) for stone in stones if stone.names]
+        self._items = [(stone.salt, frozenset(stone.items)) for stone in stones if stone.items]
+
+    def __bool__(self) -> bool:
+        return bool(self._names or self._items)
+
+    def named_in(self, text: str) -> bool:
+        """Whether a forgotten subject occurs as whole words, in any case or spacing."""
+        if not self._names:
+            return False
+        words = words_of(text)
+        word_at = {offset: number for number, offset in enumerate(accumulate(map(len, words), initial=0))}
+        return any(
+            _hash(salt, _spelling(words[first : word_at[offset + length]])) in names
+            for salt, lengths, names in self._names
+            for length in lengths
+            for offset, first in word_at.items()
+            if offset + length in word_at
+        )
+
+    def cited_in(self, text: str) -> bool:
+        """Whether the id of a forgotten item or claim occurs."""
+        return bool(self._items) and any(map(self._has_item, _ID.findall(text)))
+
+    def covers(self, item: Evidence) -> bool:
+        """Whether the item or another version of it was forgotten, or it names a forgotten subject."""
+        if not self:
+            return False
+        if item.form is not Form.ASSERTION and any(map(self._has_item, keys_of(item))):
+            return True
+        said = [item.title, item.text, item.author, item.origin, item.sender, item.calendar, item.series]
+        return any(map(self.named_in, strings_in([*said, list(item.details.values())])))
+
+    def _has_item(self, key: str) -> bool:
+        return any(_hash(salt, key) in items for salt, items in self._items)
+
+
+def tombstones(db: sqlite3.Connection) -> dict[str, Tombstone]:
+    """Those that haven't been lifted, by record."""
+    return {record.id: msgspec.json.decode(record.body, type=Tombstone) for record in log.of_kind(db, Tombstone.kind)}
+
+
+def keys_of(item: Evidence) -> list[str]:
+    """What a tombstone knows an item by."""
+    return [item.ref, f"series {item.series}"] if item.series else [item.ref]
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string of decoded JSON, keys too."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for part in value.items() if isinstance(value, dict) else value:
+            yield from strings_in(part)
+
+
+def words_of(text: str) -> list[str]:
+    """Without case or accents. In scripts that have no spaces, each character is a word."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    bare = re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold())
+    return _any_word().findall(unicodedata.normalize("NFC", bare))
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    unspaced = _unspaced()
+    pause = rf"(?<=[{unspaced}])[。、,;:!?](?=[{unspaced}])"  # so that no name is read across two clauses
+    return re.compile(rf"[{unspaced}]|{pause}|(?:[^\W_{unspaced}]|[{_INDIC}])+(?:\+\+)?")
+
+
+@cache
+def _unspaced() -> str:
+    from garner.index import analysis
+
+    return analysis.HAN + analysis.HIRAGANA + analysis.KATAKANA + analysis.HANGUL + analysis.SOUTHEAST_ASIAN
+
+
+def _spelling(words: Sequence[str]) -> str:
+    """A gap counts only between letters: `zebra417` is `zebra-417`, but `a dam` is not `Adam`."""
+    return words[0] if len(words) == 1 else re.sub(r"(?<=\d) | (?=\d)", "", " ".join(words))
+
+
+def _hash(salt: str, text: str) -> str:
+    return hashlib.blake2b(f"{salt}{text}".encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def _hashes(salt: str, texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({_hash(salt, text) for text in texts}))
