@@ -16,19 +16,23 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 def main() -> None:
     args = parse_arguments()
     args.work.mkdir(parents=True, exist_ok=True)
-    if args.only != "quality":
+    if args.only in (None, "speed"):
         rows = [row for row in ROWS if not args.rows or row.key in args.rows]
         plan = speed.Plan(rows, runs=args.runs, notes=args.notes, peers=not args.no_peers)
         print(speed.run(args.data, args.work, plan), end="\n\n", flush=True)
-    if args.only != "speed":
+    if args.only in (None, "quality"):
         from bench import quality
 
-        print(quality.run(args.data, args.work))
+        print(quality.run(args.data, args.work), end="\n\n", flush=True)
+    if args.only in (None, "compiled"):
+        from bench import compiled
+
+        print(compiled.run(args.data, args.work))
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("only", nargs="?", choices=["speed", "quality"], help="run only this half")
+    parser.add_argument("only", nargs="?", choices=["speed", "quality", "compiled"], help="run only this part")
     parser.add_argument("--data", type=folder, default=CHECKOUT.parent / "shared" / "data", help="holds the archives")
     parser.add_argument(
         "--work",

@@ -1,0 +1,38 @@
+"""The worlds that `compiled.py` asks about, each as notes and files to import. No label reaches either."""
+
+import json
+import shutil
+from pathlib import Path
+
+from bench.quality_sets import _members
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+
+
+def household(data: Path, vault: Path, imports: Path) -> None:
+    shutil.copytree(EXAMPLES / "household", vault)
+    shutil.copytree(EXAMPLES / "imports", imports)
+
+
+def dossiers(data: Path, vault: Path, imports: Path) -> None:
+    """gbrain-evals' 240 dossiers as gbrain writes pages, and its one calendar. `_facts` is the gold, and stays out."""
+    archive = data / "entities.tar.xz"
+    for _, content in _members(archive, "gbrain-evals/world-v1/", ".json"):
+        if "slug" in (dossier := json.loads(content)):
+            _write(vault / f"{dossier['slug']}.md", _page(dossier).encode())
+    for name, content in _members(archive, "gbrain-evals/amara-life-v1/", ".ics"):
+        _write(imports / Path(name).name, content)
+
+
+def _page(dossier: dict) -> str:
+    timeline = dossier["timeline"] if isinstance(dossier["timeline"], str) else "\n".join(dossier["timeline"])
+    properties = f"type: {dossier['type']}\ntitle: {json.dumps(dossier['title'], ensure_ascii=False)}"
+    return f"---\n{properties}\n---\n{dossier['compiled_truth']}\n\n<!-- timeline -->\n\n## Timeline\n\n{timeline}\n"
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+WORLDS = {"household": household, "dossiers": dossiers}
