@@ -11,19 +11,25 @@ from itertools import accumulate
 import msgspec
 
 from garner.index import log
-from garner.index.evidence import Evidence, Form
+from garner.index.evidence import Distrust, Evidence, Form, Trust
+from garner.index.marks import Adoption, Demotion, Standing, StandingEnd
 from garner.store.change import Body, new_id
+from garner.store.protocol import Record
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
 _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12,16}(?![0-9a-f])")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
 _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
 
+# Without these the owner's notes would change state, or distrusted imports be cited. They hold no text.
+SPARED_KINDS = (Adoption.kind, Demotion.kind, Standing.kind, StandingEnd.kind, Distrust.kind)
+_LISTS = (Trust.kind, Distrust.kind)
+
 
 class Tombstone(Body, frozen=True):
     """Only salted hashes and random ids. It counts from the moment it arrives."""
 
-    kind = "tombstone"
+    kind = log.TOMBSTONE
     salt: str
     names: tuple[str, ...] = ()  # of a subject's spellings
     lengths: tuple[int, ...] = ()  # of those, in letters, so that few runs of words need hashing
@@ -36,6 +42,10 @@ class Tombstone(Body, frozen=True):
         spellings = {spelling for words in split for spelling in (_spelling(words), "".join(words))}
         lengths = sorted({sum(map(len, words)) for words in split})
         return cls(salt, _hashes(salt, spellings), tuple(lengths), _hashes(salt, items))
+
+    def is_of(self, given: str) -> bool:
+        """Whether this is its subject or item, rather than a text that holds it."""
+        return _hash(self.salt, _spelling(words_of(given))) in self.names or _hash(self.salt, given) in self.items
 
 
 class Forgotten:
@@ -76,6 +86,25 @@ class Forgotten:
         said = [item.title, item.text, item.author, item.origin, item.sender, item.calendar, item.series]
         return any(map(self.named_in, strings_in([*said, list(item.details.values())])))
 
+    def condemns(self, kind: str, body: bytes) -> bool:
+        """Whether a record must go. It is judged by its strings, so a kind that is added later is covered."""
+        return bool(self) and kind not in (*SPARED_KINDS, Tombstone.kind) and self.is_in(kind, body)
+
+    def is_in(self, kind: str, body: bytes) -> bool:
+        if kind == Evidence.kind:
+            return self.covers(msgspec.json.decode(body, type=Evidence))
+        text = list(strings_in(msgspec.json.decode(body)))
+        # A ref alone tells nothing, and a list of them is what the receipts of the other items rest on.
+        return any(map(self.named_in, text)) or (kind not in _LISTS and any(map(self.cited_in, text)))
+
+    def rest_of(self, record: Record) -> bytes | None:
+        """What of a condemned record must be written again: the others on a list of trusted sources."""
+        if record.kind != Trust.kind:
+            return None
+        trust = msgspec.json.decode(record.body, type=Trust)
+        others = tuple(value for value in trust.values if not self.named_in(value))
+        return msgspec.json.encode(Trust(trust.scope, others)) if others else None
+
     def _has_item(self, key: str) -> bool:
         return any(_hash(salt, key) in items for salt, items in self._items)
 
@@ -91,11 +120,11 @@ def keys_of(item: Evidence) -> list[str]:
 
 
 def strings_in(value: object) -> Iterator[str]:
-    """Every string of decoded JSON, keys too."""
+    """Every string of decoded JSON. Keys are left out: they are Garner's words, not the owner's."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | tuple | dict):
-        for part in value.items() if isinstance(value, dict) else value:
+        for part in value.values() if isinstance(value, dict) else value:
             yield from strings_in(part)
 
 

@@ -1,7 +1,8 @@
 """The records and events of a space, and which records are in force.
 
 That depends only on the set of events: a record is in force if one names it and none supersedes it.
-Order, repetition and clocks play no part, so every machine comes to the same answer.
+Order, repetition and clocks play no part, so every machine comes to the same answer. An erased record
+is never taken in, whichever pack still holds it.
 """
 
 import sqlite3
@@ -11,15 +12,19 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import JournalError
-from garner.index.database import as_json, column
+from garner.index.database import as_json, column, enqueue, get
 from garner.rules.constitution import GARNER_FOLDER, Action
-from garner.store.protocol import Event, Segment
+from garner.store.protocol import Event, Record, Segment
+
+TOMBSTONE = "tombstone"
 
 # These only take trust away, so they count from the moment they arrive, even if their event is lost.
-NARROWING_KINDS = ("demotion", "standing-end", "distrust", "tombstone")
+NARROWING_KINDS = ("demotion", "standing-end", "distrust", TOMBSTONE)
 _NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
 
-PURGE_QUEUE = "purge"  # erased records that this machine has seen the content of
+PURGE_QUEUE = "purge"  # the places where erased content may be left
+INDEX, PACKS, VECTORS = "index", "packs", "vectors"
+WITHHELD = ""  # the cause of an erasure that no event has ordered yet: the record names something forgotten
 
 SCHEMA = """
 CREATE TABLE holdings (segment TEXT, id TEXT, PRIMARY KEY (segment, id)) WITHOUT ROWID;
@@ -31,6 +36,7 @@ CREATE TABLE mentions (record TEXT, ends INTEGER, event TEXT, PRIMARY KEY (recor
 CREATE INDEX mentions_by_event ON mentions (event);
 CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body BLOB NOT NULL);
 CREATE INDEX records_by_kind ON records (kind);
+CREATE TABLE erasures (record TEXT, cause TEXT, PRIMARY KEY (record, cause)) WITHOUT ROWID;
 """
 
 
@@ -44,24 +50,76 @@ class InForce(Struct, frozen=True):
     actor: str | None
 
 
+class _Erasing(Struct):
+    erases: tuple[str, ...] = ()
+
+
 def apply(db: sqlite3.Connection, segments: Sequence[Segment]) -> set[str]:
     """Take in the news. Returns the records that may have come into force or left it."""
-    touched: set[str] = set()
+    if not segments:
+        return set()
+    before = _forgetting(db)
+    released = [item for segment in segments for item in _hold(db, segment)]
+    records = [record for segment in segments for record in segment.records]
+    # What erases comes first, so that what it erases never touches the index's disk.
+    touched = {record for segment in segments for event in segment.events for record in _add_event(db, event)}
+    touched |= _add_tombstones(db, [record for record in records if record.kind == TOMBSTONE])
+    touched |= _drop_unheld(db, released)
+    # Deleted rows and words linger in the files, so only a new index is sure to be clean.
+    if _forgetting(db) != before:
+        touched.update(column(db, "DELETE FROM records WHERE id IN (SELECT record FROM erasures) RETURNING id"))
+        enqueue(db, PURGE_QUEUE, [INDEX] if get(db, "cursor") else [PACKS, VECTORS])
+    touched |= _add_records(db, _admitted(db, records))
+    if lingering(db) or (has_forgotten(db) and any(segment.damaged_lines for segment in segments)):
+        enqueue(db, PURGE_QUEUE, [PACKS])
+    return touched
+
+
+def _hold(db: sqlite3.Connection, segment: Segment) -> list[str]:
+    """Note what the segment holds. Returns what it may hold no longer."""
     released: list[str] = []
-    for segment in segments:
-        if segment.replaces:
-            released += column(db, "DELETE FROM holdings WHERE segment = ? RETURNING id", segment.name)
-            db.execute("DELETE FROM damage WHERE segment = ?", (segment.name,))
-        db.executemany("INSERT OR IGNORE INTO damage VALUES (?, ?)", [(segment.name, n) for n in segment.damaged_lines])
-        held = [record.id for record in segment.records] + [event.id for event in segment.events]
-        db.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [(segment.name, item) for item in held])
-        for record in segment.records:
-            row = (record.id, record.kind, bytes(record.body))
-            if db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?)", row).rowcount:
-                touched.add(record.id)
-        for event in segment.events:
-            touched.update(_add_event(db, event))
-    return touched | _drop_unheld(db, released)
+    if segment.replaces:
+        released = column(db, "DELETE FROM holdings WHERE segment = ? RETURNING id", segment.name)
+        db.execute("DELETE FROM damage WHERE segment = ?", (segment.name,))
+    db.executemany("INSERT OR IGNORE INTO damage VALUES (?, ?)", [(segment.name, n) for n in segment.damaged_lines])
+    held = [record.id for record in segment.records] + [event.id for event in segment.events]
+    db.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [(segment.name, item) for item in held])
+    return released
+
+
+def _add_records(db: sqlite3.Connection, records: Iterable[Record]) -> set[str]:
+    insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?)"
+    return {
+        record.id for record in records if db.execute(insert, (record.id, record.kind, bytes(record.body))).rowcount
+    }
+
+
+def _add_tombstones(db: sqlite3.Connection, tombstones: Sequence[Record]) -> set[str]:
+    for record in tombstones:
+        _erase(db, msgspec.json.decode(record.body, type=_Erasing).erases, record.id)
+    return _add_records(db, tombstones)
+
+
+def _erase(db: sqlite3.Connection, records: Iterable[str], cause: str) -> None:
+    db.executemany("INSERT OR IGNORE INTO erasures VALUES (?, ?)", [(record, cause) for record in records])
+
+
+def _admitted(db: sqlite3.Connection, records: Sequence[Record]) -> Sequence[Record]:
+    """Less those that were erased, and those that a machine wrote before it heard of a tombstone."""
+    if not (records and has_forgotten(db)):
+        return records
+    from garner.index.forgotten import Forgotten
+
+    forgotten, gone = Forgotten(db), erased(db)
+    known = set(column(db, "SELECT id FROM records"))
+    new = [record for record in records if record.id not in gone and record.id not in known]
+    withheld = {record.id for record in new if forgotten.condemns(record.kind, bytes(record.body))}
+    _erase(db, withheld, WITHHELD)
+    return [record for record in new if record.id not in withheld]
+
+
+def _forgetting(db: sqlite3.Connection) -> set[str]:
+    return erased(db) | {record.id for record in of_kind(db, TOMBSTONE)}
 
 
 def _add_event(db: sqlite3.Connection, event: Event) -> Sequence[str]:
@@ -71,6 +129,7 @@ def _add_event(db: sqlite3.Connection, event: Event) -> Sequence[str]:
     mentions = [(record, False, event.id) for record in event.records]
     mentions += [(record, True, event.id) for record in event.supersedes]
     db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
+    _erase(db, event.erases, event.id)
     return event.records + event.supersedes
 
 
@@ -78,6 +137,7 @@ def _drop_unheld(db: sqlite3.Connection, released: list[str]) -> set[str]:
     unheld = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM holdings)"
     gone = as_json(column(db, unheld, as_json(released)))
     db.execute("DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", (gone,))
+    db.execute("DELETE FROM erasures WHERE cause IN (SELECT value FROM json_each(?))", (gone,))
     return {
         *column(db, "DELETE FROM records WHERE id IN (SELECT value FROM json_each(?)) RETURNING id", gone),
         *column(db, "DELETE FROM mentions WHERE event IN (SELECT value FROM json_each(?)) RETURNING record", gone),
@@ -103,6 +163,24 @@ def of_kind(db: sqlite3.Connection, kind: str) -> Iterable[InForce]:
     return in_force(db, column(db, "SELECT id FROM records WHERE kind = ?", kind))
 
 
+def erased(db: sqlite3.Connection) -> set[str]:
+    return set(column(db, "SELECT record FROM erasures"))
+
+
+def lingering(db: sqlite3.Connection) -> list[str]:
+    """Erased records that a pack still holds."""
+    return column(db, "SELECT DISTINCT record FROM erasures CROSS JOIN holdings ON id = record")
+
+
+def has_forgotten(db: sqlite3.Connection) -> bool:
+    return bool(column(db, "SELECT 1 FROM erasures UNION ALL SELECT 1 FROM records WHERE kind = ? LIMIT 1", TOMBSTONE))
+
+
+def superseded(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
+    query = "SELECT record FROM mentions WHERE ends = 1 AND record IN (SELECT value FROM json_each(?))"
+    return set(column(db, query, as_json(ids)))
+
+
 def events_starting(db: sqlite3.Connection, prefix: str) -> list[Event]:
     bodies = column(db, "SELECT body FROM events WHERE id BETWEEN ? AND ?", prefix, prefix + "g")
     return [msgspec.json.decode(body, type=Event) for body in bodies]
@@ -114,6 +192,7 @@ def missing_records(db: sqlite3.Connection, actions: Iterable[Action] = tuple(Ac
         SELECT m.record FROM events e JOIN mentions m ON m.event = e.id AND m.ends = 0
         WHERE e.action IN (SELECT value FROM json_each(?))
           AND NOT EXISTS (SELECT 1 FROM records WHERE id = m.record)
+          AND NOT EXISTS (SELECT 1 FROM erasures WHERE record = m.record)
           AND NOT EXISTS (SELECT 1 FROM mentions WHERE record = m.record AND ends = 1)
     """
     return column(db, query, as_json(actions))
