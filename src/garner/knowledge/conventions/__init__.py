@@ -1,0 +1,1 @@
+"""How notes state facts. Each convention is a module with `read(source)`; the rest is what they share."""

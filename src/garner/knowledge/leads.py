@@ -1,0 +1,66 @@
+"""How a note opens."""
+
+from collections.abc import Iterator, Sequence
+
+from garner.index import documents, files
+from garner.index.prose import plain
+from garner.index.space import Space
+from garner.knowledge.sentences import Sentence, is_prose, split
+from garner.markdown.model import Block, Kind
+from garner.rules.constitution import Tier
+from garner.rules.receipt import Hit
+
+_SUMMARIES = ("summary", "description")
+_ENOUGH = 160  # characters, after which no sentence is added
+_LONGEST_SUMMARY = 600
+_PASSAGES = 12  # prose that starts later doesn't introduce the note
+
+
+def lead(space: Space, tiers: Sequence[Tier], path: str) -> Hit | None:
+    """Its summary, or the first sentences of its first real prose."""
+    file = files.load(space.db, path)
+    for number, document in documents.by_path(space.db, path, tiers).items() if file else ():
+        query = "SELECT first, heading, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+        passages = space.db.execute(query, documents.passage_range(number))
+        assert file
+        # The text comes from the passages, which passed the gate. The blocks only tell what kind it is.
+        for position, (first, heading, text) in enumerate(passages.fetchall()):
+            if opening := _summary(file.note.blocks, first, text) or _opening(file.note.blocks, first, text):
+                return document.cite(space.name, opening.text, (opening.first, opening.last), heading)
+            if position >= _PASSAGES + sum(block.kind is Kind.PROPERTY for block in file.note.blocks):
+                break
+    return None
+
+
+def _summary(blocks: Sequence[Block], first: int, passage: str) -> Sentence | None:
+    for block in _within(blocks, first, passage):
+        if block.name in _SUMMARIES and block.text in passage:
+            text = " ".join(block.values).strip()
+            if text and "{{" not in text:
+                return Sentence(text[:_LONGEST_SUMMARY], block.first, block.last)
+    return None
+
+
+def _opening(blocks: Sequence[Block], first: int, passage: str) -> Sentence | None:
+    prose = [block for block in _within(blocks, first, passage) if block.kind in (Kind.PARAGRAPH, Kind.ITEM)]
+    sentences = list(split(passage, first)) if prose else []
+    for block in prose:
+        own = [sentence for sentence in sentences if block.first <= sentence.first <= block.last]
+        if own and not block.task and is_prose(own[0].text):
+            return _extended(own, passage)
+    return None
+
+
+def _extended(sentences: list[Sentence], passage: str) -> Sentence:
+    start = passage.index(sentences[0].text)
+    end, last = start + len(sentences[0].text), sentences[0].last
+    for sentence in sentences[1:]:
+        if len(plain(passage[start:end])) >= _ENOUGH or not is_prose(sentence.text):
+            break
+        end, last = passage.index(sentence.text, end) + len(sentence.text), sentence.last
+    return Sentence(passage[start:end], sentences[0].first, last)
+
+
+def _within(blocks: Sequence[Block], first: int, passage: str) -> Iterator[Block]:
+    last = first + passage.count("\n")
+    return (block for block in blocks if block.first <= last and block.last >= first)

@@ -1,0 +1,84 @@
+"""Telling a name in running text from a word that is spelled like it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from garner.index.analysis import is_stop_word
+from garner.knowledge.conventions.source import is_only_date
+from garner.knowledge.conventions.values import LINK
+from garner.knowledge.findings import ACTIVITY, CHILD, ORGANISATION, PERSON
+
+_PROPER_KINDS = (PERSON, CHILD, ORGANISATION)
+# A link's words are its target's, which may be another thing of the same name.
+_NOT_TEXT = re.compile(rf"{LINK}|`[^`\n]*+`|\w++://\S++|(?<!\S)#\S++")
+_MID_SENTENCE = re.compile(r"(?:^|\s)[a-z]\w*+,? \Z")
+_AFTER_CAPITAL = re.compile(r"\w\W{1,3}\b[A-Z]\w*+ \Z")
+_BEFORE_CAPITAL = re.compile(r" [A-Z][a-z]")
+_LOOK_BACK = 40
+
+
+class Name:
+    """One of an entity's names, and how it has to be written to mean the entity."""
+
+    def __init__(self, name: str, kind: str, has_note: bool) -> None:
+        self.name = name
+        self._kind = kind
+        self._has_note = has_note
+        self._words = name.replace("-", " ").replace("_", " ").split()
+        # Scripts without case have no spaces to bound a name either, or join particles to it.
+        self._is_cased = name.lower() != name.upper()
+        spelled = r"[\s_-]+".join(map(re.escape, self._words))
+        self._pattern = rf"(?i)(?<![\w@./-]){spelled}(?![\w@/+#]|[.-]\w)" if self._is_cased else spelled
+        self._any_case = kind == ACTIVITY or len(self._words) > 1 or not self._is_cased
+        self._may_open = True
+
+    def is_findable(self, language: str) -> bool:
+        if len(self.name) < 2 or not any(map(str.isalpha, self.name)) or is_only_date(self.name):
+            return False
+        telling = [word for word in self._words if not is_stop_word(word.lower(), language)]
+        if len(self._words) > 1 and len(telling) < 2 and self._kind != ACTIVITY:
+            self._any_case = False  # `The Plan`, `How to`
+        return self._any_case or self.name != self.name.lower() or not self.name.isalpha()
+
+    def learn(self, texts: Iterable[str]) -> bool:
+        """See how the vault uses the word. Returns False if it is a common one, which only a link can mean."""
+        if self._any_case or self.name[1:] != self.name[1:].lower():
+            return True
+        lower = capital = 0
+        for text in texts:
+            for found in self._occurrences(text):
+                lower += found[0].islower()
+                capital += self._is_exact(found) and _is_mid_sentence(found) and not _is_in_title(found)
+        is_proper = self._kind in _PROPER_KINDS
+        # Any word has a capital at the start of a sentence.
+        self._may_open = capital > lower or (not lower and (is_proper or not self._has_note))
+        return is_proper or self._may_open
+
+    def is_in(self, text: str) -> bool:
+        return any(self._any_case or self._is_meant(found) for found in self._occurrences(text))
+
+    def _is_meant(self, found: re.Match[str]) -> bool:
+        if not self._is_exact(found) or (self._kind not in _PROPER_KINDS and _is_in_title(found)):
+            return False
+        return self._may_open or _is_mid_sentence(found)
+
+    def _is_exact(self, found: re.Match[str]) -> bool:
+        return found[0].split() == self.name.split()
+
+    def _occurrences(self, text: str) -> Iterator[re.Match[str]]:
+        if not self._words or self._words[0].lower() not in text.lower():
+            return iter(())
+        return re.finditer(self._pattern, _NOT_TEXT.sub("_ _", text))
+
+
+def _is_mid_sentence(found: re.Match[str]) -> bool:
+    return bool(_MID_SENTENCE.search(_before(found)))
+
+
+def _is_in_title(found: re.Match[str]) -> bool:
+    """As `Time` is in `the New York Time Capsule`."""
+    return bool(_AFTER_CAPITAL.search(_before(found)) or _BEFORE_CAPITAL.match(found.string, found.end()))
+
+
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(found.start() - _LOOK_BACK, 0) : found.start()]

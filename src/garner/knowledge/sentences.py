@@ -1,0 +1,60 @@
+"""The sentences of a passage that are prose, with their true lines."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from garner.index.prose import plain
+from garner.index.statements import statements
+from garner.knowledge.conventions.values import LINK
+
+_LONGEST = 400
+_LEAST_OWN_WORDS = 2  # outside its links, so that `Met with [[Ada]]` is a sentence and `- [[Ada]]` is not
+_LEAST_WORDS = 3
+_LEAST_LETTERS = 0.6  # as a share of what a reader sees
+
+_MARKER = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?(?:\[!\w+\][+-]?\s*+)?")
+_DESCRIPTION = re.compile(r"""(?:summary|description)::? ++["']?""", re.IGNORECASE)
+# A heading, a table row, a field, a property, markup, or a template's placeholder.
+_NOT_PROSE = re.compile(r"\A(?:#{1,6} |\||[\w.*/ -]{1,40}::|[a-z][\w -]{0,30}:\s|</?\w|#\+|:\w+:)|\{\{|<%")
+_NOT_WORDS = re.compile(rf"!?{LINK}|(?<!\S)#\S++|`[^`]*+`|\w++://\S++|\(\([0-9a-f-]{{36}}\)\)|\[.\] |\b(?:and|or)\b")
+_SIGNPOST = re.compile(r"\W*+(?:see|also see|related|back to|go to|up|next|previous|read more|more|links?)\b", re.I)
+_SIGNPOST_WORDS = 4
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_][\w'’-]*+")
+
+
+class Sentence(Struct, frozen=True, gc=False):
+    text: str  # as in the source, less a list marker
+    first: int
+    last: int
+
+    @property
+    def lines(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+def split(passage: str, first_line: int) -> Iterator[Sentence]:
+    for statement in statements(passage):
+        if len(statement.sentences) == 1 and not statement.is_code:
+            start = _after(_MARKER, passage, statement.start)
+            body = _after(_DESCRIPTION, passage, start)
+            text = passage[body : statement.end].rstrip()
+            first = first_line + passage.count("\n", 0, body)
+            yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"))
+
+
+def is_prose(text: str) -> bool:
+    """Whether it says something, where a list of links or a signpost only leads somewhere."""
+    if _NOT_PROSE.search(text):
+        return False
+    own, seen = len(_WORD.findall(_NOT_WORDS.sub(" ", text))), plain(text)
+    if own < (_SIGNPOST_WORDS if _SIGNPOST.match(text) else _LEAST_OWN_WORDS):
+        return False
+    letters = sum(len(word) + 1 for word in _WORD.findall(seen))
+    return len(seen) <= _LONGEST and len(_WORD.findall(seen)) >= _LEAST_WORDS and letters >= _LEAST_LETTERS * len(seen)
+
+
+def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
