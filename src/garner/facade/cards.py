@@ -1,7 +1,53 @@
 """Questions for a person, and their answers."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from garner.facade.knowledge import Compiling
+
+if TYPE_CHECKING:
+    from garner.knowledge.library import Library
+    from garner.review.cards import Card, Outcome, Queue
+    from garner.review.deciding import Decisions
+
+    Chosen = str | Card | Iterable[str | Card]
 
 
-class Cards(Base):
-    pass
+class Cards(Compiling):
+    def review(self) -> Queue:
+        """The cards that wait, oldest first, and a count of those that caps hold back."""
+        from garner.review.cards import queue
+        from garner.review.deciding import note_shown
+
+        def waiting(library: Library) -> Queue:
+            found = queue(library.space.db, library.space.policy.cards_per_producer)
+            note_shown(library.space, found.cards)
+            return found
+
+        return self._compiled("review cards", waiting)
+
+    def approve(self, cards: Chosen, *, edit: str | None = None) -> Decisions:
+        """Apply what the cards showed, or with `edit` another value. Several at once are recorded as bulk."""
+        from garner.review.cards import Outcome
+
+        return self._decide(cards, Outcome.APPROVED if edit is None else Outcome.EDITED, edit)
+
+    def reject(self, cards: Chosen, *, mute: bool = False) -> Decisions:
+        """Turn cards down for good. With `mute`, no other value is asked about for the same thing either."""
+        from garner.review.cards import Outcome
+
+        return self._decide(cards, Outcome.MUTED if mute else Outcome.REJECTED, None)
+
+    def _decide(self, cards: Chosen, outcome: Outcome, edit: str | None) -> Decisions:
+        from garner.knowledge.acts import effects
+        from garner.review.cards import Card
+        from garner.review.deciding import decide
+
+        chosen = [cards] if isinstance(cards, str | Card) else list(cards)
+        return self._compiled(
+            "decide a card",
+            lambda library: decide(library.space, self.actor, chosen, outcome, edit, effects(library)),
+            changes=True,
+        )

@@ -1,7 +1,136 @@
 """Facts and the pages compiled from them."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from garner.facade.base import Base, Result, day_of
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.index.space import Space
+    from garner.knowledge.acts import Merged, Remembered
+    from garner.knowledge.compiling import Compiled
+    from garner.knowledge.history import History, RolledBack
+    from garner.knowledge.library import Library
+    from garner.knowledge.page import Page, PageEntry
+    from garner.knowledge.proposing import Proposed
 
 
-class Knowledge(Base):
-    pass
+class Compiling(Base):
+    def _compiled(self, doing: str, act: Callable[[Library], Result], *, changes: bool = False) -> Result:
+        """Act as the owner on pages that are up to date. If that `changes` them, record their new revisions."""
+
+        def work(space: Space) -> Result:
+            self._compile(space)
+            return act(self._library(space))
+
+        result = self._deciding(doing, work)
+        if changes:
+            self._mending(lambda: self._compile(self._spaces[0]))
+        return result
+
+    def _compile(self, space: Space) -> Compiled:
+        from garner.knowledge.compiling import compile_pages
+
+        space.refresh(scan=False)
+        return compile_pages(space, self.actor)
+
+    def _library(self, space: Space, day: date | str | None = None) -> Library:
+        from garner.knowledge.library import Library
+
+        return Library(space, self.actor, day_of(day))
+
+
+class Knowledge(Compiling):
+    def remember(
+        self,
+        subject: str,
+        predicate: str,
+        value: str,
+        *,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        one: bool = False,
+        private: bool = False,
+        share: bool = False,
+    ) -> Remembered:
+        """Assert a fact. What it replaces becomes dated history. A sensitive one is private unless you `share` it."""
+        from garner.knowledge.acts import remember
+        from garner.knowledge.assertion import Assertion
+
+        said = Assertion(subject, predicate, value, _text(since), _text(until), one, share)
+        return self._compiled("assert a fact", lambda library: remember(library, said, private), changes=True)
+
+    def propose(
+        self,
+        subject: str,
+        predicate: str,
+        value: str,
+        *,
+        evidence: str,
+        quote: str,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        why: str = "",
+        certainty: float = 0.5,
+    ) -> Proposed:
+        """Put a fact to the owner as a card. `evidence` is the path of a note or an import that holds the quote."""
+        from garner.knowledge.assertion import Assertion
+        from garner.knowledge.proposing import propose
+
+        said = Assertion(subject, predicate, value, _text(since), _text(until))
+
+        def work(space: Space) -> Proposed:
+            space.refresh(scan=False)
+            return propose(self._library(space), said, evidence, quote, why, certainty)
+
+        return self._changing(work)
+
+    def merge(self, name: str, into: str) -> Merged:
+        """Make two pages one. `undo` parts them again."""
+        from garner.knowledge.acts import merge
+
+        return self._compiled("merge pages", lambda library: merge(library, name, into), changes=True)
+
+    def compile(self) -> Compiled:
+        """Compile now what would otherwise be compiled on demand."""
+        return self._deciding("compile", self._compile)
+
+    def pages(self, *, stubs: bool = False) -> list[PageEntry]:
+        """The content index."""
+        from garner.knowledge.views import entries
+
+        return self._compiled("list the pages", lambda library: entries(library, stubs))
+
+    def page(self, name: str, *, as_of: date | str | None = None) -> Page:
+        """What is known of a subject, by its name or an alias, as it holds today or held on another day."""
+        from garner.knowledge.views import page
+
+        def read() -> Page:
+            if self.actor.sees_private:
+                self._compile(self._spaces[0])
+            library = self._library(self._spaces[0], as_of)
+            return page(library, library.named(name))
+
+        return self._grounded(read, lambda shown: shown.citations)
+
+    def page_history(self, name: str) -> History:
+        """A page's revisions, each with what it added and removed."""
+        from garner.knowledge.history import history
+
+        return self._compiled("see a page's history", lambda library: history(library, library.named(name)))
+
+    def rollback(self, name: str, revision: str) -> RolledBack:
+        """Serve an earlier revision until the next decision on the page. Nothing is erased."""
+        from garner.knowledge.history import rollback
+
+        return self._compiled(
+            "roll back", lambda library: rollback(library, library.named(name), revision), changes=True
+        )
+
+
+def _text(day: date | str | None) -> str | None:
+    return str(day) if day else None

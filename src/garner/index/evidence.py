@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from garner.index import log
 from garner.index.database import as_json, column
@@ -53,7 +53,7 @@ class Evidence(Body, frozen=True, kw_only=True):
     calendar: str | None = None
     series: str | None = None  # of the items that share one, only the highest `version` counts
     version: str = ""
-    details: dict[str, str | list[str]] = {}  # what its facts are read from
+    details: dict[str, str | list[str]] = field(default_factory=dict)  # what its facts are read from
 
     @property
     def path(self) -> str:
@@ -116,6 +116,13 @@ def load(db: sqlite3.Connection, ref: str) -> Kept | None:
 
 def later_versions(db: sqlite3.Connection, item: Evidence) -> list[str]:
     query = "SELECT ref FROM evidence WHERE series = ? AND (version, ref) > (?, ?)"
+    refs: list[str] = column(db, query, item.series, item.version, item.ref) if item.series else []
+    return refs
+
+
+def earlier_versions(db: sqlite3.Connection, item: Evidence) -> list[str]:
+    """The latest first."""
+    query = "SELECT ref FROM evidence WHERE series = ? AND (version, ref) < (?, ?) ORDER BY version DESC, ref DESC"
     refs: list[str] = column(db, query, item.series, item.version, item.ref) if item.series else []
     return refs
 

@@ -62,6 +62,11 @@ class Page(Struct, frozen=True):
     links: list[str]  # the names of related pages
     cards: list[str]  # the ids of those that wait about it
 
+    @property
+    def citations(self) -> list[Hit]:
+        claimed = [hit for claim in (*self.claims, *self.incoming) for hit in claim.evidence]
+        return [*filter(None, [self.lead]), *claimed, *(entry.evidence for entry in self.timeline), *self.mentions]
+
 
 class PageEntry(Struct, frozen=True):
     """A line of the content index."""

@@ -7,14 +7,15 @@ from msgspec import Struct
 
 from garner.errors import InputError, JournalError, NotFoundError, StaleError
 from garner.index import log
-from garner.index.database import as_json
+from garner.index.database import as_json, column
 from garner.index.space import Space
+from garner.review import cards
 from garner.rules.constitution import Action, Actor
 from garner.store.change import Change, FileEdit, content_hash
 from garner.store.protocol import Event
 
-_SHORTEST_ID = 4
-_FINAL = (Action.INIT, Action.WRITE_OFF)
+SHORTEST_ID = 4
+_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET)
 
 
 class Undone(Struct, frozen=True):
@@ -41,12 +42,24 @@ def undo(space: Space, actor: Actor, given: str) -> Undone:
 
 
 def _find(space: Space, prefix: str) -> Event:
-    events = log.events_starting(space.db, prefix) if len(prefix) >= _SHORTEST_ID and prefix.isascii() else []
+    is_id = len(prefix) >= SHORTEST_ID and prefix.isascii()
+    events = (log.events_starting(space.db, prefix) or _behind(space, prefix)) if is_id else []
     if len(events) != 1:
         raise NotFoundError(f"No one change has the id {prefix}. Each command prints the id of its change.")
     if events[0].action in _FINAL:
         raise InputError(f"`{events[0].action}` can't be undone.")
     return events[0]
+
+
+def _behind(space: Space, prefix: str) -> list[Event]:
+    """The event that decided the card, or made the assertion, with this id."""
+    decided = [
+        record for record, said in cards.prevailing(cards.decisions(space.db)).values() if said.card.startswith(prefix)
+    ]
+    query = "SELECT min(id) FROM evidence WHERE form = 'assertion' AND ref BETWEEN ?1 AND ?1 || 'g' GROUP BY ref"
+    records = as_json([*decided, *column(space.db, query, prefix)])
+    query = "SELECT event FROM mentions WHERE record IN (SELECT value FROM json_each(?)) AND ends = 0"
+    return [event for found in column(space.db, query, records) for event in log.events_starting(space.db, found)]
 
 
 def _is_restored(space: Space, event: Event) -> bool:

@@ -1,0 +1,92 @@
+"""What a person does to knowledge: remembering, merging, and what follows from deciding a card."""
+
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from garner.errors import InputError
+from garner.knowledge import predicates, questions, statements
+from garner.knowledge.assertion import Assertion, as_evidence
+from garner.knowledge.fact import Merge, Origin
+from garner.knowledge.history import end_pins
+from garner.knowledge.library import Library
+from garner.knowledge.names import name_key
+from garner.knowledge.rulings import CONTRADICTION, DUPLICATE, PROPOSAL, PUBLISH
+from garner.review.cards import Card, Outcome
+from garner.review.deciding import Effect
+from garner.rules.constitution import Action, Sensitive
+from garner.store.change import Change
+
+
+class Remembered(Struct, frozen=True):
+    id: str  # for `undo` and `forget`
+    subject: str
+    text: str
+    known: bool  # it had been said already, and nothing was written
+    replaced: list[str]  # the values that are history now
+    private: bool
+    sensitive: Sensitive | None
+
+
+class Merged(Struct, frozen=True):
+    id: str
+    name: str
+    into: str
+
+
+def remember(library: Library, said: Assertion, private: bool) -> Remembered:
+    change = Change(library.actor, Action.REMEMBER)
+    remembered = _assert(library, change, said, private)
+    if change:
+        library.space.commit(change)
+    return remembered
+
+
+def _assert(library: Library, change: Change, said: Assertion, private: bool) -> Remembered:
+    checked = statements.check(library, said)
+    said, dossier = checked.said, library.dossier(checked.entity)
+    private = private or bool(checked.sensitive and not said.share)
+    ended = questions.displaced(library, dossier, said, said.one)
+    served = [valued for claim in dossier.claims if not claim.detail for valued in claim.support]
+    key = (predicates.canonical(said.predicate), library.value_key(said.value))
+    replaced = list(dict.fromkeys(valued.value for valued in served if valued in ended and valued.key != key[1]))
+    end_pins(change, dossier)
+    dated = [valued for claim in (*dossier.past, *dossier.upcoming) for valued in claim.support] if said.since else []
+    for old in (valued.fact for valued in (*served, *dated) if (valued.predicate, valued.key) == key):
+        as_before = (old.origin, old.stated.since, old.stated.until, old.private, old.published)
+        same = as_before == (Origin.ASSERTION, said.since, said.until, private, said.share) and old.one >= said.one
+        if same and not (replaced or dossier.pins or any(claim.contested for claim in dossier.claims)):
+            return Remembered(old.id, said.subject, said.sentence, True, [], private, checked.sensitive)
+    said = replace(said, replaces=tuple(sorted({valued.fact.id for valued in ended})))
+    item = as_evidence(said, date.today().isoformat(), library.actor.name or library.actor.id, private)
+    change.add(item)
+    return Remembered(item.ref, said.subject, said.sentence, False, replaced, private, checked.sensitive)
+
+
+def merge(library: Library, name: str, into: str) -> Merged:
+    lesser, greater = library.named(name), library.named(into)
+    if lesser == greater:
+        raise InputError(f"{name} and {into} are one page already.")
+    change = Change(library.actor, Action.MERGE)
+    change.add(Merge(lesser.name, greater.name))
+    for entity in (lesser, greater):
+        end_pins(change, library.dossier(entity))
+    library.space.commit(change)
+    return Merged(change.id, lesser.name, greater.name)
+
+
+def effects(library: Library) -> dict[str, Effect]:
+    def on_fact(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
+        """An edited value is the person's own word, since the quote no longer backs it."""
+        offered = card.change
+        end_pins(change, library.dossier(library.entities.get(name_key(offered["subject"]))))
+        if edit is not None:
+            said = Assertion(offered["subject"], offered["predicate"], edit, offered.get("since"), offered.get("until"))
+            _assert(library, change, said, private=False)
+
+    def on_duplicate(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
+        if outcome is Outcome.APPROVED:
+            change.add(Merge(card.change["subject"], card.change["into"]))
+
+    return {CONTRADICTION: on_fact, PUBLISH: on_fact, PROPOSAL: on_fact, DUPLICATE: on_duplicate}

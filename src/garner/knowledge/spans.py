@@ -1,0 +1,42 @@
+"""Finding a quote in the evidence that it is said to come from."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from garner.index import evidence, files
+from garner.index.gate import Override, unvetted_blocks
+from garner.index.projection import Gatekeeper
+from garner.index.space import Space
+from garner.markdown.model import Block, Kind
+
+
+class Span(Struct, frozen=True):
+    text: str  # as the evidence has it
+    line: int
+    vetted: bool
+    private: bool
+
+
+def find(space: Space, gatekeeper: Gatekeeper, source: str, quote: str) -> Span | None:
+    """Spacing may differ, and nothing else. Evidence that the owner turned away has no spans."""
+    citable: Sequence[Block] = ()
+    unvetted: Sequence[Block] = ()
+    private = False
+    if ref := evidence.ref_in(source):
+        judged = gatekeeper.evidence(ref)
+        if judged and not evidence.word_on(space.db, judged.item).distrusted:
+            whole = [Block(Kind.PARAGRAPH, judged.item.text, 1, 1, "")]
+            citable, unvetted = (whole, ()) if judged.way else ((), whole)
+            private = judged.item.private
+    elif file := files.load(space.db, source):
+        verdict = gatekeeper.verdict(file)
+        if Override.DEMOTED not in verdict.overrides:
+            citable, unvetted, private = verdict.citable, unvetted_blocks(verdict), verdict.private
+    pattern = re.compile(r"\s+".join(map(re.escape, quote.split())))
+    for vetted, blocks in ((True, citable), (False, unvetted)):
+        for block in blocks:
+            if match := pattern.search(block.text):
+                return Span(match[0], block.first + block.text.count("\n", 0, match.start()), vetted, private)
+    return None
