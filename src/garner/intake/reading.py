@@ -1,0 +1,106 @@
+"""From what the owner named to items: walking folders, fetching URLs, and a cause for all that gives none."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+
+from garner.index.evidence import Evidence
+from garner.intake import formats
+from garner.intake.fetch import fetch, is_url, without_secrets
+from garner.intake.formats.common import Input, Unread, cause_of, one_line
+from garner.rules.constitution import GARNER_FOLDER
+from garner.rules.secrets import redact
+
+Progress = Callable[[str, int, int], None]
+Found = tuple[str, Evidence | Unread]  # with the path that it came from
+
+_UNKNOWN_KIND = f"Garner reads only these kinds of file: {formats.SUFFIXES}, .md, and Maildirs."
+
+
+class _Entry(Struct, frozen=True):
+    path: Path
+    unread: Unread | None = None
+
+    @property
+    def size(self) -> int:
+        with suppress(OSError):
+            return 0 if self.unread else self.path.stat().st_size
+        return 0
+
+
+def read_all(places: Sequence[str], vault: Path | None, name: str | None, progress: Progress | None) -> Iterator[Found]:
+    for url in filter(is_url, places):
+        yield from _guarded(without_secrets(url), _download(url, name or "calendar"))
+    entries = [entry for place in places if not is_url(place) for entry in _entries(Path(place).expanduser(), vault)]
+    done, total = 0, sum(entry.size for entry in entries)
+
+    def report(position: int) -> None:
+        if progress:
+            progress("Importing", done + position, total)
+
+    for entry in entries:
+        shown = one_line(entry.path)
+        yield from [(shown, entry.unread)] if entry.unread else _guarded(shown, _read(entry.path, report))
+        done += entry.size
+        report(0)
+
+
+def _guarded(shown: str, reading: Iterator[Evidence | Unread]) -> Iterator[Found]:
+    try:
+        for found in reading:
+            yield shown, found
+    except Exception as error:
+        yield shown, Unread(redact(cause_of(error)))
+
+
+def _download(url: str, name: str) -> Iterator[Evidence | Unread]:
+    from garner.intake.formats.ics import MAX_CALENDAR_MB
+
+    source = Input(io.BytesIO(fetch(url, MAX_CALENDAR_MB)), f"{name}.ics", date.today().isoformat())
+    yield from formats.CALENDAR.read(source)
+
+
+def _read(path: Path, report: Callable[[int], None]) -> Iterator[Evidence | Unread]:
+    with path.open("rb") as file:
+        source = Input(file, one_line(path.name), date.fromtimestamp(path.stat().st_mtime).isoformat())
+        for found in format.read(source) if (format := formats.format_of(path)) else ():
+            yield found
+            report(file.tell())
+
+
+def _entries(path: Path, vault: Path | None, named: bool = True) -> Iterator[_Entry]:
+    """What is only skipped in a folder is a fault in a path that was asked for by name."""
+    try:
+        if cause := _passed_over(path, vault, named):
+            yield _Entry(path, Unread(cause, is_fault=named))
+        elif not path.is_dir():
+            yield _Entry(path)
+        elif children := sorted(path.iterdir()):
+            for child in children:
+                yield from _entries(child, vault, named=False)
+        elif named:
+            yield _Entry(path, Unread("the folder is empty. If it is on another disk, mount that."))
+    except OSError as error:
+        yield _Entry(path, Unread(cause_of(error)))
+
+
+def _passed_over(path: Path, vault: Path | None, named: bool) -> str | None:
+    if not path.exists():
+        return "there is no such file or folder. Check the path."
+    real = Path(os.path.realpath(path))
+    if vault and real.is_relative_to(vault / GARNER_FOLDER):
+        return "it is Garner's own."
+    if vault and real.is_relative_to(vault) and real.suffix.lower() == ".md":
+        return "it is a note of this vault, and needs no importing. `garner adopt` vets it."
+    if not named and path.name.startswith(".") and not formats.is_maildir(path):
+        return "it is hidden."
+    if path.is_dir():
+        if not named and path.name == "tmp" and formats.is_maildir(path.parent):
+            return "it holds mail that is still being delivered." if any(path.iterdir()) else None
+        return "it is a link to a folder. Name it to import it." if path.is_symlink() and not named else None
+    return None if path.is_file() and formats.format_of(path) else _UNKNOWN_KIND
