@@ -1,0 +1,94 @@
+from datetime import date
+
+import pytest
+
+from garner.knowledge import mentions
+from garner.knowledge.library import Library
+
+
+def library_of(brain):
+    space = brain._spaces[0]
+    space.expire()
+    space.refresh()
+    return Library(space, brain.actor, date.today())
+
+
+@pytest.fixture
+def adopted(vault, brain):
+    def adopt(notes):
+        for path, text in notes.items():
+            vault.write(path, text)
+        brain.adopt(list(notes))
+        return library_of(brain)
+
+    return adopt
+
+
+def said(library, name, limit=10):
+    return [(hit.path, hit.lines, hit.text) for hit in mentions.sentences(library, library.named(name), limit)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("---\nsize: 3\nsummary: Where we fire.\n---\nIt is hot in there.\n", ("Where we fire.", (3, 3))),
+        (
+            "# Kiln\n\n![[kiln.png]]\n\n[[Home]] | [[Up]]\n\n```\nnot this one here\n```\n\nIt is hot. We fire\nweekly.\n",
+            ("It is hot. We fire\nweekly.", (11, 12)),
+        ),
+        ("- [ ] buy more clay\n- It may crack soon (speculation)\n- It burns pine.\n", ("It burns pine.", (3, 3))),
+        ("# Kiln\n\n- [[Clay]]\n", None),
+    ],
+)
+def test_a_lead(adopted, text, expected):
+    library = adopted({"Kiln.md": text})
+    hit = mentions.lead(library.space, library.tiers, "Kiln.md")
+    assert (hit and (hit.text, hit.lines)) == expected
+
+
+def test_sentences_that_link_or_name_newest_first(adopted):
+    library = adopted(
+        {
+            "People/Ada.md": "---\naliases: [Addy]\n---\nAda throws pots all day.\n",
+            "2026-01-01 Clay.md": "It rained. We asked [[Ada|her]] about\nclay. It dried.\n",
+            "2026-02-01 Glaze.md": "# Glaze\n\n- Addy mixed the blue.\n- Adam mixed the red.\n",
+            "2026-03-01 List.md": "- [[Ada]]\n\nSee also [[Ada]].\n\n```\nAda runs this code\n```\n",
+            "2025-01-01 Copy.md": "Addy mixed the blue.\n",
+        }
+    )
+    assert said(library, "Ada") == [
+        ("2026-02-01 Glaze.md", (3, 3), "Addy mixed the blue."),
+        ("2026-01-01 Clay.md", (1, 2), "We asked [[Ada|her]] about\nclay."),
+    ]
+    assert [mentions.count(library, library.named("Ada"), most) for most in (2, 8)] == [2, 3]
+
+
+def test_each_source_is_heard_before_any_is_heard_twice(adopted):
+    library = adopted(
+        {"2026-02-01 A.md": "We met [[Bo]] once. We met [[Bo]] twice.", "2026-01-01 B.md": "We paid [[Bo]] well."}
+    )
+    assert [text for _, _, text in said(library, "Bo", 2)] == ["We met [[Bo]] once.", "We paid [[Bo]] well."]
+
+
+def test_a_common_word_is_a_mention_only_when_linked(adopted):
+    library = adopted(
+        {
+            "Time.md": "",
+            "Quillon.md": "",
+            "Log.md": "Time flies by here. We lost time with Quillon today. Guard your [[Time]] well.",
+        }
+    )
+    assert [text for _, _, text in said(library, "Time")] == ["Guard your [[Time]] well."]
+    assert [text for _, _, text in said(library, "Quillon")] == ["We lost time with Quillon today."]
+
+
+def test_only_what_the_actor_may_cite(adopted, vault, agent):
+    vault.write("Unvetted.md", "We saw [[Ada]] and Ada saw us.\n")
+    owners = adopted(
+        {"People/Ada.md": "", "Diary.md": "---\nvisibility: private\n---\nI told [[Ada]] off. Ada told me off."}
+    )
+    assert {path for path, _, _ in said(owners, "Ada")} == {"Diary.md"}
+    agents = library_of(agent)
+    assert said(agents, "Ada") == []
+    assert mentions.count(agents, agents.named("Ada"), 8) == 0
+    assert mentions.lead(agents.space, agents.tiers, "Diary.md") is None
