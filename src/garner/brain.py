@@ -6,6 +6,7 @@ from typing import Self
 
 from garner.facade.base import StrPath
 from garner.facade.cards import Cards
+from garner.facade.export import Export
 from garner.facade.imports import Imports
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
@@ -18,7 +19,7 @@ from garner.store.folder import FolderStore, find_vault
 OWNER = Actor()
 
 
-class Brain(Recall, Vetting, Imports, Knowledge, Cards, Leaving, Upkeep):
+class Brain(Recall, Vetting, Imports, Knowledge, Cards, Leaving, Export, Upkeep):
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod
