@@ -10,6 +10,7 @@ import click
 from garner.cli.output import Session, command, count, joined, say
 from garner.recall.citation import place, receipt
 from garner.recall.results import Answer, Filters, Hit, SearchResult
+from garner.rules.constitution import EVIDENCE_FOLDER
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading
@@ -45,10 +46,12 @@ def search(session: Session, query: tuple[str, ...], limit: int, unvetted: bool,
 
 @command(takes_text=True)
 @click.argument("question", nargs=-1, required=True)
+@click.option("--as-of", metavar="DATE", help="Answer as on this day (YYYY-MM-DD), from nothing dated later.")
 @_filters
-def ask(session: Session, question: tuple[str, ...], keyword: bool, **filters: Any) -> None:
-    """Answer from vetted notes with citations, or say that they don't answer."""
-    session.show(session.brain.ask(joined(question), keyword=keyword, filters=Filters(**filters)), _show_answer)
+def ask(session: Session, question: tuple[str, ...], as_of: str | None, keyword: bool, **filters: Any) -> None:
+    """Answer from claims and vetted notes with citations, or say that they don't answer."""
+    answer = session.brain.ask(joined(question), keyword=keyword, filters=Filters(**filters), as_of=as_of)
+    session.show(answer, _show_answer)
 
 
 @command()
@@ -69,8 +72,11 @@ def _show_answer(answer: Answer) -> None:
     if answer.status == "answered":
         say(answer.answer + "\n")
         for number, citation in enumerate(answer.citations, 1):
-            say(f"[{number}] {place(citation)}", fg="cyan")
+            title = f"  › {citation.title}" if citation.path.startswith(EVIDENCE_FOLDER) else ""
+            say(f"[{number}] {place(citation)}{title}", fg="cyan")
             say(f"    {receipt(citation)}", dim=True)
+        if pages := [f"{page.page} ({page.revision})" for page in answer.compiled_from]:
+            say(f"Compiled from {', '.join(pages)}.", dim=True)
     else:
         say(answer.answer + "\n" * bool(answer.citations), fg="yellow")
         _show_hits(answer.citations)

@@ -44,15 +44,34 @@ class Recall(Base):
         )
 
     def ask(
-        self, question: str, *, keyword: bool = False, filters: Filters | None = None, today: date | str | None = None
+        self,
+        question: str,
+        *,
+        keyword: bool = False,
+        filters: Filters | None = None,
+        today: date | str | None = None,
+        as_of: date | str | None = None,
+        passages_only: bool = False,
     ) -> Answer:
-        """The vetted sentences that answer, or the nearest passages, or neither."""
+        """What the claims say, else the vetted sentences that answer, else the nearest passages, or nothing.
+
+        `as_of` answers as on that day, which is then also `today`, and uses nothing dated later.
+        """
         from garner.recall.ask import ask
         from garner.recall.results import Filters
 
-        day, within = day_of(today), filters or Filters()
+        day, within = day_of(as_of or today), filters or Filters()
         return self._grounded(
-            lambda: ask(self._spaces, self.actor, question, keyword=keyword, filters=within, today=day),
+            lambda: ask(
+                self._spaces,
+                self.actor,
+                question,
+                keyword=keyword,
+                filters=within,
+                today=day,
+                as_of=day if as_of else None,
+                passages_only=passages_only,
+            ),
             lambda answer: answer.citations,
         )
 

@@ -1,28 +1,36 @@
-"""Ask: quote the sentences that answer a question, or say that none do. No language model is used."""
+"""Ask: answer from compiled pages, else quote passages, else say that nothing answers. No language model is used."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from garner.recall.compiled.compose import compose
+from garner.recall.compiled.inquiry import parse
+from garner.recall.compiled.outdated import is_outdated
+from garner.recall.compiled.shelf import Shelf
 from garner.recall.coverage import Coverage
 from garner.recall.quotes import Quoter
 from garner.recall.results import NO_FILTERS, Answer, Filters, Hit, Status
 from garner.recall.retrieval import Retrieval
-from garner.rules.constitution import Actor
+from garner.rules.constitution import ASSERTED, Actor
 
 if TYPE_CHECKING:
     from garner.index.space import Space
     from garner.recall.signals import Candidate
 
 _PASSAGES_READ = 12
+_PAST_ASSERTIONS = 100  # how far to look when assertions crowd the first passages
 _MOST_RELATED = 3
 _RELATED_SHARE = 0.4
 _RELATED_MEANING = 0.33
 
 _RELATED = "No vetted note clearly answers this. These passages are the nearest."
+_OUTDATED = "What these passages say doesn't hold on that day: it was replaced or rejected, has ended, or is to come."
 _NONE = "That is not in your vetted notes."
 
 
@@ -34,23 +42,50 @@ def ask(
     keyword: bool = False,
     filters: Filters = NO_FILTERS,
     today: date,
+    as_of: date | None = None,
+    passages_only: bool = False,
 ) -> Answer:
     retrieval = Retrieval(spaces, actor.citable_tiers, question, filters, today)
+    waiting = retrieval.matches_in(actor.waiting_tiers)
+    inquiry = parse(question, today)
+    shelf = None if passages_only else Shelf(spaces, actor, retrieval.corpus, today, as_of)
+    if shelf and (composed := compose(shelf, inquiry)):
+        return Answer(
+            "answered", composed.text, composed.citations, "compiled", retrieval.notice, waiting, composed.pages
+        )
+    if as_of:
+        retrieval = Retrieval(spaces, actor.citable_tiers, question, _up_to(filters, as_of), today)
     if not keyword:
         retrieval.add_meaning()
-    found = retrieval.best(_PASSAGES_READ)
-    status, answer, citations = _conclude(retrieval, found)
-    waiting = retrieval.matches_in(actor.waiting_tiers)
+    status, answer, citations = _conclude(retrieval, lambda quote: bool(shelf and is_outdated(shelf, inquiry, quote)))
     return Answer(status, answer, citations, retrieval.mode, retrieval.notice, waiting)
 
 
-def _conclude(retrieval: Retrieval, found: list[tuple[Candidate, Hit]]) -> tuple[Status, str, list[Hit]]:
-    if quoted := Quoter(retrieval.question, retrieval.corpus).answering(found):
-        return "answered", "\n".join(dedent(hit.text) for hit in quoted), quoted
+def _up_to(filters: Filters, day: date) -> Filters:
+    return replace(filters, until=min(str(filters.until or day), str(day)))
+
+
+def _conclude(retrieval: Retrieval, outdated: Callable[[Hit], bool]) -> tuple[Status, str, list[Hit]]:
+    found = _passages(retrieval)
+    quoted = Quoter(retrieval.question, retrieval.corpus).answering(found)
+    if current := [hit for hit in quoted if not outdated(hit)]:
+        return "answered", "\n".join(dedent(hit.text) for hit in current), current
+    if quoted:
+        return "related", _OUTDATED, quoted
     coverage = Coverage(retrieval.question, retrieval.corpus)
     if related := [hit for candidate, hit in found if _is_related(candidate, hit, coverage)]:
         return "related", _RELATED, related[:_MOST_RELATED]
     return "none", _NONE, []
+
+
+def _passages(retrieval: Retrieval) -> list[tuple[Candidate, Hit]]:
+    """An assertion's text stays as it was said, so only its claim can tell whether it still holds."""
+    for limit in (_PASSAGES_READ, _PAST_ASSERTIONS):
+        found = retrieval.best(limit)
+        kept = [(candidate, hit) for candidate, hit in found if hit.way != ASSERTED]
+        if len(kept) == len(found):
+            break
+    return kept[:_PASSAGES_READ]
 
 
 def _is_related(candidate: Candidate, hit: Hit, coverage: Coverage) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from garner.rules.receipt import Hit as Hit
 
-Mode = Literal["hybrid", "keyword"]
+Mode = Literal["hybrid", "keyword", "compiled"]
 Status = Literal["answered", "related", "none"]
 
 
@@ -31,6 +31,15 @@ class SearchResult(Struct, frozen=True):
     unvetted_matches: int = 0  # notes whose unvetted text also matches well
 
 
+class CompiledFrom(Struct, frozen=True):
+    """A page that an answer was read from."""
+
+    space: str
+    page: str
+    revision: str
+    claims: list[str]  # the ids of those that the answer states
+
+
 class Answer(Struct, frozen=True):
     status: Status
     answer: str  # a claim only when the status is `answered`
@@ -38,3 +47,4 @@ class Answer(Struct, frozen=True):
     mode: Mode
     notice: str | None = None
     unvetted_matches: int = 0
+    compiled_from: list[CompiledFrom] = []  # if not empty, each sentence ends with the numbers of its citations

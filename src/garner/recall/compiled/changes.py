@@ -1,0 +1,93 @@
+"""Answers from a page's history: what changed within a period, and when something happened."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from msgspec import Struct
+
+from garner.knowledge.findings import CANCELLED, EVENT
+from garner.recall.compiled import departures, occasions, phrasing, senses
+from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
+from garner.recall.compiled.naming import Named
+from garner.recall.compiled.points import Line, Tense
+from garner.recall.compiled.topic import Topic
+from garner.recall.compiled.words import roots
+
+_LATEST = 3  # entries, when no period is named
+_LATELY = timedelta(30)
+_MOST_MENTIONS = 6
+
+
+class _Entry(Struct, frozen=True):
+    day: str
+    line: Line
+    predicate: str = EVENT
+
+
+def answer(inquiry: Inquiry, named: Named) -> list[Line]:
+    topic, rest = named.topic, named.rest(inquiry)
+
+    def asked(entries: Iterator[_Entry]) -> list[_Entry]:
+        return [one for one in entries if _is_asked(inquiry, one, rest)]
+
+    entries = asked(_claims(topic)) + asked(_routine(topic)) + asked(_events(topic))
+    quoted = {(hit.space, hit.path, hit.lines[0]) for one in entries for hit in one.line.evidence}
+    mentions = [one for one in asked(_mentions(topic)) if _place(one) not in quoted]
+    entries = sorted(entries + sorted(mentions, key=_day)[-_MOST_MENTIONS:], key=_day)
+    if not inquiry.period:
+        lately = [one for one in entries if one.day >= str(inquiry.day - _LATELY)]
+        entries = max(lately, entries[-_LATEST:], key=len)
+    return [one.line for one in entries]
+
+
+def dating(inquiry: Inquiry, named: Named) -> list[Line]:
+    """The timeline lines that hold all of a question about when."""
+    topic, rest = named.topic, named.rest(inquiry)
+    if inquiry.wants is not Wants.WHEN or not senses.unmatched(rest) or Cue.NEXT in inquiry.cues:
+        return []
+    entries = sorted((one for one in _events(topic) if _is_asked(inquiry, one, rest)), key=_day)
+    return [one.line for one in (entries[-1:] if Cue.LAST in inquiry.cues else entries)]
+
+
+def _is_asked(inquiry: Inquiry, entry: _Entry, rest: Sequence[Word]) -> bool:
+    asked = senses.asking_for(entry.predicate, rest)
+    left = [word for word in rest if not asked or word not in asked[1]]
+    is_in_time = entry.day <= str(inquiry.day) and inquiry.is_within(entry.day)
+    return is_in_time and not senses.unmatched(left, roots(entry.line.text))
+
+
+def _claims(topic: Topic) -> Iterator[_Entry]:
+    for point in (*topic.claims, *topic.incoming):
+        if point.since:
+            yield _Entry(point.since, phrasing.stated(point), point.predicate)
+        if point.until and point.tense is Tense.ENDED:
+            yield _Entry(point.until, phrasing.stated(point), point.predicate)
+
+
+def _routine(topic: Topic) -> Iterator[_Entry]:
+    known = occasions.gathered(topic.occasions)
+    yield from (_Entry(one.day, one.told(), CANCELLED) for one in known if one.is_cancelled)
+    for predicate in departures.TRACKED:
+        for one in departures.departures(known, predicate):
+            yield _Entry(one.occasion.day, one.told(), predicate)
+
+
+def _events(topic: Topic) -> Iterator[_Entry]:
+    for point in topic.occasions:
+        if point.predicate == EVENT and point.since:
+            yield _Entry(point.since, phrasing.line(f"{point.since}: {point.value}", [point]))
+
+
+def _mentions(topic: Topic) -> Iterator[_Entry]:
+    for sentence in topic.sentences:
+        if sentence.day and sentence.page != topic.name:
+            yield _Entry(sentence.day, phrasing.quoted(sentence, topic.name))
+
+
+def _place(entry: _Entry) -> tuple[str, str, int]:
+    hit = entry.line.evidence[0]
+    return hit.space, hit.path, hit.lines[0]
+
+
+def _day(entry: _Entry) -> str:
+    return entry.day

@@ -1,0 +1,79 @@
+"""Which pages a question names, wholly or in part."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from garner.knowledge.names import name_key
+from garner.recall.compiled.inquiry import Inquiry, Word
+from garner.recall.compiled.topic import Topic
+from garner.recall.compiled.words import content, stem
+
+MOST_PAGES = 8
+_MOST_NAMESAKES = 3  # part of a name that fits more pages than this names none of them
+_PARTICLES = ("up", "off", "out", "in")
+
+_Reading = Sequence[tuple[str, tuple[Word, ...]]]  # stems, each with the words that it stands for
+
+
+class Named(Struct, frozen=True):
+    topic: Topic
+    words: tuple[Word, ...]
+    is_whole: bool
+
+    def rest(self, inquiry: Inquiry) -> list[Word]:
+        """The words of the question that the name leaves."""
+        return [word for word in inquiry.words if word not in self.words]
+
+
+class Matcher:
+    def __init__(self, inquiry: Inquiry) -> None:
+        asked = sorted((*inquiry.words, *inquiry.qualifiers), key=lambda word: word.start)
+        self._words = inquiry.words
+        self._readings = list(_readings(inquiry.text, asked))
+        self.openings = {spelling[:4] for word in inquiry.words for spelling in (word.stem, name_key(word.text))}
+
+    def runs(self, name: str) -> Iterator[tuple[tuple[Word, ...], bool]]:
+        """Each stretch of the question that is a stretch of the name, and whether it is all of the name."""
+        stems = [stem(word) for word in content(name)]
+        for reading in self._readings:
+            for start in (n for n, (first, _) in enumerate(reading) if first in stems):
+                rest = reading[start:]
+                length = _shared(stems[stems.index(rest[0][0]) :], [one for one, _ in rest])
+                if words := tuple(word for _, words in rest[:length] for word in words if word in self._words):
+                    yield words, length == len(stems)
+
+
+def _readings(text: str, words: Sequence[Word]) -> Iterator[_Reading]:
+    """Beside the plain one, those that close up "picks up" and "day care", as names do."""
+    yield [(word.stem, (word,)) for word in words]
+    for word in words:
+        if (particle := text[word.end + 1 :].lower().partition(" ")[0].rstrip("?.,")) in _PARTICLES:
+            yield [(stem(word.stem + particle) if one is word else one.stem, (one,)) for one in words]
+    yield from ([(stem(first.text + second.text), (first, second))] for first, second in pairwise(words))
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def grouped(found: Sequence[Named]) -> list[list[Named]]:
+    """Pages by the words that name them, the surest group first."""
+    whole = [set(one.words) for one in found if one.is_whole]
+    groups: dict[tuple[Word, ...], dict[Topic, Named]] = {}
+    for one in sorted(found, key=lambda one: (-len(one.words), not one.is_whole)):
+        # "Acme Labs" doesn't name Acme, nor "Acme" Acme Labs if there is an Acme.
+        if not any(set(one.words) < words or (set(one.words) == words and not one.is_whole) for words in whole):
+            groups.setdefault(one.words, {}).setdefault(one.topic, one)
+    listed = [list(group.values()) for group in groups.values()]
+    return [group for group in listed if group[0].is_whole or len(group) <= _MOST_NAMESAKES]
+
+
+def bounded(groups: Sequence[list[Named]]) -> list[list[Named]]:
+    kept, room = [], MOST_PAGES
+    for group in groups:
+        if len(group) <= room:
+            kept.append(group)
+            room -= len(group)
+    return kept

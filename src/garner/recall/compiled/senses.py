@@ -1,0 +1,96 @@
+"""The words that ask for a predicate, and which end of a relation a question names."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from garner.knowledge import predicates
+from garner.knowledge.findings import ATTENDEE, CANCELLED, CHILD, HANDLED_BY, MEMBER_OF, ORGANISATION, PLACE, TIME
+from garner.knowledge.predicates import EMPLOYER, ROLE
+from garner.recall.compiled.inquiry import Inquiry, Word
+from garner.recall.compiled.words import content, root, roots, stem
+
+# People ask in these words, though nobody would name a property so.
+_ASKED_AS = {
+    HANDLED_BY: "handles, responsible for, job, turn, duty, takes care of, looks after, covers, runs",
+    ATTENDEE: "attends, goes to, comes to, joins, takes part in",
+    PLACE: "takes place",
+    TIME: "starts, begins",
+    CANCELLED: "called off, skipped",
+    MEMBER_OF: "belongs to, part of",
+    EMPLOYER: "staff of",
+    ROLE: "job, occupation",
+    "lives in": "based in",
+    "school": "goes to, attends, studies at, pupil at, student at",
+    "mobile": "phone, phone number",
+}
+_ALSO_CALLED = {ORGANISATION: "organization company business firm startup", CHILD: "person"}
+# These may go unmatched: "Where does Theo go to school?" says no more than "Theo's school".
+_IDLE = frozenset(map(root, ("go", "get", "name", "called", "know", "please", "doing", "done", "ever")))
+
+_PREPOSITIONS = frozenset({"at", "for", "from", "in", "of", "on", "to", "with", "after"})
+_DOER_NOUN = re.compile(r"\w{3}[eo]rs?$")
+_VERB = re.compile(r"\w(?:[^su]s|ed)$")
+
+
+def unmatched(words: Iterable[Word], known: frozenset[str] = frozenset()) -> list[Word]:
+    return [word for word in words if word.root not in known and word.root not in _IDLE]
+
+
+def asking_for(predicate: str, words: Sequence[Word]) -> tuple[str, list[Word]] | None:
+    """The spelling of the predicate that the words use, and those words. Its last word is enough."""
+    options = [
+        (spelling, used)
+        for spelling in spellings(predicate)
+        if (used := [word for word in words if word.root in roots(spelling)])
+        and (is_whole(spelling, used) or (spelling == predicate and root(content(spelling)[-1]) == used[-1].root))
+    ]
+    return max(options, key=_closeness, default=None)
+
+
+def _closeness(option: tuple[str, list[Word]]) -> tuple[int, int]:
+    """ "Employees" and "employer" share a root, and point opposite ways."""
+    spelling, used = option
+    return len(used), len({word.stem for word in used}.intersection(map(stem, content(spelling))))
+
+
+def is_whole(spelling: str, used: Iterable[Word]) -> bool:
+    return roots(spelling) <= {word.root for word in used}
+
+
+def spellings(predicate: str) -> tuple[str, ...]:
+    return (*predicates.spellings(predicate), *filter(None, _ASKED_AS.get(predicate, "").split(", ")))
+
+
+def subject_acts(spelling: str) -> bool | None:
+    """True of `manages`, false of `manager` and `managed by`, and None of `email`, where nobody acts."""
+    words = spelling.lower().split()
+    if words[-1] in _PREPOSITIONS:
+        return True
+    if words[-1] == "by" or _DOER_NOUN.search(words[-1]):
+        return False
+    return True if len(words) == 1 and _VERB.search(words[0]) else None
+
+
+def named_acts(inquiry: Inquiry, name: Sequence[Word], relation: Sequence[Word]) -> bool:
+    """Whether the one named acts: "Who does Ada manage?", but not "Who manages Ada?" or "Ada's manager"."""
+    text = inquiry.text.lower()
+    if re.search(r"\bby (?:the )?$", text[: name[0].start]):
+        return True
+    if name[0].start > relation[0].start:
+        return text.startswith("whose ")
+    return not (is_owner(inquiry, name) or text[relation[-1].end :].startswith(" by"))
+
+
+def is_owner(inquiry: Inquiry, name: Sequence[Word]) -> bool:
+    """As in "Ada's hobbies" and "the hobbies of Ada"."""
+    before, after = inquiry.text[: name[0].start], inquiry.text[name[-1].end :]
+    return after[:1] in ("'", "’") or bool(re.search(r"\bof (?:the )?$", before))
+
+
+def is_a(kind: str, noun: str) -> bool:
+    return root(noun) in roots(f"{kind} {_ALSO_CALLED.get(kind, '')}")
+
+
+def kind_asked(inquiry: Inquiry, words: Sequence[Word]) -> Word | None:
+    """The noun of "which companies"."""
+    return next((word for word in words if re.search(r"\b(?:which|what) $", inquiry.text[: word.start].lower())), None)

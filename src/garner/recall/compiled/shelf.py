@@ -1,0 +1,57 @@
+"""The pages that one request may open, across its spaces, and which of their evidence it may cite."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from garner.index.database import as_json, column
+from garner.knowledge.library import Library
+from garner.knowledge.names import note_in, note_key
+from garner.recall.compiled import naming
+from garner.recall.compiled.inquiry import Inquiry
+from garner.recall.compiled.naming import Named
+from garner.recall.compiled.topic import Reach, Topic
+from garner.rules.constitution import Actor
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+    from garner.recall.corpus import Corpus
+
+_NAMES = "SELECT key FROM names WHERE private <= ?1 UNION SELECT subject FROM facts WHERE private <= ?1"
+_VALUES = "SELECT DISTINCT object AS key FROM facts WHERE private <= ?1 AND object IS NOT NULL"
+# Most names share no letters with a question, and stemming them all would be slow.
+_OPENING = "SELECT DISTINCT name.key FROM ({}) name, json_each(?2) j WHERE instr(' ' || name.key, ' ' || j.value)"
+
+
+class Shelf:
+    def __init__(self, spaces: Sequence[Space], actor: Actor, corpus: Corpus, day: date, as_of: date | None) -> None:
+        self._reaches = [Reach(Library(space, actor, day), _passing(corpus, space), as_of) for space in spaces]
+
+    def named_in(self, inquiry: Inquiry) -> list[list[Named]]:
+        """The groups of pages that the question may be about. Last come names that are only some claim's value."""
+        groups = naming.grouped(self._matches(inquiry, _NAMES))
+        taken = {one.topic for group in groups for one in group}
+        values = [one for one in self._matches(inquiry, _VALUES) if one.is_whole and one.topic not in taken]
+        return naming.bounded(groups + naming.grouped(values))
+
+    def about_note(self, space: str, path: str) -> list[Topic]:
+        return [reach.topic(note_key(path)) for reach in self._reaches if reach.library.space.name == space]
+
+    def _matches(self, inquiry: Inquiry, query: str) -> list[Named]:
+        matcher, found = naming.Matcher(inquiry), []
+        for reach in self._reaches:
+            db, sees_private = reach.library.space.db, reach.library.actor.sees_private
+            keys = column(db, _OPENING.format(query), sees_private, as_json(matcher.openings))
+            runs = [(key, *run) for key in keys if not note_in(key) and "@" not in key for run in matcher.runs(key)]
+            found += [Named(reach.topic(key), words, is_whole) for key, words, is_whole in runs]
+        return found
+
+
+def _passing(corpus: Corpus, space: Space) -> set[str] | None:
+    """The paths that pass the filters, or None if there are no filters."""
+    sources = [source for source in corpus.sources if source.space is space]
+    if any(source.allowed is None for source in sources):
+        return None
+    return {note.path for source in sources for note in source.outlines(source.allowed or ()).values()}

@@ -1,0 +1,38 @@
+"""English words reduced far enough that a question's verb meets a predicate's noun: `advises`, `advisor`."""
+
+import re
+from functools import lru_cache
+
+from garner.index import analysis
+from garner.knowledge.names import name_key
+from garner.recall.vocabulary import IRREGULAR_FORMS, STOP_WORDS
+
+WORD = re.compile(r"[^\W_]+(?:\+\+|#)?")
+
+_BASE_FORMS = {form: forms[0] for forms in IRREGULAR_FORMS for form in forms} | {"kid": "child", "kids": "child"}
+_DOER_ENDING = re.compile(r"(?<=\w{4})(?:ori|or|er|e)$|(?<=own)er$")
+
+
+@lru_cache(maxsize=1 << 14)
+def stem(word: str) -> str:
+    word = name_key(word)
+    return " ".join(analysis.terms(_BASE_FORMS.get(word, word), "english")) or word
+
+
+@lru_cache(maxsize=1 << 14)
+def root(word: str) -> str:
+    """Too blunt for names, where `Fisher` isn't `fish`."""
+    return _DOER_ENDING.sub("", stem(word))
+
+
+def content(text: str) -> list[str]:
+    words = WORD.findall(text)
+    return [word for word in words if not is_stop_word(word)] or words
+
+
+def is_stop_word(word: str) -> bool:
+    return word.lower() in STOP_WORDS and not (len(word) > 1 and word.isupper())
+
+
+def roots(text: str) -> frozenset[str]:
+    return frozenset(map(root, content(text)))
