@@ -1,7 +1,43 @@
-"""Forgetting and exporting."""
+"""Forgetting, and reading the journal."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from garner.facade.knowledge import Compiling
+
+if TYPE_CHECKING:
+    from garner.upkeep.forget.acts import Allowed
+    from garner.upkeep.forget.plan import Forgetting
+    from garner.upkeep.history import Entry
 
 
-class Leaving(Base):
-    pass
+class Leaving(Compiling):
+    def preview_forget(self, what: str, *, subject: bool = False) -> Forgetting:
+        """What `forget` would erase."""
+        from garner.upkeep.forget.acts import preview
+
+        return self._compiled("forget", lambda library: preview(library, what, subject))
+
+    def forget(self, what: str, *, subject: bool = False, shown: Forgetting | None = None) -> Forgetting:
+        """Erase an item, claim or card by its id, or else a subject by its name. This can't be undone.
+
+        `subject` takes `what` as a name even if it looks like an id. With `shown`, a preview, it is
+        refused if other items would go by now.
+        """
+        from garner.upkeep.forget.acts import finish, forget
+
+        done = self._compiled("forget", lambda library: forget(library, what, subject, shown))
+        return self._mending(lambda: finish(self._spaces[0], done))
+
+    def allow(self, what: str) -> Allowed:
+        """Let a forgotten subject or item be learned again."""
+        from garner.upkeep.forget.acts import allow
+
+        return self._deciding("lift a forgetting", lambda space: allow(space, self.actor, what))
+
+    def log(self, *, limit: int = 20, action: str | None = None) -> list[Entry]:
+        """The journal, newest first."""
+        from garner.upkeep.history import history
+
+        return self._deciding("read the journal", lambda space: history(space.db, limit, action))

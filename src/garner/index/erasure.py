@@ -1,4 +1,4 @@
-"""Carrying out what the log says is erased: in the packs, the index and the vectors.
+"""Carrying out what the log says is erased: in the packs, the index and this machine's other files.
 
 Each job leaves the backlog only once it is done, so after a kill the next command finishes it.
 """
@@ -10,17 +10,19 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import msgspec
+
 from garner.errors import JournalError, NotFoundError, StaleError, VaultError
 from garner.index import database, log
 from garner.index.database import column
-from garner.index.forgotten import Forgotten
+from garner.index.forgotten import Forgotten, strings_in
+from garner.index.redaction import erase
 from garner.index.space import Space
 from garner.index.vector_cache import VectorCache
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor
-from garner.store import repack
+from garner.store import disk, repack
 from garner.store.change import Change
 from garner.store.log_files import RECORDS
-from garner.store.protocol import Record
 
 _VECTOR_FILES = "vectors-*.sqlite"
 
@@ -35,8 +37,9 @@ def purge(space: Space) -> None:
     with _job(space, log.PACKS) as due, contextlib.suppress(VaultError, StaleError):
         if due:
             _clear_packs(space)
-    with contextlib.suppress(JournalError), _job(space, log.VECTORS) as due:
+    with contextlib.suppress(JournalError), _job(space, log.LOCAL) as due:
         if due:
+            _clear_sources(space)
             _prune_vectors(space)
     if not space.is_current(()):
         space.catch_up(check=False)
@@ -52,17 +55,6 @@ def ask_for(space: Space, job: str) -> None:
 def remains(space: Space) -> int:
     """How many erased records, whole or damaged, are still in the vault."""
     return len(log.lingering(space.db)) + len(_scraps(space)) if log.has_forgotten(space.db) else 0
-
-
-def erase(change: Change, records: Iterable[Record], db: sqlite3.Connection, forgotten: Forgotten) -> None:
-    """Add these to what the change erases, and write again what must outlive them."""
-    records = list(records)
-    change.erase(record.id for record in records)
-    ended = log.superseded(db, change.erased)
-    begun = set(column(db, "SELECT record FROM mentions WHERE ends = 0"))
-    for record in records:
-        if record.id in begun and record.id not in ended and (body := forgotten.rest_of(record)):
-            change.add_encoded(record.kind, body)
 
 
 @contextlib.contextmanager
@@ -122,7 +114,7 @@ def _order_withheld(space: Space, ordered: set[str]) -> Iterable[str]:
         return ()
     held = {record.id: record for segment in space.store.changes(None).segments for record in segment.records}
     change = Change(Actor(), Action.FORGET)  # the owner's act, whichever process finishes it
-    erase(change, (held[record] for record in late & held.keys()), space.db, Forgotten(space.db))
+    erase(change, [held[record] for record in late & held.keys()], space.db, Forgotten(space.db).shows_in)
     if change:
         space.commit(change)
     return change.erased
@@ -135,10 +127,24 @@ def _scraps(space: Space) -> list[str]:
         with contextlib.suppress(NotFoundError):
             pack = space.store.read(f"{GARNER_FOLDER}/{segment.name}") if segment.name.startswith(RECORDS) else b""
             for line in repack.scraps(pack):
-                text = re.sub(r"\\[nrt]", " ", line.decode(errors="replace"))
-                if forgotten.named_in(text) or forgotten.cited_in(text):
+                if forgotten.shows_in(re.sub(r"\\[nrt]", " ", line.decode(errors="replace"))):
                     found.append(repack.scrap_id(line))
     return found
+
+
+def _clear_sources(space: Space) -> None:
+    """Named sources note what they last read. Their settings stay: without its sender, a source would trust all."""
+    from filelock import FileLock
+
+    file, forgotten = space.local / "sources.json", Forgotten(space.db)
+    with contextlib.suppress(FileNotFoundError, msgspec.DecodeError), FileLock(file.with_suffix(".lock")):
+        sources = msgspec.json.decode(file.read_bytes())
+        for source in sources.values():
+            events = source["events"].items()
+            source["events"] = dict(event for event in events if not any(map(forgotten.shows_in, event)))
+            if any(map(forgotten.shows_in, strings_in(source["last"]))):
+                source["last"]["failed"] = []
+        disk.write_atomically(str(file), msgspec.json.encode(sources))
 
 
 def _prune_vectors(space: Space) -> None:

@@ -14,10 +14,9 @@ from garner.index import log
 from garner.index.evidence import Distrust, Evidence, Form, Trust
 from garner.index.marks import Adoption, Demotion, Standing, StandingEnd
 from garner.store.change import Body, new_id
-from garner.store.protocol import Record
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
-_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12,16}(?![0-9a-f])")
+_REF = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?![0-9a-f])")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
 _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
 
@@ -33,7 +32,7 @@ class Tombstone(Body, frozen=True):
     salt: str
     names: tuple[str, ...] = ()  # of a subject's spellings
     lengths: tuple[int, ...] = ()  # of those, in letters, so that few runs of words need hashing
-    items: tuple[str, ...] = ()  # of refs, series and other ids
+    items: tuple[str, ...] = ()  # of refs and series
     erases: tuple[str, ...] = ()  # as in its event, which may arrive later or never
 
     @classmethod
@@ -73,9 +72,9 @@ class Forgotten:
             if offset + length in word_at
         )
 
-    def cited_in(self, text: str) -> bool:
-        """Whether the id of a forgotten item or claim occurs."""
-        return bool(self._items) and any(map(self._has_item, _ID.findall(text)))
+    def shows_in(self, text: str) -> bool:
+        """Whether a forgotten subject occurs, or the ref of a forgotten item."""
+        return self.named_in(text) or (bool(self._items) and any(map(self._has_item, _REF.findall(text))))
 
     def covers(self, item: Evidence) -> bool:
         """Whether the item or another version of it was forgotten, or it names a forgotten subject."""
@@ -93,17 +92,8 @@ class Forgotten:
     def is_in(self, kind: str, body: bytes) -> bool:
         if kind == Evidence.kind:
             return self.covers(msgspec.json.decode(body, type=Evidence))
-        text = list(strings_in(msgspec.json.decode(body)))
-        # A ref alone tells nothing, and a list of them is what the receipts of the other items rest on.
-        return any(map(self.named_in, text)) or (kind not in _LISTS and any(map(self.cited_in, text)))
-
-    def rest_of(self, record: Record) -> bytes | None:
-        """What of a condemned record must be written again: the others on a list of trusted sources."""
-        if record.kind != Trust.kind:
-            return None
-        trust = msgspec.json.decode(record.body, type=Trust)
-        others = tuple(value for value in trust.values if not self.named_in(value))
-        return msgspec.json.encode(Trust(trust.scope, others)) if others else None
+        # A ref alone tells nothing, and the receipts of the other items on a list rest on that list.
+        return any(map(self.named_in if kind in _LISTS else self.shows_in, strings_in(msgspec.json.decode(body))))
 
     def _has_item(self, key: str) -> bool:
         return any(_hash(salt, key) in items for salt, items in self._items)

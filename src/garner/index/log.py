@@ -23,7 +23,7 @@ NARROWING_KINDS = ("demotion", "standing-end", "distrust", TOMBSTONE)
 _NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
 
 PURGE_QUEUE = "purge"  # the places where erased content may be left
-INDEX, PACKS, VECTORS = "index", "packs", "vectors"
+INDEX, PACKS, LOCAL = "index", "packs", "local"
 WITHHELD = ""  # the cause of an erasure that no event has ordered yet: the record names something forgotten
 
 SCHEMA = """
@@ -68,7 +68,7 @@ def apply(db: sqlite3.Connection, segments: Sequence[Segment]) -> set[str]:
     # Deleted rows and words linger in the files, so only a new index is sure to be clean.
     if _forgetting(db) != before:
         touched.update(column(db, "DELETE FROM records WHERE id IN (SELECT record FROM erasures) RETURNING id"))
-        enqueue(db, PURGE_QUEUE, [INDEX] if get(db, "cursor") else [PACKS, VECTORS])
+        enqueue(db, PURGE_QUEUE, [INDEX] if get(db, "cursor") else [PACKS, LOCAL])
     touched |= _add_records(db, _admitted(db, records))
     if lingering(db) or (has_forgotten(db) and any(segment.damaged_lines for segment in segments)):
         enqueue(db, PURGE_QUEUE, [PACKS])

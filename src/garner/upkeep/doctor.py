@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from garner.errors import GarnerError, IndexDamagedError, JournalError
-from garner.index import embedding, files, log, vectors, words
+from garner.index import embedding, erasure, files, log, vectors, words
 from garner.index.conflicts import is_named_conflict
 from garner.index.database import column
 from garner.index.marks import Marks, Standing
@@ -39,7 +39,7 @@ def diagnose(space: Space, actor: Actor, write_off: bool, rebuilt: bool) -> Diag
     checks += _rival_policies(space)
     if write_off:
         checks += _write_off(space, actor)
-    checks += _log(space)
+    checks += [*_erased(space), *_log(space)]
     if healthy := all(check.status != "error" for check in checks):
         checks += [*_index(space, rebuilt), *_notes(space), _vectors(space)]
     checks.append(
@@ -69,6 +69,17 @@ def _write_off(space: Space, actor: Actor) -> Iterator[Check]:
         space.catch_up(check=False)
         advice = "Adopt again what is no longer cited, and demote again what shouldn't be."
         yield Check("journal", "warning", f"What was missing is written off. {advice}")
+
+
+def _erased(space: Space) -> Iterator[Check]:
+    if not log.has_forgotten(space.db):
+        return
+    erasure.ask_for(space, log.PACKS)
+    if left := erasure.remains(space):
+        where = f"{left} forgotten records are still in {GARNER_FOLDER}/records/, though none is served."
+        yield Check("forget", "warning", f"{where} Make that folder writable, let syncing finish, and run this again.")
+    else:
+        yield Check("forget", "ok", "Nothing that was erased is left in the vault.")
 
 
 def _log(space: Space) -> Iterator[Check]:

@@ -1,0 +1,1 @@
+"""Forgetting: what an id means, what holds it, and the change that erases it."""

@@ -1,0 +1,101 @@
+"""What was made from the items and cards that are about to go: the records that quote them, and what they overruled."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from garner.index.database import column
+from garner.index.evidence import Evidence
+from garner.index.forgotten import Forgotten, strings_in, words_of
+from garner.knowledge import tables
+from garner.knowledge.claims import Valued
+from garner.knowledge.dossier import Dossier, compile_dossier
+from garner.knowledge.fact import Fact, Proposal, Revision
+from garner.knowledge.library import Library
+from garner.knowledge.names import name_key
+from garner.upkeep.forget.targets import Target, open_cards
+
+_VALUES = ("value", "losers", "into")
+
+
+class Traces:
+    def __init__(self, library: Library, target: Target, items: Sequence[Evidence], forgotten: Forgotten) -> None:
+        self._library, self._target, self._forgotten = library, target, forgotten
+        self._paths = {item.path for item in items}
+        self._texts = [_spaced(*strings_in([item.title, item.text, item.author, item.details])) for item in items]
+        self._proposed = {_said(card.change) for card in open_cards(library) if card.id in target.cards}
+        self._going: defaultdict[str, set[str]] = defaultdict(set)  # the keys of values, by their subject's handle
+        self._staying: defaultdict[str, set[str]] = defaultdict(set)
+        for subject, body in library.space.db.execute("SELECT subject, body FROM facts").fetchall():
+            fact, handle = tables.decode_fact(body), library.entities.handle(subject)
+            values = self._going if self._goes(fact) or forgotten.named_in(subject) else self._staying
+            values[handle].add(library.value_key(fact.stated.value))
+        for body in column(library.space.db, "SELECT body FROM records WHERE kind = 'decision'"):
+            if (decision := msgspec.json.decode(body))["card"] in target.cards:
+                self._proposed.add(_said(decision["change"]))
+
+    def _goes(self, fact: Fact) -> bool:
+        stated = fact.stated
+        said = f"{stated.value}\n{stated.quote}"
+        return fact.source in self._paths or fact.id in self._target.cards or self._forgotten.named_in(said)
+
+    def quoted(self, kind: str, body: dict[str, Any]) -> set[str]:
+        """The strings of a record that it has from what is going, and that nothing which stays would give it."""
+        title = {body["title"]} - {""} if body.get("card") in self._target.cards else set()
+        return title | self._quoted(kind, body.get("change", body))
+
+    def _quoted(self, kind: str, about: object) -> set[str]:
+        if not isinstance(about, dict) or not (subject := about.get("subject")):
+            return set()
+        handle = self._library.entities.handle(name_key(subject))
+        values = {
+            value for value in _values(about) if self._library.value_key(value) not in self._staying.get(handle, ())
+        }
+        if about.get("source") in self._paths or (kind != Revision.kind and _said(about) in self._proposed):
+            own = {about.get("source", ""), about.get("quote", ""), *(_values(about) if kind == Proposal.kind else ())}
+            return {*values, *own, *self._orphaned(subject, handle)} - {""}
+        texts = [text for text in self._texts if handle in self._going or _spaced(subject) in text]
+        quoted = {value for value in values if self._is_from(value, handle, texts)}
+        quoted |= {old["value"] for old in about.get("claims", ()) if old["id"] == self._target.claim} & values
+        return quoted | (self._orphaned(subject, handle) if quoted or texts else set())
+
+    def _is_from(self, value: str, handle: str, texts: Sequence[str]) -> bool:
+        """The text counts too, since an item that is replaced or no longer trusted has no facts now."""
+        spaced = _spaced(value)
+        return self._library.value_key(value) in self._going.get(handle, ()) or any(spaced in text for text in texts)
+
+    def _orphaned(self, subject: str, handle: str) -> set[str]:
+        """A subject goes too when nothing else knows of it."""
+        db = self._library.space.db
+        sources = column(
+            db, "SELECT source FROM names WHERE target = ?1 UNION SELECT source FROM facts WHERE object = ?1", handle
+        )
+        return set() if handle in self._staying or set(sources) - self._paths else {subject}
+
+    def revived(self) -> Iterator[tuple[str, Valued, str | None]]:
+        """The facts that would hold again, each with its subject and the last day that it held."""
+        library = self._library
+        for handle in self._going.keys() & self._staying.keys():
+            before = library.dossier(library.entities.get(handle))
+            left = [valued for valued in before.values if not self._goes(valued.fact)]
+            after = Dossier(before.entity, before.space, before.day, left, before.rulings)
+            compile_dossier(after, library.space.policy)
+            rivals = [claim for contest in after.contests for claim in contest.challengers]
+            alive = {fact for claim in (*after.claims, *rivals) if not claim.detail for fact in claim.facts}
+            for claim in before.past:
+                yield from ((before.entity.name, old, claim.until) for old in claim.support if old.fact in alive)
+
+
+def _values(about: dict[str, Any]) -> set[str]:
+    parts = [about, *about.get("claims", ())]
+    return set(strings_in([part.get(name) for part in parts for name in _VALUES])) - {""}
+
+
+def _said(about: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(name_key(about.get(name, "")) for name in ("subject", "predicate", "value"))
+
+
+def _spaced(*texts: str) -> str:
+    return f" {' '.join(word for text in texts for word in words_of(text))} "
