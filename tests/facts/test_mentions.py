@@ -33,7 +33,7 @@ def said(library, name, limit=10):
     [
         ("---\nsize: 3\nsummary: Where we fire.\n---\nIt is hot in there.\n", ("Where we fire.", (3, 3))),
         (
-            "# Kiln\n\n![[kiln.png]]\n\n[[Home]] | [[Up]]\n\n```\nnot this one here\n```\n\nIt is hot. We fire\nweekly.\n",
+            "# Kiln\n\n![[kiln.png]]\n\n[[Home]] | [[Up]]\n\n```\nnot this one\n```\n\nIt is hot. We fire\nweekly.\n",
             ("It is hot. We fire\nweekly.", (11, 12)),
         ),
         ("- [ ] buy more clay\n- It may crack soon (speculation)\n- It burns pine.\n", ("It burns pine.", (3, 3))),
@@ -92,3 +92,26 @@ def test_only_what_the_actor_may_cite(adopted, vault, agent):
     assert said(agents, "Ada") == []
     assert mentions.count(agents, agents.named("Ada"), 8) == 0
     assert mentions.lead(agents.space, agents.tiers, "Diary.md") is None
+
+
+def test_a_name_within_a_longer_one_in_a_property_or_in_code_is_no_mention(adopted):
+    library = adopted(
+        {
+            "Blue Kiln.md": "",
+            "Blue Kiln 2.md": "---\naliases:\n  - the spare for the Blue Kiln at home\n---\n",
+            "Log.md": "- We lit the blue kiln 2 today.\n- We lit the blue kiln too.\n"
+            "  #+BEGIN_SRC\n  light the blue kiln now.\n  #+END_SRC\n",
+        }
+    )
+    assert said(library, "Blue Kiln") == [("Log.md", (2, 2), "We lit the blue kiln too.")]
+
+
+def test_trusted_mail_is_quoted_and_assertions_are_not(adopted, brain, tmp_path):
+    adopted({"People/Ada.md": ""})
+    mail = tmp_path / "kiln.eml"
+    mail.write_text(
+        "From: bo@example.org\nDate: 3 Mar 2026 10:00 +0000\nSubject: Kiln\n\nHello. Ada fires on Friday.\n"
+    )
+    brain.ingest(mail, trust=True)
+    brain.remember("Bo", "says", "that Ada is always late.")
+    assert [text for _, _, text in said(library_of(brain), "Ada")] == ["Ada fires on Friday."]

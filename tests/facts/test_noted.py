@@ -81,6 +81,7 @@ def test_dataview_fields():
     [
         "```\nsize:: 3\nOwner: [[Bo]]\n```",
         "    size:: 3",
+        "#+BEGIN_SRC\nsize:: 3\n#+END_SRC",
         "Write `[size:: 3]` or `it is 3 (as of 2026-01)`.",
         "std::vector is (std::move) fast",
         "- [ ] call [due:: 2026-01-01] [who:: Bo]",
@@ -143,7 +144,7 @@ def test_basic_memory():
 
 def test_stamps_and_end_dates():
     text = (
-        "# Ada\n\nShe throws pots. The shelf holds 13 jugs (as of 2026-07, count).\n\n- Studio: Dock 4 (until 2027-02)\n\n"
+        "# Ada\n\nHello. The shelf holds 13 jugs (as of 2026-07, count).\n\n- Studio: Dock 4 (until 2027-02)\n\n"
         "coach:: [[Bo]] (until 2027-03-01), [[Cy]] (from 2027-03-02)\n\n## 2026-05-01\n\nglaze:: blue\n"
     )
     assert facts(text) == [
@@ -185,6 +186,10 @@ def test_a_field_of_a_day_is_an_occasion_of_its_name(path):
         "run/event = 5 km on 2026-03-03",
         "mood/event = Calm on 2026-03-03",
     ]
+
+
+def test_what_someone_handles_is_an_activity():
+    assert read("pickup:: Sam\nrun:: 5 km", "2026-03-03.md").namings[1:] == [Naming("pickup", "activity")]
 
 
 def test_members_belong_to_their_household():

@@ -10,8 +10,9 @@ from garner.markdown.model import Block, Kind
 from garner.rules.constitution import Tier
 from garner.rules.receipt import Hit
 
-_SUMMARIES = ("summary", "description")
+SUMMARIES = ("summary", "description")
 _ENOUGH = 160  # characters, after which no sentence is added
+_LONG_ENOUGH = 50  # characters that say something, however they end
 _LONGEST_SUMMARY = 600
 _PASSAGES = 12  # prose that starts later doesn't introduce the note
 
@@ -19,22 +20,22 @@ _PASSAGES = 12  # prose that starts later doesn't introduce the note
 def lead(space: Space, tiers: Sequence[Tier], path: str) -> Hit | None:
     """Its summary, or the first sentences of its first real prose."""
     file = files.load(space.db, path)
-    for number, document in documents.by_path(space.db, path, tiers).items() if file else ():
-        query = "SELECT first, heading, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
-        passages = space.db.execute(query, documents.passage_range(number))
-        assert file
+    if not file:
+        return None
+    blocks = file.note.blocks
+    most = _PASSAGES + sum(block.kind is Kind.PROPERTY for block in blocks)
+    for number, document in documents.by_path(space.db, path, tiers).items():
+        query = "SELECT first, heading, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?"
         # The text comes from the passages, which passed the gate. The blocks only tell what kind it is.
-        for position, (first, heading, text) in enumerate(passages.fetchall()):
-            if opening := _summary(file.note.blocks, first, text) or _opening(file.note.blocks, first, text):
+        for first, heading, text in space.db.execute(query, (*documents.passage_range(number), most)).fetchall():
+            if opening := _summary(blocks, first, text) or _opening(blocks, first, text):
                 return document.cite(space.name, opening.text, (opening.first, opening.last), heading)
-            if position >= _PASSAGES + sum(block.kind is Kind.PROPERTY for block in file.note.blocks):
-                break
     return None
 
 
 def _summary(blocks: Sequence[Block], first: int, passage: str) -> Sentence | None:
     for block in _within(blocks, first, passage):
-        if block.name in _SUMMARIES and block.text in passage:
+        if block.name in SUMMARIES and block.text in passage:
             text = " ".join(block.values).strip()
             if text and "{{" not in text:
                 return Sentence(text[:_LONGEST_SUMMARY], block.first, block.last)
@@ -47,15 +48,25 @@ def _opening(blocks: Sequence[Block], first: int, passage: str) -> Sentence | No
     for block in prose:
         own = [sentence for sentence in sentences if block.first <= sentence.first <= block.last]
         if own and not block.task and is_prose(own[0].text):
-            return _extended(own, passage)
+            opening = _extended(own, passage)
+            if _introduces(opening.text, block):
+                return opening
     return None
+
+
+def _introduces(text: str, block: Block) -> bool:
+    """A short question or lead-in doesn't, nor does the first entry of a list of things."""
+    seen = plain(text)
+    if len(seen) >= _LONG_ENOUGH:
+        return True
+    return not seen.endswith((":", "?")) and (block.kind is Kind.PARAGRAPH or seen.endswith((".", "!", "。")))
 
 
 def _extended(sentences: list[Sentence], passage: str) -> Sentence:
     start = passage.index(sentences[0].text)
     end, last = start + len(sentences[0].text), sentences[0].last
     for sentence in sentences[1:]:
-        if len(plain(passage[start:end])) >= _ENOUGH or not is_prose(sentence.text):
+        if len(plain(passage[start:end])) >= _ENOUGH or len(plain(sentence.text)) > 2 * _ENOUGH:
             break
         end, last = passage.index(sentence.text, end) + len(sentence.text), sentence.last
     return Sentence(passage[start:end], sentences[0].first, last)

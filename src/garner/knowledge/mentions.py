@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, zip_longest
@@ -9,15 +10,16 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from garner.index import analysis, documents, words
+from garner.index import analysis, documents, files, words
 from garner.index.database import as_json
 from garner.index.evidence import Form, ref_in
 from garner.index.prose import plain
-from garner.knowledge.leads import lead
+from garner.knowledge.leads import SUMMARIES, lead
 from garner.knowledge.named import Name
-from garner.knowledge.sentences import Sentence, is_prose, split
+from garner.knowledge.names import name_key
+from garner.knowledge.sentences import Sentence, is_prose, is_whole, split
 from garner.markdown.inline import links_in_value
-from garner.markdown.model import Link
+from garner.markdown.model import Kind, Link
 from garner.rules.receipt import Hit
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ _NOMINEES_TO_COUNT = 60
 _SAMPLE = 60  # passages from which to tell a name from a common word
 _PER_SOURCE = 3
 _STRUCTURED = (Form.ASSERTION, Form.EVENT, Form.CONTACT)  # all that these say is on the page as facts
+_LIKE_A_PROPERTY = re.compile(r"[^:\n]{1,60}::?\s")
 _IN_TIERS = "tier IN (SELECT value FROM json_each(?))"
 
 
@@ -49,7 +52,7 @@ class _Mention(Struct, frozen=True, gc=False):
     sentence: Sentence
 
 
-_PASSAGE = "SELECT documents.id, path, type, date, first, heading, text"
+_PASSAGE = "SELECT documents.id, documents.path, documents.type, date, first, heading, text"
 
 
 def sentences(library: Library, entity: Entity, limit: int) -> list[Hit]:
@@ -79,7 +82,8 @@ def count(library: Library, entity: Entity, most: int) -> int:
 def _mentions(library: Library, entity: Entity, nominees: int, sources: int) -> Iterator[_Mention]:
     yield from _from_first(sources, _linking(library, entity))
     for spelling in dict.fromkeys((entity.name, *entity.aliases)):
-        name = Name(spelling, entity.kind, has_note=entity.note is not None)
+        longer = [key for key, _ in library.entities.starting(name_key(spelling) + " ") if key not in entity.keys]
+        name = Name(spelling, entity.kind, entity.note is not None, longer)
         if name.is_findable(library.space.policy.language):
             yield from _from_first(sources, _naming(library, entity, name, nominees))
 
@@ -108,9 +112,20 @@ def _linking(library: Library, entity: Entity) -> Iterator[_Mention]:
             WHERE documents.id = ? AND passages.id BETWEEN ? AND ? AND ? BETWEEN first AND last"""
         for row in db.execute(query, (number, *documents.passage_range(number), line)).fetchall():
             passage = _Passage(*row)
-            for sentence in split(passage.text, passage.first):
+            for sentence in _sentences(library, passage):
                 if line in sentence.lines and _links_to(sentence.text, target) and is_prose(sentence.text):
                     yield _Mention(passage, sentence)
+
+
+def _sentences(library: Library, passage: _Passage) -> Iterator[Sentence]:
+    """Of properties, only a summary is prose. A passage doesn't say that it holds them, so its note is asked."""
+    is_suspect = not passage.heading and _LIKE_A_PROPERTY.match(passage.text)
+    file = files.load(library.space.db, passage.path) if is_suspect else None
+    properties = [block for block in file.note.blocks if block.kind is Kind.PROPERTY] if file else []
+    skipped = {
+        line for block in properties if block.name not in SUMMARIES for line in range(block.first, block.last + 1)
+    }
+    return (sentence for sentence in split(passage.text, passage.first) if sentence.first not in skipped)
 
 
 def _links_to(text: str, target: str) -> bool:
@@ -123,8 +138,8 @@ def _naming(library: Library, entity: Entity, name: Name, nominees: int) -> Iter
         return
     for passage in sorted(passages, key=lambda passage: passage.date, reverse=True):
         if not (ref_in(passage.path) and passage.type in _STRUCTURED) and name.is_in(passage.text):
-            for sentence in split(passage.text, passage.first):
-                if name.is_in(sentence.text) and is_prose(sentence.text):
+            for sentence in _sentences(library, passage):
+                if name.is_in(sentence.text) and is_prose(sentence.text) and is_whole(sentence.text):
                     yield _Mention(passage, sentence)
 
 

@@ -1,12 +1,13 @@
 """Telling a name in running text from a word that is spelled like it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from garner.index.analysis import is_stop_word
 from garner.knowledge.conventions.source import is_only_date
 from garner.knowledge.conventions.values import LINK
 from garner.knowledge.findings import ACTIVITY, CHILD, ORGANISATION, PERSON
+from garner.knowledge.names import name_key
 
 _PROPER_KINDS = (PERSON, CHILD, ORGANISATION)
 # A link's words are its target's, which may be another thing of the same name.
@@ -15,14 +16,18 @@ _MID_SENTENCE = re.compile(r"(?:^|\s)[a-z]\w*+,? \Z")
 _AFTER_CAPITAL = re.compile(r"\w\W{1,3}\b[A-Z]\w*+ \Z")
 _BEFORE_CAPITAL = re.compile(r" [A-Z][a-z]")
 _LOOK_BACK = 40
+_LOOK_AHEAD = 120
+_VAGUE = ("all", "any", "every", "some", "my", "our", "your", "how", "what", "new", "first", "next", "last")
 
 
 class Name:
     """One of an entity's names, and how it has to be written to mean the entity."""
 
-    def __init__(self, name: str, kind: str, has_note: bool) -> None:
+    def __init__(self, name: str, kind: str, has_note: bool, longer: Sequence[str]) -> None:
+        """`longer` are the keys of other things' names that begin with this one."""
         self.name = name
         self._kind = kind
+        self._longer = longer
         self._has_note = has_note
         self._words = name.replace("-", " ").replace("_", " ").split()
         # Scripts without case have no spaces to bound a name either, or join particles to it.
@@ -35,14 +40,14 @@ class Name:
     def is_findable(self, language: str) -> bool:
         if len(self.name) < 2 or not any(map(str.isalpha, self.name)) or is_only_date(self.name):
             return False
-        telling = [word for word in self._words if not is_stop_word(word.lower(), language)]
+        telling = [word for word in map(str.lower, self._words) if not (word in _VAGUE or is_stop_word(word, language))]
         if len(self._words) > 1 and len(telling) < 2 and self._kind != ACTIVITY:
-            self._any_case = False  # `The Plan`, `How to`
+            self._any_case = False  # `The Plan`, `All pages`
         return self._any_case or self.name != self.name.lower() or not self.name.isalpha()
 
     def learn(self, texts: Iterable[str]) -> bool:
         """See how the vault uses the word. Returns False if it is a common one, which only a link can mean."""
-        if self._any_case or self.name[1:] != self.name[1:].lower():
+        if self._any_case or len(self._words) > 1 or self.name[1:] != self.name[1:].lower():
             return True
         lower = capital = 0
         for text in texts:
@@ -55,9 +60,15 @@ class Name:
         return is_proper or self._may_open
 
     def is_in(self, text: str) -> bool:
-        return any(self._any_case or self._is_meant(found) for found in self._occurrences(text))
+        return any(self._is_meant(found) and not self._starts_another(found) for found in self._occurrences(text))
+
+    def _starts_another(self, found: re.Match[str]) -> bool:
+        rest = name_key(found.string[found.start() : found.end() + _LOOK_AHEAD]) if self._longer else ""
+        return any(rest.startswith(key) and not rest[len(key) : len(key) + 1].isalnum() for key in self._longer)
 
     def _is_meant(self, found: re.Match[str]) -> bool:
+        if self._any_case:
+            return True
         if not self._is_exact(found) or (self._kind not in _PROPER_KINDS and _is_in_title(found)):
             return False
         return self._may_open or _is_mid_sentence(found)

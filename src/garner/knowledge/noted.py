@@ -6,7 +6,7 @@ from garner.knowledge.conventions import basic_memory, dataview, gbrain, propert
 from garner.knowledge.conventions.naming import name_note
 from garner.knowledge.conventions.source import Source
 from garner.knowledge.conventions.subjects import placed
-from garner.knowledge.findings import Findings, Stated
+from garner.knowledge.findings import ACTIVITY, HANDLED_BY, Findings, Naming, Stated
 from garner.markdown.model import Block
 
 # The more exact come first: of those that read the same line, the first is believed.
@@ -16,11 +16,13 @@ _CONVENTIONS = (properties.read, gbrain.read, dataview.read, basic_memory.read, 
 def read_note(path: str, title: str, blocks: Sequence[Block]) -> Findings:
     """Give it only the citable blocks."""
     source = Source(path, title, blocks)
-    if "page" in source.values("garner"):
-        return Findings()  # an exported page holds claims, and a claim is never evidence
+    if {"page", "evidence"}.intersection(source.values("garner")):
+        return Findings()  # an export holds claims and copies, and neither is evidence
     facts = _stated(source)
     naming = name_note(source, facts)
-    return Findings([placed(fact, source, naming.kind) for fact in facts], [naming])
+    facts = [placed(fact, source, naming.kind) for fact in facts]
+    activities = dict.fromkeys(fact.subject for fact in facts if fact.subject and fact.predicate == HANDLED_BY)
+    return Findings(facts, [naming, *(Naming(name, ACTIVITY) for name in activities)])
 
 
 def _stated(source: Source) -> list[Stated]:

@@ -115,7 +115,7 @@ _MANY_VALUES = {
 }
 _SPELLINGS = {key: (key, *filter(None, others.split(", "))) for key, others in (_ONE_VALUE | _MANY_VALUES).items()}
 _KEYS = {spelling: key for key, known in _SPELLINGS.items() for spelling in known}
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 @lru_cache(maxsize=4096)

@@ -7,20 +7,23 @@ from msgspec import Struct
 
 from garner.index.prose import plain
 from garner.index.statements import statements
+from garner.knowledge.conventions.source import without_org_code
 from garner.knowledge.conventions.values import LINK
 
 _LONGEST = 400
 _LEAST_OWN_WORDS = 2  # outside its links, so that `Met with [[Ada]]` is a sentence and `- [[Ada]]` is not
 _LEAST_WORDS = 3
+_LONG_FRAGMENT = 5  # words, which make a sentence even without a full stop
 _LEAST_LETTERS = 0.6  # as a share of what a reader sees
 
-_MARKER = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?(?:\[!\w+\][+-]?\s*+)?")
+_MARKER = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?(?:\[!\w+\](?:.*\n[\s>]*+|[+-]?\s*+)|\[\^\w++\]: )?")
 _DESCRIPTION = re.compile(r"""(?:summary|description)::? ++["']?""", re.IGNORECASE)
 # A heading, a table row, a field, a property, markup, or a template's placeholder.
-_NOT_PROSE = re.compile(r"\A(?:#{1,6} |\||[\w.*/ -]{1,40}::|[a-z][\w -]{0,30}:\s|</?\w|#\+|:\w+:)|\{\{|<%")
+_NOT_PROSE = re.compile(r"\A(?:#{1,6} |\||[\w.*/ -]{1,40}::|[a-z][\w -]{0,30}:\s|</?\w|;;|:\w+:)|\{\{|<%")
 _NOT_WORDS = re.compile(rf"!?{LINK}|(?<!\S)#\S++|`[^`]*+`|\w++://\S++|\(\([0-9a-f-]{{36}}\)\)|\[.\] |\b(?:and|or)\b")
 _SIGNPOST = re.compile(r"\W*+(?:see|also see|related|back to|go to|up|next|previous|read more|more|links?)\b", re.I)
 _SIGNPOST_WORDS = 4
+_ASIDE = re.compile(r"\([^()]*+\)")
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_][\w'’-]*+")
 
 
@@ -35,13 +38,15 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 def split(passage: str, first_line: int) -> Iterator[Sentence]:
+    passage = without_org_code(passage)
     for statement in statements(passage):
         if len(statement.sentences) == 1 and not statement.is_code:
-            start = _after(_MARKER, passage, statement.start)
-            body = _after(_DESCRIPTION, passage, start)
+            start = _after(_MARKER, passage, statement.start, statement.end)
+            body = _after(_DESCRIPTION, passage, start, statement.end)
             text = passage[body : statement.end].rstrip()
             first = first_line + passage.count("\n", 0, body)
-            yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"))
+            if text:
+                yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"))
 
 
 def is_prose(text: str) -> bool:
@@ -55,6 +60,13 @@ def is_prose(text: str) -> bool:
     return len(seen) <= _LONGEST and len(_WORD.findall(seen)) >= _LEAST_WORDS and letters >= _LEAST_LETTERS * len(seen)
 
 
-def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
+def is_whole(text: str) -> bool:
+    """Whether it reads as a sentence by itself, where a label or an entry in a list does not."""
+    seen = _ASIDE.sub("", plain(text)).rstrip("\"'”’_ ")
+    words = len(_WORD.findall(seen))
+    return words >= _LONG_FRAGMENT or (seen.endswith(tuple(".!?。！？")) and words >= _LEAST_WORDS)
+
+
+def _after(pattern: re.Pattern[str], text: str, position: int, end: int) -> int:
+    found = pattern.match(text, position, end)
     return found.end() if found else position

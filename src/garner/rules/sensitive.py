@@ -13,9 +13,9 @@ _PREDICATES = {
     r"|(?:seed|recovery) phrase|security answer",
     Sensitive.IDENTITY: r"passport|ssn|nino?|social (?:security|insurance)|national insurance|driv\w+(?: s)? licen[cs]e"
     r"|(?:national|tax|taxpayer|personal|citizen|identity|id|nhs|medicare|visa|licen[cs]e) (?:id|number|no|card)",
-    Sensitive.HEALTH: r"^health$|^conditions$|(?:health|medical|chronic) (?:\w+ )?\w+(?<!check)(?<!score)|medical"
+    Sensitive.HEALTH: r"^health$|^conditions$|health (?:conditions?|issues?|problems?|records?)|medical|chronic"
     r"|meds|medicines?|dose|dosage|symptoms?|illness(?:es)?|injur(?:y|ies)|treatments?|therapy|therapist|blood"
-    r"|doctor|gp|physician|dentist|pa?ediatrician|bmi|(?:body )weight|intoleran\w+|suffers",
+    r"|doctor|gp|physician|dentist|pa?ediatrician|bmi|body weight|intoleran\w+|suffers",
     Sensitive.MONEY: r"salary|wages?|^(?:annual |monthly |household |take home )?(?:income|pay|bonus|rent)$"
     r"|compensation|net worth|savings|debts?|loans?|mortgage|pension|401 ?k|owes|allowance|pocket money|inheritance"
     r"|^balance$|(?:bank|account|card) (?:balance|number|no)|bank (?:account|details)|(?:credit|debit) card"
@@ -25,16 +25,19 @@ _AMOUNT = r"(?:[$€£¥₹] ?\d|\d ?(?:k\b|[$€£]|usd|eur|gbp|dollars|euros|p
 _GIVEN = r"(?: ?[:=] ?\S| (?:is |was )?(?:now )?[^\s\d]*+\d)"  # what follows is the secret, not talk about one
 # What is sensitive wherever it is written.
 _ANYWHERE = {
-    Sensitive.CREDENTIALS: rf"(?:pass(?:word|code|phrase)|pin|api key|access token|(?:alarm|door|gate|safe) code){_GIVEN}"
+    Sensitive.CREDENTIALS: rf"(?:pass(?:word|code|phrase)|pin|api key|access token){_GIVEN}"
+    rf"|(?:alarm|door|gate|garage|safe) code{_GIVEN}"
     r"|pass(?:word|code|phrase) (?:for [\w ]{1,30} )?is |private key-----|\w++://[^\s:/@]++:[^\s/@]++@"
     r"|(?:sk|ghp|gho|xox[abp]|glpat)[-_][\w-]{16}|akia[0-9a-z]{16}",
     Sensitive.IDENTITY: r"(?<!-)\d{3}-\d\d-\d{4}(?![\d-])"
-    rf"|(?:passport|ssn|social security|national (?:id|insurance)|tax id|driv\S+ licen[cs]e)(?: number| no\.?)?{_GIVEN}",
-    Sensitive.HEALTH: r"allerg(?:y|ies|ic)|diagnosed with|diagnosis|medications?\b|prescri(?:bed|ption)|vaccin(?:at|es?\b)"
+    rf"|(?:passport|ssn|social security|national (?:id|insurance)|tax id|driv\S+ licen[cs]e)"
+    rf"(?: number| no\.?)?{_GIVEN}",
+    Sensitive.HEALTH: r"allerg(?:y|ies|ic)|diagnosed with|diagnosis|medications?\b|prescri(?:bed|ption)"
+    r"|(?:dent(?:ist|al)|doctor\S{0,2}|gp|hospital|clinic|medical) (?:appointment|visit|check)|vaccin(?:at|es?\b)"
     r"|(?:asthma|diabet|epilep|autis|dyslexi|arthrit|migraine|pregnan|chemother|psychiatr|psychother|physiother)"
     r"|(?:adhd|hiv|ptsd|cancer|eczema|co?eliac|dementia|bipolar|insulin|inhaler|epipen|antibiotics?|surgery|miscarriage"
     r"|antidepressants?|anaphylaxis|hypertension|concussion|disability|blood (?:pressure|type|test|sugar)"
-    r"|mental (?:health|illness)|(?:has|for|with|from) (?:depression|anxiety)|in (?:therapy|hospital|rehab)"
+    r"|mental (?:health|illness)|(?:has|for|with|from) (?:depression|anxiety)|therapy|in (?:hospital|rehab)"
     r"|\d+ ?(?:mg|mcg))\b",
     Sensitive.MONEY: rf"(?:salary|earns|wages?|mortgage|savings|pension|owes|net worth|in debt)\b.{{0,40}}{_AMOUNT}"
     r"|[a-z]{2}\d\d(?: [0-9a-z]{4})(?: \d{4}){2,6}|[a-z]{2}\d\d(?:[a-z]{4})?\d{10,26}\b",
@@ -49,9 +52,9 @@ _CHILD_DETAILS = (
     r"|report card|gpa|exams?|scores?|address|lives|residence|location|place|venue|where(?:abouts)?|attends|goes to"
     r"|stays|staying|sleepover|pick(?:ed|s)? ?up|drop(?:ped|s)? ?off|bus|route|schedule|camp|(?:tele|cell)?phone|tel"
     r"|mobile|e ?mail|contact|username|weight|height|doctor|dentist|sick|fever)\b"
-    r"|\S+@\S+\.\w|\+\d[\d -]{7}"
+    r"|\w++@\w|\+\d[\d -]{7}"
 )
-_WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|[\W_]+")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
 def classify(predicate: str, value: str, about_child: bool) -> Sensitive | None:
@@ -88,4 +91,4 @@ def _has(pattern: str, text: str) -> bool:
 @cache
 def _search(pattern: str) -> re.Pattern[str]:
     """Compiled on first use, since every command imports the rules."""
-    return re.compile(rf"\b(?:{pattern})")
+    return re.compile(rf"(?<!\w)(?:{pattern})")

@@ -13,6 +13,7 @@ _NAME = r"[*_]{0,2}+(?P<name>[^\W\d_][\w ./'-]{0,40}?)[*_]{0,2}::(?!:)(?:\*\*|__
 # Without a space after the colons it is more likely `std::vector`.
 _WHOLE_LINE = re.compile(rf"[^\w\s\[(\0]{{0,2}}+ ?{_NAME}(?=\s|\[\[|$)")
 _OPENING = re.compile(rf"(?:(?<![\[\]])\[|(?<![\w\]])\((?=[^:]{{1,44}}::[\s\[\d])){_NAME}")
+_NAME_WORDS = 4
 _CLOSERS = {"[": "]", "(": ")"}
 
 
@@ -20,7 +21,7 @@ def read(source: Source) -> Iterator[Stated]:
     for block in source.blocks:
         if "::" in block.text and block.kind in (Kind.PARAGRAPH, Kind.ITEM) and not block.task:
             for name, value, quote, line in _fields(block, source.is_day):
-                if not is_housekeeping(name, value):
+                if len(name.split()) <= _NAME_WORDS and not is_housekeeping(name, value):
                     yield from facts_of(name, value, quote, line)
 
 

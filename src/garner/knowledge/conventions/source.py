@@ -19,7 +19,12 @@ _CALENDAR_WORDS = re.compile(
     r"|[\W_年月日년월일]"
 )
 _CODE_SPAN = re.compile(r"(`++).+?(?<!`)\1(?!`)", re.DOTALL)
-CODE = "\0"  # stands for each character of inline code
+# Logseq's `#+BEGIN_SRC` blocks, whose start or end may be outside the text, and its other `#+` lines.
+_ORG_KINDS = "(?:SRC|QUERY|EXAMPLE|EXPORT)"
+_ORG_CODE = re.compile(
+    rf"#\+BEGIN_{_ORG_KINDS}.*?(?:#\+END_\w++|\Z)|\A(?:(?!#\+BEGIN_).)*?#\+END_{_ORG_KINDS}|#\+(?:BEGIN|END)_\w++",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 class Source:
@@ -82,12 +87,14 @@ def without_marker(text: str) -> str:
 
 
 def lines(block: Block) -> Iterator[tuple[int, str, str]]:
-    """Each line's number, its text without a list marker, and that text with its inline code masked."""
-    masked = _CODE_SPAN.sub(_mask, block.text) if "`" in block.text else block.text
+    """Each line's number, its text without a list marker, and that text with its code masked."""
+    masked = without_org_code(block.text)
+    masked = _CODE_SPAN.sub(lambda code: re.sub(".", "\0", code[0]), masked) if "`" in masked else masked
     for number, (line, safe) in enumerate(zip(block.text.split("\n"), masked.split("\n"), strict=True), block.first):
         text = without_marker(line)
         yield number, text.rstrip(), safe[len(line) - len(text) :].rstrip()
 
 
-def _mask(code: re.Match[str]) -> str:
-    return re.sub(".", CODE, code[0])
+def without_org_code(text: str) -> str:
+    """Blanked, so that offsets and lines stay as they were."""
+    return _ORG_CODE.sub(lambda code: re.sub(".", " ", code[0]), text) if "#+" in text else text

@@ -26,10 +26,11 @@ _SEPARATOR = re.compile(r"\s*+(?:[,;&]|\band\b)\s*+(?![^\[\]()]*+[\])])")
 _BOUND = re.compile(r"\b(as of|since|from|until) \[*+", re.IGNORECASE)
 _MONTH = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?![\d-])")
 _EMPHASIS = re.compile(r"\*\*|`|(?<!\w)__|__(?!\w)")
-# A template's placeholder, a query, an embed, a block reference, a picture, or a way to write nothing.
+# A template's placeholder, a query, an embed, a block reference, a picture, a link up to the week or the
+# quarter, or a way to write nothing.
 _NO_VALUE = re.compile(
     r"\{\{|<%|\$\{|^`\$?=|!\[|\(\([0-9a-f-]{36}\)\)|\.(?:png|jpe?g|gif|webp|svg)\W*$"
-    r"|^(?:null|n/a|tbd|tbc|todo|[-~?.…_\s\[\]\"']*)$",
+    r"|^\[\[\d{4}-(?:W\d\d?|Q\d|\d\d)\]\]$|^(?:null|n/a|tbd|tbc|todo|[-~?.…_\s\[\]\"']*)$",
     re.IGNORECASE,
 )
 
@@ -68,7 +69,8 @@ def link_name(link: Link) -> str:
 
 def _stamped_parts(predicate: str, written: str) -> list[tuple[str, str | None, str | None]]:
     """A stamp dates the whole value, unless it is a list whose entries have their own."""
-    is_list = canonical(predicate) in _LISTS or ("(" in written and _ONLY_LINKS.fullmatch(STAMP.sub("", written)))
+    stamped_links = written.count("(") > 1 and _ONLY_LINKS.fullmatch(STAMP.sub("", written).strip())
+    is_list = stamped_links or canonical(predicate) in _LISTS
     parts = [_unstamped(part.strip()) for part in (_SEPARATOR.split(written) if is_list else (written,))]
     return [part for part in parts if part[0]]
 

@@ -1,0 +1,28 @@
+"""Taking the knowledge elsewhere."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from garner.facade.base import StrPath
+from garner.facade.knowledge import Compiling
+
+if TYPE_CHECKING:
+    from garner.upkeep.export import Exported
+
+
+class Export(Compiling):
+    def export(self, folder: StrPath) -> Exported:
+        """Write the pages and their evidence as an Obsidian vault, in a new or empty folder outside this one."""
+        from garner.upkeep.export import Plan, destination, plan, write
+
+        self.actor.require_owner("export")
+        target = destination(Path(folder), self.root)
+
+        def gather() -> Plan:
+            for space in self._spaces:
+                self._compile(space)
+            return plan(self._spaces, self.actor, target)
+
+        return write(self._grounded(gather, lambda planned: planned.cited), target)
