@@ -10,6 +10,7 @@ from garner.facade.export import Export
 from garner.facade.imports import Imports
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
+from garner.facade.nightly import Nightly
 from garner.facade.recall import Recall
 from garner.facade.upkeep import Upkeep
 from garner.facade.vetting import Vetting
@@ -19,7 +20,7 @@ from garner.store.folder import FolderStore, find_vault
 OWNER = Actor()
 
 
-class Brain(Recall, Vetting, Imports, Knowledge, Cards, Leaving, Export, Upkeep):
+class Brain(Recall, Vetting, Knowledge, Leaving, Export, Nightly, Imports, Cards, Upkeep):
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from mcp.server import MCPServer
@@ -14,6 +14,7 @@ from pydantic import Field
 from garner.brain import Brain
 from garner.errors import GarnerError
 from garner.mcp import replies
+from garner.mcp.pages import page_reply
 from garner.recall.results import Filters
 from garner.rules.constitution import Role
 
@@ -27,12 +28,22 @@ but that nobody has vetted: you can't read them, so tell the person that they ex
 _ASKING_AND_CAPTURING = """
 - For a factual question use ask. Only status `answered` is an answer; `related` passages may not answer it.
 - Capture what is worth keeping: a decision with its reason, a lasting preference, a correction. Write it so that \
-it stands alone, and leave out secrets. A capture can't be cited until the person vets it; no tool does that."""
+it stands alone, and leave out secrets. A capture can't be cited until the person vets it; no tool does that.
+- When evidence states a lasting fact that its page lacks, propose it with the quote. Say when a claim is contested."""
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 # The folder lists and ignore patterns name what an agent may not see.
-_RULES_FOR_AGENTS = ("version", "inbox", "agents_may_capture", "ways", "contract_types", "max_note_mb", "reply_tokens")
+_RULES_FOR_AGENTS = (
+    "version",
+    "inbox",
+    "agents_may_capture",
+    "agents_may_write",
+    "ways",
+    "contract_types",
+    "max_note_mb",
+    "reply_tokens",
+)
 
 
 def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
@@ -66,14 +77,36 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         """Save Markdown to the person's inbox for their review. Its first line names it. It is not citable."""
         return replies.encode({"path": brain.capture(text).path, "vetted": False})
 
+    def page(name: str) -> str:
+        """What is known of a person, thing or routine: its claims, timeline and mentions, each with its source."""
+        return page_reply(brain.page(name), brain.policy().reply_tokens)
+
+    def propose(
+        subject: str,
+        predicate: str,
+        value: str,
+        evidence: str,
+        quote: str,
+        since: str = "",
+        until: str = "",
+        why: str = "",
+        certainty: float = 0.5,
+    ) -> str:
+        """Put a fact to the person as a card. `evidence` is the path of a note, an import or a capture of yours, and
+        `quote` its exact words that say so. Nothing changes unless they approve. Dates are YYYY-MM-DD."""
+        details: dict[str, Any] = {"since": since, "until": until, "why": why, "certainty": certainty}
+        return replies.encode(brain.propose(subject, predicate, value, evidence=evidence, quote=quote, **details))
+
     def policy() -> str:
         """The vault's present rules for agents."""
         rules = msgspec.structs.asdict(brain.policy())
         return replies.encode({name: rules[name] for name in _RULES_FOR_AGENTS})
 
-    tools: list[Callable[..., str]] = [search] if read_only else [search, ask, read, capture, policy]
+    tools: list[Callable[..., str]] = [search] if read_only else [search, ask, read, page, capture, propose, policy]
     for tool in tools:
-        server.add_tool(_explaining(tool), annotations=_ADDS if tool is capture else _READS, structured_output=False)
+        server.add_tool(
+            _explaining(tool), annotations=_ADDS if tool in (capture, propose) else _READS, structured_output=False
+        )
     return server
 
 
