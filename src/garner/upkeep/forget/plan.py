@@ -1,7 +1,8 @@
 """Deciding all that one `forget` erases, as data that can be shown before it is committed."""
 
+import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import msgspec
@@ -9,13 +10,14 @@ from msgspec import Raw, Struct
 
 from garner.errors import GarnerError
 from garner.index import files, redaction
+from garner.index.database import as_json
 from garner.index.evidence import Evidence, Form
 from garner.index.forgotten import SPARED_KINDS, Forgotten, Tombstone, keys_of, tombstones
 from garner.index.space import Space
 from garner.knowledge.fact import Origin, shifted
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
-from garner.review.cards import Decision, Outcome
+from garner.review.cards import Decision, Outcome, decisions
 from garner.rules.constitution import POLICY_PATH, Action
 from garner.store.change import Change
 from garner.store.paths import is_note
@@ -55,27 +57,38 @@ def plan(library: Library, target: Target) -> tuple[Forgetting, Change]:
     stone = Tombstone.of(names, _keys(target, items))
     forgotten, change = Forgotten([stone]), Change(library.actor, Action.FORGET)
     traces = Traces(library, target, list(items.values()), forgotten)
-    erased, kept = Counter[str](), Counter[str]()
-    doomed: list[Record] = []
-    quoted: set[str] = set()
-    for record, kind, body in db.execute("SELECT * FROM records WHERE kind != ?", (Tombstone.kind,)).fetchall():
-        if kind in SPARED_KINDS:
-            kept.update([kind] * forgotten.is_in(kind, body))
-        elif kind == Evidence.kind:
-            doomed += [Record(record, kind, Raw(body))] * (record in items)
-        elif (own := traces.quoted(kind, msgspec.json.decode(body))) or forgotten.condemns(kind, body):
-            doomed.append(Record(record, kind, Raw(body)))
-            quoted |= own
-    erased.update(record.kind for record in doomed)
+    doomed, quoted = _doomed(db, items.keys(), traces, forgotten)
     offends = _offending(forgotten, quoted)
     redaction.erase(change, doomed, db, offends)
     _keep_ended(library, traces, change, offends)
-    _keep_closed(library, target, change)
+    _keep_closed(library, target, change, offends)
     if change or not all(any(old.is_of(name) for old in tombstones(db).values()) for name in names):
         change.add(msgspec.structs.replace(stone, erases=tuple(change.erased)))
     listed = sorted({Item(item.path, item.form, item.date, item.title) for item in items.values()}, key=_by_date)
+    erased, kept = dict(Counter(record.kind for record in doomed)), _kept(db, forgotten)
     notes = [*(Place(fact.source, fact.stated.line) for fact in target.noted), *_mentions(library.space, names)]
-    return Forgetting(target.kind, names, target.subject.passed_over, listed, dict(erased), dict(kept), notes), change
+    return Forgetting(target.kind, names, target.subject.passed_over, listed, erased, kept, notes), change
+
+
+def _doomed(
+    db: sqlite3.Connection, items: Collection[str], traces: Traces, forgotten: Forgotten
+) -> tuple[list[Record], set[str]]:
+    """The records to erase, and the strings that they have from the items."""
+    doomed: list[Record] = []
+    quoted: set[str] = set()
+    for record, kind, body in db.execute("SELECT id, kind, body FROM records").fetchall():
+        own = traces.quoted(kind, msgspec.json.decode(body))
+        if own or record in items or (kind != Evidence.kind and forgotten.condemns(kind, body)):
+            doomed.append(Record(record, kind, Raw(body)))
+            quoted |= own
+    return doomed, quoted
+
+
+def _kept(db: sqlite3.Connection, forgotten: Forgotten) -> dict[str, int]:
+    rows = db.execute(
+        "SELECT kind, body FROM records WHERE kind IN (SELECT value FROM json_each(?))", (as_json(SPARED_KINDS),)
+    )
+    return dict(Counter(kind for kind, body in rows if forgotten.is_in(kind, body)))
 
 
 def _by_date(item: Item) -> tuple[str, str]:
@@ -123,10 +136,12 @@ def _keep_ended(library: Library, traces: Traces, change: Change, offends: redac
             change.add(_decision(digest(change.id, subject, old.fact.id), Outcome.APPROVED, ruling))
 
 
-def _keep_closed(library: Library, target: Target, change: Change) -> None:
+def _keep_closed(library: Library, target: Target, change: Change, offends: redaction.Offends) -> None:
     """So that proposing the same again makes no card."""
-    for card in target.cards.intersection(card.id for card in open_cards(library)):
-        change.add(_decision(card, Outcome.REJECTED, {}))
+    for card in open_cards(library):
+        if card.id in target.cards and card.id not in {said.card for _, said in decisions(library.space.db)}:
+            subject = "" if offends(card.change["subject"]) else card.change["subject"]
+            change.add(_decision(card.id, Outcome.REJECTED, {"subject": subject, "key": "", "value": ""}))
 
 
 def _decision(card: str, outcome: Outcome, change: dict[str, Any]) -> Decision:

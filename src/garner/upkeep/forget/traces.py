@@ -17,7 +17,7 @@ from garner.knowledge.library import Library
 from garner.knowledge.names import name_key
 from garner.upkeep.forget.targets import Target, open_cards
 
-_VALUES = ("value", "losers", "into")
+_VALUES = ("value", "losers")
 
 
 class Traces:
@@ -49,30 +49,37 @@ class Traces:
     def _quoted(self, kind: str, about: object) -> set[str]:
         if not isinstance(about, dict) or not (subject := about.get("subject")):
             return set()
+        if "into" in about:  # a merge
+            return {name for name in (subject, about["into"]) if self._texts_naming(name) and self._is_orphan(name)}
         handle = self._library.entities.handle(name_key(subject))
+        orphaned = {subject} if handle not in self._staying and self._is_orphan(subject) else set()
         values = {
             value for value in _values(about) if self._library.value_key(value) not in self._staying.get(handle, ())
         }
         if about.get("source") in self._paths or (kind != Revision.kind and _said(about) in self._proposed):
             own = {about.get("source", ""), about.get("quote", ""), *(_values(about) if kind == Proposal.kind else ())}
-            return {*values, *own, *self._orphaned(subject, handle)} - {""}
-        texts = [text for text in self._texts if handle in self._going or _spaced(subject) in text]
+            return {*values, *own, *orphaned} - {""}
+        if about.get("source"):  # it rests on evidence that stays
+            return set()
+        texts = self._texts if handle in self._going else self._texts_naming(subject)
         quoted = {value for value in values if self._is_from(value, handle, texts)}
         quoted |= {old["value"] for old in about.get("claims", ()) if old["id"] == self._target.claim} & values
-        return quoted | (self._orphaned(subject, handle) if quoted or texts else set())
+        return quoted | (orphaned if quoted or texts else set())
 
     def _is_from(self, value: str, handle: str, texts: Sequence[str]) -> bool:
         """The text counts too, since an item that is replaced or no longer trusted has no facts now."""
         spaced = _spaced(value)
         return self._library.value_key(value) in self._going.get(handle, ()) or any(spaced in text for text in texts)
 
-    def _orphaned(self, subject: str, handle: str) -> set[str]:
-        """A subject goes too when nothing else knows of it."""
-        db = self._library.space.db
-        sources = column(
-            db, "SELECT source FROM names WHERE target = ?1 UNION SELECT source FROM facts WHERE object = ?1", handle
-        )
-        return set() if handle in self._staying or set(sources) - self._paths else {subject}
+    def _texts_naming(self, name: str) -> list[str]:
+        spaced = _spaced(name)
+        return [text for text in self._texts if spaced in text]
+
+    def _is_orphan(self, name: str) -> bool:
+        """Whether no source that stays uses the name."""
+        query = """SELECT source FROM names WHERE key = ?1 UNION SELECT source FROM links WHERE key = ?1
+            UNION SELECT source FROM facts WHERE subject = ?1 OR object = ?1"""
+        return self._paths.issuperset(column(self._library.space.db, query, name_key(name)))
 
     def revived(self) -> Iterator[tuple[str, Valued, str | None]]:
         """The facts that would hold again, each with its subject and the last day that it held."""
