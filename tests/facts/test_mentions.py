@@ -37,6 +37,8 @@ def said(library, name, limit=10):
             ("It is hot. We fire\nweekly.", (11, 12)),
         ),
         ("- [ ] buy more clay\n- It may crack soon (speculation)\n- It burns pine.\n", ("It burns pine.", (3, 3))),
+        ("- It burns pine. Since 2020.\n  size:: 3\n", ("It burns pine. Since 2020.", (1, 1))),
+        ("- [Go on to the next page]([[Clay]])\n", None),
         ("# Kiln\n\n- [[Clay]]\n", None),
     ],
 )

@@ -110,6 +110,10 @@ def test_typed_links():
     ]
 
 
+def test_the_labels_of_an_index_only_group_its_links():
+    assert facts("- Teachers: [[Term dates]], [[Gifts]]", "School index.md") == []
+
+
 def test_gbrain_timelines():
     text = (
         "- **2026-01-05** | call — Agreed to join [[Acme]]\n\n### 2026-02-01 — Moved\n\n"

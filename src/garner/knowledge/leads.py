@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from garner.index import documents, files
 from garner.index.prose import plain
 from garner.index.space import Space
-from garner.knowledge.sentences import Sentence, is_prose, split
+from garner.knowledge.sentences import Sentence, is_markup, is_prose, split
 from garner.markdown.model import Block, Kind
 from garner.rules.constitution import Tier
 from garner.rules.receipt import Hit
@@ -63,13 +63,14 @@ def _introduces(text: str, block: Block) -> bool:
 
 
 def _extended(sentences: list[Sentence], passage: str) -> Sentence:
-    start = passage.index(sentences[0].text)
-    end, last = start + len(sentences[0].text), sentences[0].last
+    opening = sentences[0]
     for sentence in sentences[1:]:
-        if len(plain(passage[start:end])) >= _ENOUGH or len(plain(sentence.text)) > 2 * _ENOUGH:
+        between = passage[opening.start + len(opening.text) : sentence.start]
+        is_enough = len(plain(opening.text)) >= _ENOUGH or len(plain(sentence.text)) > 2 * _ENOUGH
+        if is_enough or between.strip(" \t\n>") or is_markup(sentence.text):
             break
-        end, last = passage.index(sentence.text, end) + len(sentence.text), sentence.last
-    return Sentence(passage[start:end], sentences[0].first, last)
+        opening = Sentence(opening.text + between + sentence.text, opening.first, sentence.last, opening.start)
+    return opening
 
 
 def _within(blocks: Sequence[Block], first: int, passage: str) -> Iterator[Block]:

@@ -19,8 +19,11 @@ _LEAST_LETTERS = 0.6  # as a share of what a reader sees
 _MARKER = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?(?:\[!\w+\](?:.*\n[\s>]*+|[+-]?\s*+)|\[\^\w++\]: )?")
 _DESCRIPTION = re.compile(r"""(?:summary|description)::? ++["']?""", re.IGNORECASE)
 # A heading, a table row, a field, a property, markup, or a template's placeholder.
-_NOT_PROSE = re.compile(r"\A(?:#{1,6} |\||[\w.*/ -]{1,40}::|[a-z][\w -]{0,30}:\s|</?\w|;;|:\w+:)|\{\{|<%")
-_NOT_WORDS = re.compile(rf"!?{LINK}|(?<!\S)#\S++|`[^`]*+`|\w++://\S++|\(\([0-9a-f-]{{36}}\)\)|\[.\] |\b(?:and|or)\b")
+_NOT_PROSE = re.compile(r"\A(?:#{1,6} |\||[\w.*/ -]{1,40}::|[a-z][\w -]{0,30}:\s|</?\w|;;|:\w+:)|\{\{|<%|#\+")
+_NOT_WORDS = re.compile(
+    rf"\[[^\[\]]*+\]\({LINK}\)|!?{LINK}"
+    r"|(?<!\S)#\S++|`[^`]*+`|\w++://\S++|\(\([0-9a-f-]{36}\)\)|\[.\] |\b(?:and|or)\b"
+)
 _SIGNPOST = re.compile(r"\W*+(?:see|also see|related|back to|go to|up|next|previous|read more|more|links?)\b", re.I)
 _SIGNPOST_WORDS = 4
 _ASIDE = re.compile(r"\([^()]*+\)")
@@ -31,6 +34,7 @@ class Sentence(Struct, frozen=True, gc=False):
     text: str  # as in the source, less a list marker
     first: int
     last: int
+    start: int = 0  # its offset in the passage
 
     @property
     def lines(self) -> range:
@@ -38,20 +42,23 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 def split(passage: str, first_line: int) -> Iterator[Sentence]:
-    passage = without_org_code(passage)
-    for statement in statements(passage):
+    for statement in statements(without_org_code(passage)):
         if len(statement.sentences) == 1 and not statement.is_code:
             start = _after(_MARKER, passage, statement.start, statement.end)
             body = _after(_DESCRIPTION, passage, start, statement.end)
             text = passage[body : statement.end].rstrip()
             first = first_line + passage.count("\n", 0, body)
             if text:
-                yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"))
+                yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"), body)
+
+
+def is_markup(text: str) -> bool:
+    return bool(_NOT_PROSE.search(text))
 
 
 def is_prose(text: str) -> bool:
     """Whether it says something, where a list of links or a signpost only leads somewhere."""
-    if _NOT_PROSE.search(text):
+    if is_markup(text):
         return False
     own, seen = len(_WORD.findall(_NOT_WORDS.sub(" ", text))), plain(text)
     if own < (_SIGNPOST_WORDS if _SIGNPOST.match(text) else _LEAST_OWN_WORDS):

@@ -7,7 +7,7 @@ from garner.knowledge.conventions.labels import LABEL, names_predicate
 from garner.knowledge.conventions.source import Source, lines
 from garner.knowledge.conventions.values import LINKS, STAMP, facts_of
 from garner.knowledge.findings import Stated
-from garner.knowledge.predicates import EMPLOYER, ROLE, is_known
+from garner.knowledge.predicates import EMPLOYER, MEMBER, ROLE, canonical, is_known
 
 _PHRASE = r"(?P<phrase>[A-Z][\w-]*+(?: [\w-]++){0,4}+) "
 _SENTENCE = re.compile(
@@ -20,6 +20,7 @@ _JOB = re.compile(
     r"|analyst|architect|accountant|lawyer|teacher|professor|nurse|doctor|intern)\b.*) at",
     re.IGNORECASE,
 )
+_MAP = re.compile(r"(?:home|start here|readme|dashboard)$|.*\b(?:index|moc|map of contents?|contents)$", re.IGNORECASE)
 
 
 def read(source: Source) -> Iterator[Stated]:
@@ -33,7 +34,7 @@ def read(source: Source) -> Iterator[Stated]:
 def _facts(sentence: re.Match[str], quote: str, line: int, source: Source) -> Iterator[Stated]:
     label, phrase, stamp = sentence["label"], sentence["phrase"], sentence["stamp"] or ""
     links = sentence["links"] + stamp
-    if label and names_predicate(label):
+    if label and names_predicate(label) and (canonical(label) == MEMBER or not _is_a_map(source)):
         yield from (fact for fact in facts_of(label, links, quote, line) if fact.link)
     elif phrase and not source.is_day:  # in a diary the subject left out is its writer
         if _RELATION.search(phrase) and is_known(phrase):
@@ -41,3 +42,8 @@ def _facts(sentence: re.Match[str], quote: str, line: int, source: Source) -> It
         elif job := _JOB.fullmatch(phrase):
             yield from facts_of(ROLE, job[1] + stamp, quote, line)
             yield from facts_of(EMPLOYER, links, quote, line)
+
+
+def _is_a_map(source: Source) -> bool:
+    """In a note that is there to lead to others, a label only groups links."""
+    return any(map(_MAP.match, (source.title, *source.values("type"), *source.values("tags"))))
