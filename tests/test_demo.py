@@ -55,6 +55,18 @@ def test_the_scribble_stays_out_and_the_owner_learns_why(outputs):
     assert "capture folder" in outputs["why 'Inbox/2am water thing.md'"]
 
 
+def test_what_usually_happens_is_counted(outputs):
+    answer = outputs["ask 'Who usually handles Tuesday pickup?' --as-of 2027-01-28"]
+    assert answer.startswith("Pickup on Tuesdays, handled by: usually Sam")
+    assert "6 of the last 8. [1]" in answer
+
+
+def test_what_changed_comes_from_the_calendar_and_the_mail(outputs):
+    answer = outputs["ask 'What changed about swim this month?' --as-of 2027-01-28"]
+    for change in ("17:15 from Thursday 2027-01-14, instead of 16:30", "2027-01-21: cancelled", "Dolphins", "boiler"):
+        assert change in answer
+
+
 def test_what_no_note_says_is_not_answered(outputs):
     answer = outputs["ask 'When does my passport expire?'"]
     assert "not in your" in answer.lower()

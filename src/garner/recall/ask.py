@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from textwrap import dedent
@@ -28,6 +29,8 @@ _PAST_ASSERTIONS = 100  # how far to look when assertions crowd the first passag
 _MOST_RELATED = 3
 _RELATED_SHARE = 0.4
 _RELATED_MEANING = 0.33
+
+_TITLE = re.compile(r"title::? .*", re.IGNORECASE)  # holds a name and nothing more, yet has a word of its own
 
 _RELATED = "No vetted note clearly answers this. These passages are the nearest."
 _OUTDATED = "What these passages say doesn't hold on that day: it was replaced or rejected, has ended, or is to come."
@@ -67,7 +70,8 @@ def _up_to(filters: Filters, day: date) -> Filters:
 
 def _conclude(retrieval: Retrieval, outdated: Callable[[Hit], bool]) -> tuple[Status, str, list[Hit]]:
     found = _passages(retrieval)
-    quoted = Quoter(retrieval.question, retrieval.corpus).answering(found)
+    quotes = Quoter(retrieval.question, retrieval.corpus).answering(found)
+    quoted = [hit for hit in quotes if not _TITLE.fullmatch(hit.text)]
     if current := [hit for hit in quoted if not outdated(hit)]:
         return "answered", "\n".join(dedent(hit.text) for hit in current), current
     if quoted:

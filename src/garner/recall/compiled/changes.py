@@ -30,7 +30,10 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     def asked(entries: Iterator[_Entry]) -> list[_Entry]:
         return [one for one in entries if _is_asked(inquiry, one, rest)]
 
-    entries = asked(_claims(topic)) + asked(_routine(topic)) + asked(_events(topic))
+    entries = asked(_claims(topic)) + asked(_routine(topic))
+    if inquiry.wants is not Wants.ANYTHING:  # "When did it change?" needs what is known to be a change
+        return [one.line for one in sorted(entries, key=_day)]
+    entries += asked(_events(topic))
     quoted = {(hit.space, hit.path, hit.lines[0]) for one in entries for hit in one.line.evidence}
     mentions = [one for one in asked(_mentions(topic)) if _place(one) not in quoted]
     entries = sorted(entries + sorted(mentions, key=_day)[-_MOST_MENTIONS:], key=_day)
@@ -50,7 +53,7 @@ def dating(inquiry: Inquiry, named: Named) -> list[Line]:
 
 
 def _is_asked(inquiry: Inquiry, entry: _Entry, rest: Sequence[Word]) -> bool:
-    asked = senses.asking_for(entry.predicate, rest)
+    asked = senses.asking_for(inquiry, entry.predicate, rest)
     left = [word for word in rest if not asked or word not in asked[1]]
     is_in_time = entry.day <= str(inquiry.day) and inquiry.is_within(entry.day)
     return is_in_time and not senses.unmatched(left, roots(entry.line.text))

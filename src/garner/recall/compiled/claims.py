@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from garner.knowledge.findings import HANDLED_BY, PLACE, TIME
-from garner.knowledge.predicates import canonical
+from garner.knowledge.predicates import ROLE, canonical
 from garner.recall.compiled import phrasing, senses
 from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
 from garner.recall.compiled.naming import Named
@@ -32,24 +32,38 @@ class _Fit(Struct, frozen=True):
 def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     topic, name, rest = named.topic, named.words, named.rest(inquiry)
     if not rest and _OVERVIEW.match(inquiry.text) and inquiry.weekday is None and not inquiry.cues:
-        return list(map(phrasing.stated, _in_time(inquiry, topic.claims)))
+        return list(map(phrasing.stated, _in_time(inquiry, topic.claims or _holders(topic))))
     outgoing = list(_outgoing(inquiry, topic, name, rest))
     points = _covering(inquiry, outgoing) or _incoming(inquiry, topic, name, rest)
     return list(map(phrasing.stated, points or _onward(inquiry, topic, name, outgoing)))
 
 
+def _holders(topic: Topic) -> list[Point]:
+    """For "Who is the plumber?" """
+    return [point for point in topic.incoming if point.predicate == ROLE]
+
+
 def _outgoing(inquiry: Inquiry, topic: Topic, name: Sequence[Word], rest: Sequence[Word]) -> Iterator[_Fit]:
+    kind = senses.kind_asked(inquiry, rest)
     for point in topic.claims:
-        if asked := senses.asking_for(point.predicate, rest):
+        if asked := senses.asking_for(inquiry, point.predicate, rest):
             spelling, used = asked
             if _points_outward(inquiry, point, spelling, name, used):
-                yield _Fit(point, [word for word in rest if word not in used], senses.is_whole(spelling, used))
+                left = [w for w in rest if w not in used and not (w is kind and _gives_a(topic, point, w))]
+                yield _Fit(point, left, senses.is_whole(spelling, used))
         elif not senses.unmatched(rest) and point.predicate in _implied(inquiry):
             yield _Fit(point, [], True)
 
 
+def _gives_a(topic: Topic, point: Point, noun: Word) -> bool:
+    value = topic.reach.find(point.value)
+    return senses.gives_a(point.predicate, noun.text) or bool(value and senses.is_a(value.entity.kind, noun.text))
+
+
 def _points_outward(inquiry: Inquiry, point: Point, spelling: str, name: Sequence[Word], used: list[Word]) -> bool:
     acts = senses.subject_acts(spelling)
+    if inquiry.wants is Wants.WHERE and (acts is False or not _A_NAME.search(point.value)):
+        return False
     # "Hobbies" looks like a verb, and "owner" and "number" alike look like someone who acts.
     is_noun = " " not in spelling and (senses.is_owner(inquiry, name) or inquiry.wants is not Wants.WHO)
     is_plain = is_noun and used[0].text.casefold() == spelling
@@ -97,8 +111,11 @@ def _in_time(inquiry: Inquiry, points: Sequence[Point]) -> list[Point]:
         return overlapping or (
             [p for p in holding if p not in dated] if period.first <= inquiry.day <= period.last else []
         )
+    upcoming = [point for point in points if point.tense is Tense.UPCOMING]
     if Cue.NEXT in inquiry.cues:
-        return [point for point in points if point.tense is Tense.UPCOMING]
+        return upcoming
+    if re.search(r"\bwill\b", inquiry.text):
+        return holding + upcoming
     if Cue.PAST in inquiry.cues:
         return holding + [point for point in points if point.tense is Tense.ENDED]
     return holding
@@ -124,7 +141,7 @@ def _incoming(inquiry: Inquiry, topic: Topic, name: Sequence[Word], rest: Sequen
     kind, fits = senses.kind_asked(inquiry, rest), []
     for point in topic.incoming:
         left = [word for word in rest if word is not kind or not senses.is_a(point.kind, word.text)]
-        if asked := senses.asking_for(point.predicate, left):
+        if asked := senses.asking_for(inquiry, point.predicate, [word for word in left if word is not kind]):
             spelling, used = asked
             if _points_inward(inquiry, spelling, name, used):
                 left = [word for word in left if word not in used and word.root not in roots(point.subject)]

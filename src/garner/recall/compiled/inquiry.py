@@ -45,6 +45,8 @@ _WANTS = (
 )
 _THEN = r"(?= (?:about|with|at|for|from|in|on|to|since|this|last|lately|recently)\b|\W*$)"
 _CHANGE = rf"changed|(?:changes?|new|news|different|updates?|latest){_THEN}|happen(?:ed|ing)|going on|been up to"
+# Not "Who changed the oil?" or "Is the car new?"
+_OPENS_CHANGE = r"(?:tell me )?(?:what|any|is there|has|have|did|how ha|when did|latest|news|changes)"
 _CUES = (
     (Cue.USUAL, r"usual(?:ly)?|normally|typically|generally|mostly|regularly|tends?|most (?:often|of the time|weeks)"),
     (Cue.CHANGE, _CHANGE),
@@ -55,7 +57,7 @@ _CUES = (
 )
 _FILLER = r"these days|right now|at the moment|nowadays|now|current(?:ly)?|still|tell|remind|list|actually|exactly"
 # Claims give no reasons, methods or denials, and they compare nothing.
-_REASONING = r"\b(?:why|not|never|no|except|without|should|after|how(?! much| many| is| are))\b|n['’]t\b"
+_REASONING = r"\b(?:why|not|never|no|except|without|should|(?<!look )(?<!looks )after|how(?! much| many| is| are| old| tall| has| have))\b|n['’]t\b"
 _PAST = r"\b(?:did|was|were|had)\b|^who \w+ed\b"
 _WEEKDAY = rf"\b({'|'.join(WEEKDAYS)})s?\b"
 
@@ -115,8 +117,9 @@ def parse(question: str, day: date) -> Inquiry:
 def _cues(rest: str, text: str) -> tuple[str, set[Cue]]:
     cues = {Cue.PAST} if re.search(_PAST, text, re.IGNORECASE) else set()
     for cue, pattern in _CUES:
-        rest, found = _spend(rest, rf"\b({pattern})\b", within=text)
-        cues |= {cue} if found else set()
+        if cue is not Cue.CHANGE or re.match(_OPENS_CHANGE, text, re.IGNORECASE):
+            rest, found = _spend(rest, rf"\b({pattern})\b", within=text)
+            cues |= {cue} if found else set()
     return rest, cues
 
 

@@ -28,7 +28,7 @@ def _gives_old_value(inquiry: Inquiry, topic: Topic, quote: Hit) -> bool:
     current = [claim.support[0] for claim in topic.dossier.claims if not claim.detail]
     for valued in _not_holding(topic):
         is_updated = any(now.predicate == valued.predicate and roots(now.value) <= said for now in current)
-        is_asked = senses.asking_for(valued.predicate, inquiry.words) or any(
+        is_asked = senses.asking_for(inquiry, valued.predicate, inquiry.words) or any(
             roots(spelling) <= said for spelling in senses.spellings(valued.predicate)
         )
         is_source = valued.fact.source == quote.path and quote.lines[0] <= valued.fact.stated.line <= quote.lines[1]

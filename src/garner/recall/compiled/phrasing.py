@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from garner.knowledge.findings import MEMBER_OF
 from garner.knowledge.patterns import weekday
 from garner.recall.compiled.points import Line, Point, Sentence, Tense
 
@@ -26,6 +27,7 @@ def clause(point: Point) -> str:
     if not point.spelled.endswith(_PREPOSITIONS):
         return f"{point.subject}, {point.spelled}: {point.value}"
     verb = "" if point.spelled.split()[0].endswith("s") else "was " if point.tense is Tense.ENDED else "is "
+    verb += "a " * (point.spelled == MEMBER_OF)
     return f"{point.subject} {verb}{point.spelled} {point.value}"
 
 

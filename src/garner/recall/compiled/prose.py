@@ -19,12 +19,13 @@ from garner.recall.quotes import _STATED_DATES
 from garner.rules.receipt import Hit
 
 _MOST_MENTIONS = 200
+_HEADER = re.compile(r"(?:Subject|From|To|Cc): ")
 _DATED_LINE = re.compile(r"(\d{4}-\d\d-\d\d)[\s:|—–-]+")
 
 
 def sentences(library: Library, entity: Entity) -> list[Sentence]:
     hits = [*_own(library, entity.note), *mentions.sentences(library, entity, _MOST_MENTIONS)]
-    return [_sentence(library, hit) for hit in hits]
+    return [_sentence(library, hit) for hit in hits if not (ref_in(hit.path) and _HEADER.match(hit.text))]
 
 
 def _own(library: Library, path: str | None) -> Iterator[Hit]:

@@ -22,7 +22,12 @@ _FORMER = re.compile(r"\b(?:previously|formerly|former|used to|before|prior to|l
 _OWN_SUBJECT = re.compile(r"\b(?:he|she|they|it|his|her|their|its)\b", re.IGNORECASE)
 # Prose seldom says "works at". It says what someone is there.
 _HOLDS_A_POST = r"(?:\bis|\bas|['’]s|\bworks?) (?:(?:an?|the) (?:[\w-]+ ){{1,4}})?(?:at|for) {}\b"
-_SAID_AS = {"start": "found", "back": "invest", "fund": "invest"}
+# Other words for a relation, by its root. They count only as written, since "pushed back" is no backing.
+_SAID_AS = {
+    "start": ("founded", "founder"),
+    "invest": ("backed", "backer", "backers", "backing", "funded", "funding"),
+    "back": ("invested", "investment", "investor", "investors"),
+}
 
 
 def answer(inquiry: Inquiry, named: Named) -> list[Line]:
@@ -31,7 +36,7 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
         return []
     kind = senses.kind_asked(inquiry, rest)
     relation = senses.unmatched(word for word in rest if word is not kind)
-    if not relation or not (kind or inquiry.wants is Wants.WHO or _is_employment(relation)):
+    if not relation or not (kind or inquiry.wants is Wants.WHO or _is_employment(inquiry, relation)):
         return []
     acts = senses.named_acts(inquiry, name, relation)
     found = [
@@ -68,15 +73,18 @@ def _others(
 
 def _relates(inquiry: Inquiry, sentence: Sentence, relation: Sequence[Word], actor: str, target: str) -> bool:
     text = sentence.spelled_out
-    if Cue.PAST not in inquiry.cues and _is_employment(relation) and _FORMER.search(text):
+    if Cue.PAST not in inquiry.cues and _is_employment(inquiry, relation) and _FORMER.search(text):
         return False
-    if _is_employment(relation):
+    if _is_employment(inquiry, relation):
         post = re.search(_HOLDS_A_POST.format(re.escape(target)), text)
         return bool(post and _is_about(sentence, actor, text[: post.start()]))
     words = list(WORD.finditer(text))
-    wanted = [{word.root, _SAID_AS.get(word.root)} for word in relation]
-    places = [[n for n, word in enumerate(words) if root(word[0]) in forms] for forms in wanted]
+    places = [[n for n, word in enumerate(words) if _says(word[0], asked)] for asked in relation]
     return all(places) and any(_binds(sentence, words, n, actor, target) for n in places[-1])
+
+
+def _says(written: str, asked: Word) -> bool:
+    return root(written) == asked.root or written.lower() in _SAID_AS.get(asked.root, ())
 
 
 def _binds(sentence: Sentence, words: Sequence[re.Match[str]], n: int, actor: str, target: str) -> bool:
@@ -101,8 +109,8 @@ def _is_about(sentence: Sentence, name: str, opening: str) -> bool:
     return bool(roots(name) & roots(opening) or _OWN_SUBJECT.search(opening) or not opening.strip())
 
 
-def _is_employment(relation: Sequence[Word]) -> bool:
-    asked = senses.asking_for(EMPLOYER, relation)
+def _is_employment(inquiry: Inquiry, relation: Sequence[Word]) -> bool:
+    asked = senses.asking_for(inquiry, EMPLOYER, relation)
     return bool(asked and len(asked[1]) == len(relation))
 
 

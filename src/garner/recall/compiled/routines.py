@@ -30,6 +30,8 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     predicate, left = _asked(inquiry, present, senses.unmatched(named.rest(inquiry), _OCCASION_NOUNS))
     if not predicate and inquiry.wants not in _ABOUT_DAYS and not (inquiry.period and inquiry.wants is Wants.ANYTHING):
         return []
+    if predicate == TIME and inquiry.wants is Wants.WHEN and inquiry.cues == {Cue.PAST} and not inquiry.period:
+        return []  # "When did piano start?" is about the series, whose start the calendar may not reach
     is_general = not (left or inquiry.period or inquiry.cues - {Cue.USUAL})
     if is_general and (usual := _usual(inquiry, patterns, known, predicate)):
         return usual
@@ -42,7 +44,7 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
 def _asked(inquiry: Inquiry, present: Sequence[str], words: list[Word]) -> tuple[str | None, list[Word]]:
     """The predicate that the words or the question word ask for, and the words left over."""
     for predicate in dict.fromkeys(present):
-        if asked := senses.asking_for(predicate, words):
+        if asked := senses.asking_for(inquiry, predicate, words):
             return predicate, [word for word in words if word not in asked[1]]
     return next((predicate for predicate in _IMPLIED.get(inquiry.wants, ()) if predicate in present), None), words
 

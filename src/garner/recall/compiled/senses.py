@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from garner.knowledge import predicates
 from garner.knowledge.findings import ATTENDEE, CANCELLED, CHILD, HANDLED_BY, MEMBER_OF, ORGANISATION, PLACE, TIME
 from garner.knowledge.predicates import EMPLOYER, ROLE
-from garner.recall.compiled.inquiry import Inquiry, Word
-from garner.recall.compiled.words import content, root, roots, stem
+from garner.recall.compiled.inquiry import Inquiry, Wants, Word
+from garner.recall.compiled.words import WORD, content, root, roots, stem
 
 # People ask in these words, though nobody would name a property so.
 _ASKED_AS = {
@@ -21,13 +21,17 @@ _ASKED_AS = {
     ROLE: "job, occupation",
     "lives in": "based in",
     "school": "goes to, attends, studies at, pupil at, student at",
+    "age": "old",
+    "height": "tall",
     "mobile": "phone, phone number",
 }
 _ALSO_CALLED = {ORGANISATION: "organization company business firm startup", CHILD: "person"}
+_KIND_OF_VALUE = {EMPLOYER: ORGANISATION, "lives in": "city town country place"}
 # These may go unmatched: "Where does Theo go to school?" says no more than "Theo's school".
 _IDLE = frozenset(map(root, ("go", "get", "name", "called", "know", "please", "doing", "done", "ever")))
 
-_PREPOSITIONS = frozenset({"at", "for", "from", "in", "of", "on", "to", "with", "after"})
+_PREPOSITIONS = frozenset({"as", "at", "for", "from", "in", "of", "on", "to", "with", "after"})
+_TELLING = frozenset({"as", "on", "with"})
 _DOER_NOUN = re.compile(r"\w{3}[eo]rs?$")
 _VERB = re.compile(r"\w(?:[^su]s|ed)$")
 
@@ -36,15 +40,24 @@ def unmatched(words: Iterable[Word], known: frozenset[str] = frozenset()) -> lis
     return [word for word in words if word.root not in known and word.root not in _IDLE]
 
 
-def asking_for(predicate: str, words: Sequence[Word]) -> tuple[str, list[Word]] | None:
+def asking_for(inquiry: Inquiry, predicate: str, words: Sequence[Word]) -> tuple[str, list[Word]] | None:
     """The spelling of the predicate that the words use, and those words. Its last word is enough."""
     options = [
         (spelling, used)
         for spelling in spellings(predicate)
         if (used := [word for word in words if word.root in roots(spelling)])
         and (is_whole(spelling, used) or (spelling == predicate and root(content(spelling)[-1]) == used[-1].root))
+        and _agrees(inquiry, spelling, used[-1])
     ]
     return max(options, key=_closeness, default=None)
+
+
+def _agrees(inquiry: Inquiry, spelling: str, word: Word) -> bool:
+    """To work at, to work as and to work on are three relations, and `born on` is no answer to "where"."""
+    last, following = spelling.split()[-1], "".join(WORD.findall(inquiry.text[word.end :].lower())[:1])
+    if last in _TELLING:
+        return last in WORD.findall(inquiry.text.lower()) or (last == "on" and inquiry.wants is Wants.WHEN)
+    return not (last in _PREPOSITIONS and following in _TELLING and not (inquiry.weekday or inquiry.period))
 
 
 def _closeness(option: tuple[str, list[Word]]) -> tuple[int, int]:
@@ -84,11 +97,17 @@ def named_acts(inquiry: Inquiry, name: Sequence[Word], relation: Sequence[Word])
 def is_owner(inquiry: Inquiry, name: Sequence[Word]) -> bool:
     """As in "Ada's hobbies" and "the hobbies of Ada"."""
     before, after = inquiry.text[: name[0].start], inquiry.text[name[-1].end :]
-    return after[:1] in ("'", "’") or bool(re.search(r"\bof (?:the )?$", before))
+    return (
+        after[:1] in ("'", "’") or name[0].text.lower() in ("our", "my") or bool(re.search(r"\bof (?:the )?$", before))
+    )
 
 
 def is_a(kind: str, noun: str) -> bool:
     return root(noun) in roots(f"{kind} {_ALSO_CALLED.get(kind, '')}")
+
+
+def gives_a(predicate: str, noun: str) -> bool:
+    return is_a(_KIND_OF_VALUE.get(predicate, ""), noun)
 
 
 def kind_asked(inquiry: Inquiry, words: Sequence[Word]) -> Word | None:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
 from garner.index.database import as_json, column
+from garner.knowledge.findings import HOUSEHOLD, TEAM
 from garner.knowledge.library import Library
 from garner.knowledge.names import note_in, note_key
 from garner.recall.compiled import naming
-from garner.recall.compiled.inquiry import Inquiry
+from garner.recall.compiled.inquiry import Inquiry, Word
 from garner.recall.compiled.naming import Named
 from garner.recall.compiled.topic import Reach, Topic
 from garner.rules.constitution import Actor
@@ -23,6 +25,8 @@ _NAMES = "SELECT key FROM names WHERE private <= ?1 UNION SELECT subject FROM fa
 _VALUES = "SELECT DISTINCT object AS key FROM facts WHERE private <= ?1 AND object IS NOT NULL"
 # Most names share no letters with a question, and stemming them all would be slow.
 _OPENING = "SELECT DISTINCT name.key FROM ({}) name, json_each(?2) j WHERE instr(' ' || name.key, ' ' || j.value)"
+_GROUPS = "SELECT target FROM names WHERE private <= ? AND kind IN (?, ?)"
+_SPEAKER = re.compile(r"\b(?:(?P<we>our|we)|my|I)\b", re.IGNORECASE)
 
 
 class Shelf:
@@ -34,10 +38,22 @@ class Shelf:
         groups = naming.grouped(self._matches(inquiry, _NAMES))
         taken = {one.topic for group in groups for one in group}
         values = [one for one in self._matches(inquiry, _VALUES) if one.is_whole and one.topic not in taken]
-        return naming.bounded(groups + naming.grouped(values))
+        return naming.bounded(groups + naming.grouped(values) + self._speakers(inquiry))
 
     def about_note(self, space: str, path: str) -> list[Topic]:
         return [reach.topic(note_key(path)) for reach in self._reaches if reach.library.space.name == space]
+
+    def _speakers(self, inquiry: Inquiry) -> list[list[Named]]:
+        """ "We" are a space's only household or team, and "I" am the subject called "me"."""
+        if not (found := _SPEAKER.search(inquiry.text)):
+            return []
+        word, group = Word(found[0], found.start()), []
+        for reach in self._reaches:
+            db, sees_private = reach.library.space.db, reach.library.actor.sees_private
+            ours = {reach.topic(key) for key in column(db, _GROUPS, sees_private, HOUSEHOLD, TEAM)}
+            topics = ours if found["we"] else set(filter(None, map(reach.find, ("me", "I"))))
+            group += [Named(topic, (word,), True) for topic in topics if len(topics) == 1]
+        return [group]
 
     def _matches(self, inquiry: Inquiry, query: str) -> list[Named]:
         matcher, found = naming.Matcher(inquiry), []

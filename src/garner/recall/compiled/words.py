@@ -9,7 +9,8 @@ from garner.recall.vocabulary import IRREGULAR_FORMS, STOP_WORDS
 
 WORD = re.compile(r"[^\W_]+(?:\+\+|#)?")
 
-_BASE_FORMS = {form: forms[0] for forms in IRREGULAR_FORMS for form in forms} | {"kid": "child", "kids": "child"}
+_FORMS = (*IRREGULAR_FORMS, ["child", "kid", "kids"], ["go", "goes", "went"], ["take", "took", "taken"])
+_BASE_FORMS = {form: forms[0] for forms in _FORMS for form in forms}
 _DOER_ENDING = re.compile(r"(?<=\w{4})(?:ori|or|er|e)$|(?<=own)er$")
 
 
