@@ -24,12 +24,12 @@ _UNKNOWN_KIND = f"Garner reads only these kinds of file: {formats.SUFFIXES}, .md
 
 class _Entry(Struct, frozen=True):
     path: Path
-    unread: Unread | None = None
+    kind: formats.Format | Unread
 
     @property
     def size(self) -> int:
         with suppress(OSError):
-            return 0 if self.unread else self.path.stat().st_size
+            return 0 if isinstance(self.kind, Unread) else self.path.stat().st_size
         return 0
 
 
@@ -45,7 +45,10 @@ def read_all(places: Sequence[str], vault: Path | None, name: str | None, progre
 
     for entry in entries:
         shown = one_line(entry.path)
-        yield from [(shown, entry.unread)] if entry.unread else _guarded(shown, _read(entry.path, report))
+        if isinstance(entry.kind, Unread):
+            yield shown, entry.kind
+        else:
+            yield from _guarded(shown, _read(entry.path, entry.kind, report))
         done += entry.size
         report(0)
 
@@ -65,10 +68,10 @@ def _download(url: str, name: str) -> Iterator[Evidence | Unread]:
     yield from formats.CALENDAR.read(source)
 
 
-def _read(path: Path, report: Callable[[int], None]) -> Iterator[Evidence | Unread]:
+def _read(path: Path, kind: formats.Format, report: Callable[[int], None]) -> Iterator[Evidence | Unread]:
     with path.open("rb") as file:
         source = Input(file, one_line(path.name), date.fromtimestamp(path.stat().st_mtime).isoformat())
-        for found in format.read(source) if (format := formats.format_of(path)) else ():
+        for found in kind.read(source):
             yield found
             report(file.tell())
 
@@ -79,12 +82,12 @@ def _entries(path: Path, vault: Path | None, named: bool = True) -> Iterator[_En
         if cause := _passed_over(path, vault, named):
             yield _Entry(path, Unread(cause, is_fault=named))
         elif not path.is_dir():
-            yield _Entry(path)
-        elif children := sorted(path.iterdir()):
-            for child in children:
-                yield from _entries(child, vault, named=False)
-        elif named:
+            yield _Entry(path, (path.is_file() and formats.format_of(path)) or Unread(_UNKNOWN_KIND, is_fault=named))
+        elif named and all(child.name.startswith(".") for child in path.iterdir()):
             yield _Entry(path, Unread("the folder is empty. If it is on another disk, mount that."))
+        else:
+            for child in sorted(path.iterdir()):
+                yield from _entries(child, vault, named=False)
     except OSError as error:
         yield _Entry(path, Unread(cause_of(error)))
 
@@ -99,8 +102,6 @@ def _passed_over(path: Path, vault: Path | None, named: bool) -> str | None:
         return "it is a note of this vault, and needs no importing. `garner adopt` vets it."
     if not named and path.name.startswith(".") and not formats.is_maildir(path):
         return "it is hidden."
-    if path.is_dir():
-        if not named and path.name == "tmp" and formats.is_maildir(path.parent):
-            return "it holds mail that is still being delivered." if any(path.iterdir()) else None
-        return "it is a link to a folder. Name it to import it." if path.is_symlink() and not named else None
-    return None if path.is_file() and formats.format_of(path) else _UNKNOWN_KIND
+    if not named and path.is_symlink() and path.is_dir():
+        return "it is a link to a folder. Name it to import it."
+    return None

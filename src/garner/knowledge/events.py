@@ -24,7 +24,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.schedule import Occurrence, Schedule, Sitting
 from garner.knowledge.titles import Title, read_title
 
-MAX_OCCURRENCES = 200
+MAX_OCCURRENCES = 750
 MAX_ATTENDEES = 25  # a longer list is an audience, and says little of anyone on it
 
 
@@ -57,8 +57,8 @@ def _usual_title(usual: Sitting, is_person: Callable[[str], bool]) -> Title:
 
 
 def _nearest(occurrences: list[Occurrence], horizon: date) -> list[Occurrence]:
-    # From the first of the month, so that the choice doesn't change with every day.
-    present = min(date.today().replace(day=1), horizon)
+    # From the middle of this year, so that machines agree whichever day each read it. A daily event spans the year.
+    present = min(date(date.today().year, 7, 1), horizon)
     nearest = sorted(occurrences, key=lambda one: abs(date.fromisoformat(one.sitting.day) - present))
     return sorted(nearest[:MAX_OCCURRENCES], key=lambda one: one.sitting.start)
 

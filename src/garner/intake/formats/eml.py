@@ -2,11 +2,12 @@
 
 import codecs
 import email
-import email.policy
 import re
 from collections.abc import Iterator
+from email.errors import MissingHeaderBodySeparatorDefect
 from email.headerregistry import HeaderRegistry
 from email.message import Message
+from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 
 import webencodings
@@ -24,7 +25,15 @@ _AS_TEXT = HeaderRegistry(use_default_map=False)
 _HEADER_END = re.compile(rb"\n\r?\n")
 _SPACED_NAME = re.compile(rb"^([\w-]{1,60})[ \t]+:", re.MULTILINE)  # obsolete, and `email` takes it for the body
 _ESCAPED_FROM = re.compile(r"^>(?=From )", re.MULTILINE)
-_YEARS = range(1970, 2200)
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+_YEARS = range(1960, 2200)
+
+
+class _AsWritten(Compat32):
+    """The newer policies reject boundaries that real programs write, and raise on odd headers."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return " ".join(value[:_MAX_HEADER].split())
 
 
 def read(source: Input) -> Iterator[Evidence]:
@@ -42,7 +51,7 @@ def mail(source: Input, data: bytes) -> Evidence:
         "To": _listed(_people(message, "to")),
         "Cc": _listed(_people(message, "cc")),
         "Date": sent[0] if sent else "",
-        "Attached": ", ".join(one_line(part.get_filename()) for part in parts if part.get_filename()),
+        "Attached": ", ".join(filter(None, map(_attachment, parts))),
     }
     lines = [f"{label}: {value}" for label, value in heading.items() if value]
     name, address = senders[0] if senders else ("", "")
@@ -65,14 +74,12 @@ def _parse(data: bytes) -> Message:
         raise InputError(f"it is over the limit of {MAX_MAIL_MB} MB for a mail. Remove its attachments.")
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     end = found.start() if (found := _HEADER_END.search(data)) else len(data)
-    message = email.message_from_bytes(_SPACED_NAME.sub(rb"\1:", data[:end]) + data[end:], policy=email.policy.default)
+    message = email.message_from_bytes(_SPACED_NAME.sub(rb"\1:", data[:end]) + data[end:], policy=_AsWritten())
     if not any(name in message for name in ("from", "subject", "to")):
         raise InputError("it has no From, To or Subject header, or a broken line above them. Save the mail again.")
+    if any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in message.defects):
+        raise InputError("one of its header lines is broken, or no blank line ends them. Save the mail again.")
     return message
-
-
-def _raw(message: Message, name: str) -> list[str]:
-    return [" ".join(value[:_MAX_HEADER].split()) for key, value in message.raw_items() if key.lower() == name]
 
 
 def _decoded(value: str) -> str:
@@ -80,13 +87,15 @@ def _decoded(value: str) -> str:
 
 
 def _header(message: Message, name: str) -> str:
-    return _decoded(next(iter(_raw(message, name)), ""))
+    return _decoded(message.get(name, ""))
 
 
 def _people(message: Message, name: str) -> list[tuple[str, str]]:
     """Names and addresses. A name is decoded after the split, so that it can't pass for an address."""
-    people = [(_decoded(shown), _decoded(address)) for shown, address in getaddresses(_raw(message, name))]
-    if (valid := [person for person in people if "@" in person[1]]) or not (written := _header(message, name)):
+    people = [(_decoded(shown), _decoded(address)) for shown, address in getaddresses(message.get_all(name, []))]
+    if (valid := [person for person in people if _ADDRESS.fullmatch(person[1])]) or not (
+        written := _header(message, name)
+    ):
         return valid
     return [(written, "")]
 
@@ -96,8 +105,8 @@ def _listed(people: list[tuple[str, str]]) -> str:
 
 
 def _sent(message: Message) -> tuple[str, str] | None:
-    stamps = [(value, "mail sent") for value in _raw(message, "date")]
-    stamps += [(value.rpartition(";")[2], "mail received") for value in _raw(message, "received")]
+    stamps = [(value, "mail sent") for value in message.get_all("date", [])]
+    stamps += [(value.rpartition(";")[2], "mail received") for value in message.get_all("received", [])]
     for stamp, date_from in stamps:
         try:
             day = parsedate_to_datetime(stamp).date()
@@ -119,6 +128,11 @@ def _leaves(part: Message) -> Iterator[Message]:
         branches = [next(written, [])] if any(_is_body(leaf) for leaves in branches for leaf in leaves) else branches
     for leaves in branches:
         yield from leaves
+
+
+def _attachment(part: Message) -> str:
+    """Its name, or else its type, so that no part goes unread in silence."""
+    return _decoded(part.get_filename("") or ("" if _is_body(part) else part.get_content_type()))
 
 
 def _is_body(part: Message) -> bool:

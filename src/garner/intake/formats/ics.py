@@ -25,6 +25,7 @@ from garner.intake.formats.common import (
 from garner.intake.formats.html import visible_text
 from garner.intake.formats.ics_schedule import every, first, schedule_of, stamp_of, text_of
 from garner.knowledge.event_text import event_text
+from garner.rules.secrets import redact
 
 MAX_CALENDAR_MB = 25
 
@@ -39,7 +40,8 @@ def read(source: Input) -> Iterator[Evidence | Unread]:
         name = (text_of(calendar, "X-WR-CALNAME") or text_of(calendar, "NAME")).casefold()
         for series, events in _by_series(calendar, name):
             make = partial(_event, source, calendar, name or PurePath(source.name).stem.casefold(), series, events)
-            yield attempt(f'event "{text_of(events[0], "SUMMARY")[:80]}"', make, series)
+            title = redact(text_of(events[0], "SUMMARY"))[:80]
+            yield attempt(f'event "{title}"' if title else "an event with no title", make, series)
     held = {part.name for calendar in calendars for part in calendar.walk()}
     if others := [words for name, words in _NOT_EVENTS.items() if name in held]:
         yield Unread(f"only events are read, and not its {' or '.join(others)}.", is_fault=False)
@@ -53,6 +55,7 @@ def _parse(text: str) -> list[Component]:
         raise InputError("it is no calendar, since no line is BEGIN:VCALENDAR. Export it again as iCalendar.")
     if begun != ended:
         raise InputError("it lacks an END line, so it may be cut off. Export it again.")
+    text = re.sub(r"(?m)^RRULE:.*", lambda line: line[0].replace(" ", ""), text)  # Exchange writes "MO, TU"
     tzp.use_default()  # forgets the zones that earlier files defined
     with warnings.catch_warnings(action="ignore"):
         calendars: list[Component] = list(Calendar.from_ical(text, multiple=True))
@@ -75,12 +78,16 @@ def _by_series(calendar: Component, name: str) -> Iterator[tuple[str | None, lis
         overrides = [event for event in events if "RECURRENCE-ID" in event]
         masters = [event for event in events if "RECURRENCE-ID" not in event]
         if not masters:  # an invitation to some occurrences must not replace the whole series
-            yield from ((fingerprint(series, str(first(one, "RECURRENCE-ID"))), [one]) for one in overrides)
+            yield from ((fingerprint(series, _replaced(one)), [one]) for one in overrides)
             continue
         *others, latest = masters
         yield series, [latest, *overrides]
         # Sharing a version as well as a UID, these are no edits of one event but several events.
         yield from ((None, [event]) for event in others if _version([event]) == _version([latest]))
+
+
+def _replaced(override: Component) -> str:
+    return repr(first(override, "RECURRENCE-ID").to_ical())
 
 
 def _version(events: list[Component]) -> str:

@@ -69,7 +69,7 @@ def schedule_of(calendar: Component, events: list[Component]) -> Schedule:
         usual,
         clock.name,
         [_rule(rule, clock, usual.start) for rule in every(event, "RRULE")],
-        _dates(event, "RDATE", clock),
+        [start for start in _dates(event, "RDATE", clock) if start != usual.start],
         _dates(event, "EXDATE", clock),
         {clock.show(first(one, "RECURRENCE-ID").dt): _sitting(one, clock, usual.title) for one in overrides},
         max(map(stamp_of, events))[:10],
@@ -79,9 +79,9 @@ def schedule_of(calendar: Component, events: list[Component]) -> Schedule:
 def _check(event: Component) -> None:
     """A broken line about anything else is let go. One about its times would give wrong days."""
     for name, problem in event.errors:
-        if name := name or next(iter(_NAMES_TIMING.findall(problem)), None):
-            if name in _TIMING and not problem.endswith("Got: ''"):
-                raise InputError(f"its {name} is invalid ({one_line(problem)[:100]}). Mend it, and export it again.")
+        name = name or next(iter(_NAMES_TIMING.findall(problem)), None)
+        if name in _TIMING and not problem.endswith("Got: ''"):  # an empty value says nothing wrong
+            raise InputError(f"its {name} is invalid ({one_line(problem)[:100]}). Mend it, and export it again.")
     if "EXRULE" in event:
         raise InputError("it uses EXRULE, which iCalendar has withdrawn. Export it from a newer program.")
 
@@ -142,7 +142,10 @@ def _name(person: Any) -> str:
 
 def _dates(event: Component, name: str, clock: _Clock) -> list[str]:
     moments = [one.dt for line in every(event, name) if str(line) for one in line.dts]
-    return sorted({clock.show(moment[0] if isinstance(moment, tuple) else moment) for moment in moments})
+    starts = [moment[0] if isinstance(moment, tuple) else moment for moment in moments]
+    if not all(isinstance(start, date) for start in starts):
+        raise InputError(f"its {name} has a time without a day. Mend it, and export it again.")
+    return sorted(set(map(clock.show, starts)))
 
 
 def _rule(stated: Any, clock: _Clock, start: str) -> str:

@@ -5,7 +5,8 @@ import re
 _FORWARD_SUBJECT = re.compile(r"\[?(?:fwd?|wg|tr|rv|enc|vs)\s?:", re.IGNORECASE)
 _FORWARD = re.compile(r"[-\s>]{0,40}(?:begin )?forwarded message", re.IGNORECASE)
 _ORIGINAL = re.compile(
-    r"\s{0,8}-{2,40} ?(?:original message|reply message|ursprüngliche nachricht|message d'origine|mensaje original)",
+    r"\s{0,8}-{2,40} ?(?:original message|reply message|ursprüngliche nachricht|message d'origine|mensaje original"
+    r"|On .{1,200} wrote:$)",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\*?(?:from|von|de|van|da|från|fra|от) ?:", re.IGNORECASE)

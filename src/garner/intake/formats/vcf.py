@@ -26,6 +26,7 @@ _PREDICATES = {
     "RELATED": "related to", "X-ABRELATEDNAMES": "related to", "X-ABDATE": "date",
 }  # fmt: skip
 _WANTED = {*_PREDICATES, "FN", "N", "NOTE", "REV", "KIND", "CLASS", "X-ABLABEL", "X-ABSHOWAS"}
+_FURTHER = {"employer": "also works at", "lives in": "also lives in"}  # a second doesn't contradict the first
 _LABELS = ("home", "work", "cell", "fax", "pager")
 _NAME = re.compile(r"(?:[\w-]+\.)?([\w-]+)[;:]")
 _DAY = re.compile(r"(\d{4}|-)-?(\d\d)-?(\d\d)(?:T.*)?")
@@ -90,6 +91,9 @@ def _contact(source: Input, lines: list[str]) -> Evidence:
     said = {name: one_line(field.text) for name, field in first.items()}
     facts = list(dict.fromkeys(_facts(fields)))
     values = {predicate: value for predicate, _, value in reversed(facts)}
+    facts = [
+        (_FURTHER.get(what, what) if value != values[what] else what, label, value) for what, label, value in facts
+    ]
     family, given, *_ = [*first["N"].parts(";"), ""] if "N" in first else ("", "")
     plain = f"{given} {family}".strip()
     name = said.get("FN") or plain or values.get("employer") or values.get("email") or values.get("phone")
@@ -146,9 +150,8 @@ def _said_by(field: _Field, predicate: str, label: str) -> list[tuple[str, str, 
         case "date":
             return [(label or predicate, "", _day(value))]
         case "related to":
-            relation = label or next(
-                (word for word in field.types if word.isalpha() and word not in ("text", "uri")), ""
-            )
+            kinds = (word for word in field.types if word.isalpha() and word not in ("text", "uri"))
+            relation = label or next(kinds, "")
             return [(relation or predicate, "", "" if value.startswith("urn:") else value)]
     return [(predicate, label, value)]
 
