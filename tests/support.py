@@ -1,12 +1,17 @@
 """What tests of every package share."""
 
 import os
+import select
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from garner import Actor, Brain, Role
+from garner.errors import NotFoundError
 
 CONTRACT = "---\ntype: permanent\nsummary: It is settled this way.\nsource: the manual\n---\n"
 
@@ -73,3 +78,40 @@ def found(brain, query, **options):
 
 def citable(brain, path):
     return "\n".join(part.text for part in brain.read(path).parts)
+
+
+def claims(brain, name, **options):
+    """What a page serves, as lines. Empty if there is no page."""
+    try:
+        page = brain.page(name, **options)
+    except NotFoundError:
+        return []
+    return [f"{c.predicate}: {c.value}" + f" ({c.detail})" * bool(c.detail) + " ?" * c.contested for c in page.claims]
+
+
+def stored(vault):
+    """The bytes of every file in `_garner/`."""
+    return {file: file.read_bytes() for file in (vault.path / "_garner").rglob("*") if file.is_file()}
+
+
+def at_a_terminal(vault, arguments, dialogue):
+    """Types each answer once its prompt has appeared, and returns all that was shown."""
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "garner", *arguments]
+    with subprocess.Popen(command, cwd=vault.path, stdin=theirs, stdout=theirs, stderr=theirs, env=offline) as process:
+        shown, seen, deadline = b"", 0, time.monotonic() + 60
+        while process.poll() is None or select.select([ours], [], [], 0)[0]:
+            if time.monotonic() > deadline:
+                process.kill()
+            if select.select([ours], [], [], 0.05)[0]:
+                shown += os.read(ours, 4096)
+            if dialogue and dialogue[0][0].encode() in shown[seen:]:
+                seen = len(shown)
+                time.sleep(0.1)  # a terminal drops what is typed as it switches to single keys
+                os.write(ours, dialogue.pop(0)[1].encode())
+    os.close(ours)
+    os.close(theirs)
+    assert (process.returncode, dialogue) == (0, []), shown.decode()
+    return shown.decode()

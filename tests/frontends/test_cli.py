@@ -1,10 +1,5 @@
-import os
-import select
-import subprocess
-import sys
-
 import pytest
-from support import CONTRACT
+from support import CONTRACT, at_a_terminal
 
 
 def test_a_first_day(bare_vault, garner):
@@ -69,35 +64,20 @@ def test_text_stays_text(vault, garner):
     assert vault.read(garner("capture", "- [ ] call --as is", json=True)["path"]).endswith("\n- [ ] call --as is\n")
 
 
-def at_a_terminal(vault, arguments, dialogue):
-    """Types each answer once its prompt has appeared, and returns all that was shown."""
-    pty = pytest.importorskip("pty")
-    ours, theirs = pty.openpty()
-    offline = {**os.environ, "HF_HUB_OFFLINE": "1"}
-    command = [sys.executable, "-m", "garner", *arguments]
-    with subprocess.Popen(command, cwd=vault.path, stdin=theirs, stdout=theirs, stderr=theirs, env=offline) as process:
-        shown, seen = b"", 0
-        while process.poll() is None or select.select([ours], [], [], 0)[0]:
-            if select.select([ours], [], [], 0.05)[0]:
-                shown += os.read(ours, 4096)
-            if dialogue and dialogue[0][0].encode() in shown[seen:]:
-                seen = len(shown)
-                os.write(ours, dialogue.pop(0)[1].encode() + b"\n")
-    os.close(ours)
-    os.close(theirs)
-    assert (process.returncode, dialogue) == (0, []), shown.decode()
-    return shown.decode()
-
-
 def test_init_and_promote_ask_at_a_terminal(bare_vault):
     for path in ("Craft/Firing.md", "Inbox/Idea.md", "Work/Plan.md"):
         bare_vault.write(path, f"The kiln shelves, in {path}")
 
-    shown = at_a_terminal(bare_vault, ["init"], [("Adopt which?", "9"), ("from 1 to 3", "1")])
+    shown = at_a_terminal(bare_vault, ["init"], [("Adopt which?", "9\n"), ("from 1 to 3", "1\n")])
     assert "a capture folder, never cited" in shown and "Adopted 1 note" in shown
 
-    dialogue = [("Type", "decision"), ("Summary", "kiln"), ("concludes", "We buy new shelves."), ("Source", "Ada")]
-    dialogue += [("Link it to Craft/Firing.md?", "y"), ("File it in [Craft]", ""), ("Name", "Shelves")]
+    dialogue = [
+        ("Type", "decision\n"),
+        ("Summary", "kiln\n"),
+        ("concludes", "We buy new shelves.\n"),
+        ("Source", "Ada\n"),
+    ]
+    dialogue += [("Link it to Craft/Firing.md?", "y\n"), ("File it in [Craft]", "\n"), ("Name", "Shelves\n")]
     at_a_terminal(bare_vault, ["promote", "Inbox/Idea.md"], dialogue)
     with bare_vault.open() as brain:
         note = brain.read("Craft/Shelves.md")

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from garner.cli.output import Session, command, count, say, say_undo
-from garner.index.prose import plain
-from garner.recall.citation import place, receipt
+from garner.recall.citation import place, receipt, words
 
 if TYPE_CHECKING:
     from garner.knowledge.history import History, RolledBack
@@ -53,9 +52,8 @@ def _show_index(entries: list[PageEntry]) -> None:
     width = min(_NAME_WIDTH, max(len(entry.name) for entry in entries))
     for entry in entries:
         what = entry.kind if entry.type == "entity" and entry.kind else entry.type
-        say(
-            f"{entry.name:{width}}  {what:14}  {entry.salience:7}  {count(entry.claims, 'claim') * bool(entry.claims)}".rstrip()
-        )
+        claims = count(entry.claims, "claim") if entry.claims else ""
+        say(f"{entry.name:{width}}  {what:14}  {entry.salience:7}  {claims}".rstrip())
 
 
 class _Sources:
@@ -77,11 +75,11 @@ def _show_page(shown: Page) -> None:
     if shown.aliases:
         say(f"Also: {', '.join(shown.aliases)}", dim=True)
     if shown.lead:
-        say(f"\n{plain(shown.lead.text)} {sources.mark(shown.lead)}")
+        say(f"\n{words(shown.lead)} {sources.mark(shown.lead)}")
     _section("Now", [f"{_claim(claim)} {sources.mark(*claim.evidence)}" for claim in shown.claims])
     _section("On other pages", [f"{c.subject} · {_claim(c)} {sources.mark(*c.evidence)}" for c in shown.incoming])
     _section("Timeline", [f"{entry.date}  {entry.text} {sources.mark(entry.evidence)}" for entry in shown.timeline])
-    _section("Mentions", [f"{hit.date}  {plain(hit.text)} {sources.mark(hit)}" for hit in shown.mentions])
+    _section("Mentions", [f"{hit.date}  {words(hit)} {sources.mark(hit)}" for hit in shown.mentions])
     _section("Related", [", ".join(shown.links)] if shown.links else [])
     _section("Sources", [f"[{n}] {where} · {receipt(hit)}" for where, (n, hit) in sources.cited.items()], dim=True)
     if shown.cards:
@@ -114,7 +112,6 @@ def _show_history(history: History) -> None:
 
 
 def _show_rolled_back(result: RolledBack) -> None:
-    say(
-        f"{result.name} serves revision {result.revision}, as far as its evidence still exists, until you next decide on it."
-    )
+    say(f"{result.name} serves revision {result.revision} until your next decision on it.")
+    say("A claim whose evidence has gone since stays out.")
     say_undo(result.id)

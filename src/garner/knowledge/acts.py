@@ -83,7 +83,7 @@ def effects(library: Library) -> dict[str, Effect]:
         end_pins(change, library.dossier(library.entities.get(name_key(offered["subject"]))))
         if edit is not None:
             said = Assertion(offered["subject"], offered["predicate"], edit, offered.get("since"), offered.get("until"))
-            _assert(library, change, said, private=False)
+            _assert(library, change, said, private=any(map(library.is_private_source, card.evidence)))
 
     def on_duplicate(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
         if outcome is Outcome.APPROVED:

@@ -82,7 +82,8 @@ def _unrecorded(library: Library, dossier: Dossier) -> bytes | None:
     if not (revision.claims or earlier) or any(old.revision == revision.revision for old in earlier):
         return None
     claims = tuple(replace(claim, value=redact(claim.value)) for claim in revision.claims)
-    return msgspec.json.encode(replace(revision, number=earlier[-1].number + 1 if earlier else 1, claims=claims))
+    body = msgspec.json.encode(replace(revision, number=earlier[-1].number + 1 if earlier else 1, claims=claims))
+    return None if library.forgotten.condemns(Revision.kind, body) else body
 
 
 def _record(space: Space, actor: Actor) -> int:

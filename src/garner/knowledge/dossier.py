@@ -61,7 +61,7 @@ class Dossier(Struct):
         name = self.entity.name
         return Revision(
             subject=name,
-            revision=digest(name, self.type, *content),
+            revision=digest(name_key(name), self.type, *content),
             type=self.type,
             day=self.day,
             inputs=inputs,

@@ -9,6 +9,7 @@ from garner.errors import NotFoundError
 from garner.index import documents
 from garner.index.database import as_json, column
 from garner.index.documents import Document
+from garner.index.forgotten import Forgotten
 from garner.index.space import Space
 from garner.knowledge import gathering, predicates, tables
 from garner.knowledge.claims import Claim, Valued
@@ -20,7 +21,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.page import CitedClaim
 from garner.knowledge.rulings import Rulings
 from garner.review.cards import Decision
-from garner.rules.constitution import APPROVED, Actor, Sensitive
+from garner.rules.constitution import APPROVED, Actor, Sensitive, Tier
 from garner.rules.receipt import Hit
 from garner.rules.sensitive import classify
 
@@ -36,6 +37,7 @@ class Library:
         self.day = day.isoformat()
         self.tiers = actor.citable_tiers
         self.entities = Entities(space.db, actor.sees_private)
+        self.forgotten = Forgotten(space.db)
         self._dossiers: dict[str, Dossier] = {}
         self._documents: dict[str, Document | None] = {}
 
@@ -126,6 +128,9 @@ class Library:
         if path not in self._documents:
             self._documents[path] = next(iter(documents.by_path(self.space.db, path, self.tiers).values()), None)
         return self._documents[path]
+
+    def is_private_source(self, hit: Hit) -> bool:
+        return bool(documents.by_path(self.space.db, hit.path, (Tier.PRIVATE, Tier.PRIVATE_WAITING)))
 
     def cite(self, fact: Fact) -> Hit | None:
         """None only if another process has just removed its evidence."""

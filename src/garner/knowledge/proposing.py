@@ -8,7 +8,6 @@ from msgspec import Struct
 from garner.errors import InputError, NotFoundError, RefusedError
 from garner.index import documents, evidence, log
 from garner.index.database import column
-from garner.index.forgotten import Forgotten
 from garner.index.lookup import named, resolver_within
 from garner.index.projection import Gatekeeper
 from garner.knowledge import predicates, questions, spans, statements, tables
@@ -68,7 +67,7 @@ def propose(library: Library, said: Assertion, source: str, quote: str, why: str
 def _quoted(library: Library, given: str, quote: str) -> tuple[str, spans.Span]:
     """One error for every failure, so that proposing can't be used to probe what is hidden."""
     space = library.space
-    if len(quote.encode()) < _SHORTEST_QUOTE or redact(quote) != quote or Forgotten(space.db).named_in(quote):
+    if len(quote.encode()) < _SHORTEST_QUOTE or redact(quote) != quote or library.forgotten.named_in(quote):
         raise InputError("Quote the whole phrase that says so, and leave out secrets and anything forgotten.")
     is_exact = evidence.ref_in(given) or column(
         space.db, "SELECT 1 FROM documents WHERE path = ? AND tier = 'shared'", given

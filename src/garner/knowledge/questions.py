@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import msgspec
-from msgspec.structs import replace
 
 from garner.index import documents
 from garner.index.projection import Gatekeeper
@@ -140,7 +139,7 @@ def _proposal(library: Library, dossier: Dossier, proposal: Proposal, at: str) -
     ]
     dates = "".join(f" {word} {day}" for word, day in (("from", proposal.since), ("until", proposal.until)) if day)
     doubt = "" if name_key(proposal.value) in name_key(span.text) else " The value itself is not in the quote."
-    change = msgspec.to_builtins(replace(proposal, subject=name)) | {
+    change = msgspec.to_builtins(proposal) | {
         "key": predicate,
         "replaces": [v.fact.id for v in ended],
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from garner.index import evidence, files
-from garner.index.gate import Override, unvetted_blocks
+from garner.index.gate import Override, keywords, property_values, unvetted_blocks
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Kind
@@ -20,7 +20,7 @@ class Span(Struct, frozen=True):
 
 
 def find(space: Space, gatekeeper: Gatekeeper, source: str, quote: str) -> Span | None:
-    """Spacing may differ, and nothing else. Evidence that the owner turned away has no spans."""
+    """Spacing may differ, and nothing else. What the owner turned away has no spans, nor has a compiled page."""
     citable: Sequence[Block] = ()
     unvetted: Sequence[Block] = ()
     private = False
@@ -32,7 +32,8 @@ def find(space: Space, gatekeeper: Gatekeeper, source: str, quote: str) -> Span 
             private = judged.item.private
     elif file := files.load(space.db, source):
         verdict = gatekeeper.verdict(file)
-        if Override.DEMOTED not in verdict.overrides:
+        is_exported_page = "page" in keywords(property_values(file.note.blocks).get("garner", ()))
+        if Override.DEMOTED not in verdict.overrides and not is_exported_page:
             citable, unvetted, private = verdict.citable, unvetted_blocks(verdict), verdict.private
     pattern = re.compile(r"\s+".join(map(re.escape, quote.split())))
     for vetted, blocks in ((True, citable), (False, unvetted)):

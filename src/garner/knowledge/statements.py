@@ -6,7 +6,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.errors import InputError, RefusedError
-from garner.index.forgotten import Forgotten
 from garner.knowledge.assertion import Assertion
 from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
@@ -38,11 +37,12 @@ def check(library: Library, said: Assertion) -> Checked:
         raise InputError(f"It would end on {said.until}, before it starts on {said.since}.")
     if any(redact(text) != text for text in (said.subject, said.predicate, said.value)):
         raise RefusedError("That looks like a key or a password. Keep it in a password manager; Garner keeps none.")
-    if Forgotten(library.space.db).named_in(said.sentence):
+    if library.forgotten.named_in(said.sentence):
         raise RefusedError("That names something that was forgotten. `garner forget --allow NAME` lifts that.")
     entity = library.entities.exactly(said.subject) or library.entities.get(name_key(said.subject))
-    if library.entities.is_named(entity.handle):
-        said = replace(said, subject=entity.name)
+    # Otherwise it stays as typed: the page's own name may be a private one.
+    if library.entities.handle(name_key(said.subject)) != entity.handle:
+        said = replace(said, subject=said.subject.removesuffix(".md"))
     return Checked(said, entity, classify(said.predicate, said.value, library.is_child(entity)))
 
 

@@ -39,7 +39,9 @@ CREATE TABLE links (
 CREATE INDEX links_by_key ON links (key);
 CREATE INDEX links_by_source ON links (source);
 -- Records in force about a subject: proposals, decisions, merges, pins and revisions.
-CREATE TABLE page_records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL, other TEXT, at TEXT) WITHOUT ROWID;
+CREATE TABLE page_records (
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL, other TEXT, at TEXT
+) WITHOUT ROWID;
 CREATE INDEX page_records_by_key ON page_records (key, kind);
 CREATE INDEX page_records_by_other ON page_records (other) WHERE other IS NOT NULL;
 CREATE INDEX merges ON page_records (id) WHERE kind = 'merge';

@@ -24,6 +24,8 @@ _UPCOMING = 3
 
 
 def page(library: Library, entity: Entity) -> Page:
+    if library.forgotten.named_in(entity.name):
+        raise NotFoundError("There is no page about that.")
     dossier = library.dossier(entity)
     sources = len({valued.fact.source for valued in dossier.values})
     salience = _salience(_mention_count(library, entity, sources), dossier.is_asserted)
@@ -34,6 +36,9 @@ def page(library: Library, entity: Entity) -> Page:
     timeline, sentences = _timeline(library, dossier, room), mentions.sentences(library, entity, room)
     shown = {(hit.path, hit.lines[0]) for claim in incoming for hit in claim.evidence}
     sentences = [hit for hit in sentences if (hit.path, hit.lines[0]) not in shown]
+    if forgotten := library.forgotten:
+        sentences = [hit for hit in sentences if not forgotten.named_in(f"{hit.title}\n{hit.text}")]
+        lead = None if lead and forgotten.named_in(f"{lead.title}\n{lead.text}") else lead
     if not (claims or incoming or lead or timeline or sentences):
         raise NotFoundError(f"There is no page about {entity.name}: nothing vetted says anything of it.")
     related = [*(claim.page for claim in claims), *(claim.subject for claim in incoming), *_linked(library, entity)]
@@ -69,7 +74,9 @@ def entries(library: Library, stubs: bool) -> list[PageEntry]:
         1 if stubs else PAGE_MENTIONS,
     )
     unnamed = (key for key in spoken_of if not library.entities.is_named(key))
-    for handle in {*rows, *map(library.entities.handle, unnamed)}:
+    known = (handle for handle, row in rows.items() if row[2] or library.entities.is_named(handle))
+    known = (handle for handle in known if len(library.entities.candidates(handle)) < 2 or rows[handle][2])
+    for handle in {*known, *map(library.entities.handle, unnamed)}:
         kind, claims, shows, asserted, sources = rows.get(handle, (PageType.ENTITY, 0, False, False, 0))
         entity = library.entities.get(handle)
         count = _mention_count(library, entity, sources)

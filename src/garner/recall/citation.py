@@ -26,6 +26,13 @@ def place(hit: Hit) -> str:
     return f"{hit.path}:{first}" if first == last else f"{hit.path}:{first}-{last}"
 
 
+def words(hit: Hit) -> str:
+    """Its text on one line, without Markdown's marks."""
+    from garner.index.prose import plain
+
+    return plain(hit.text)
+
+
 def receipt(cited: Hit | Reading) -> str:
     parts = [
         f"dated {cited.date} ({cited.date_from})",

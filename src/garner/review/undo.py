@@ -27,6 +27,8 @@ class Undone(Struct, frozen=True):
 def undo(space: Space, actor: Actor, given: str) -> Undone:
     change = Change(actor, Action.UNDO)
     event = _find(space, given.strip().lower())
+    if log.erased(space.db).intersection((*event.records, *event.supersedes)):
+        raise InputError("Part of this change was forgotten, so it can't be undone.")
     begun = list(log.in_force(space.db, event.records))
     if len(begun) < len(event.records) or _is_restored(space, event):
         raise StaleError(f"{event.action} {event.id} was already undone, or a later decision replaced it.")
