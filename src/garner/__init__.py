@@ -1,9 +1,9 @@
 """Garner: capture everything, cite only what was vetted."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+TYPE_CHECKING = False  # the program starts its scan before `typing` loads
 if TYPE_CHECKING:
+    from typing import Any
+
     from garner.brain import Brain as Brain
     from garner.errors import GarnerError as GarnerError
     from garner.recall.results import Answer as Answer
@@ -29,7 +29,9 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'garner' has no attribute {name!r}")
     return getattr(import_module(f"garner.{_HOMES[name]}"), name)

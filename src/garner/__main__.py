@@ -1,3 +1,59 @@
-from garner.cli import main
+"""The `garner` program. Start-up is most of a command's time, so it takes liberties that a library may not."""
 
-main()
+import contextlib
+import gc
+import os
+import sys
+
+from garner import forks
+
+# These run briefly and leave nothing for the interpreter to tidy.
+_BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture")
+# These begin by scanning the vault.
+_SCANNING = ("search", "ask", "read", "sync")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def main() -> None:
+    command = "".join(sys.argv[1:2])
+    if command not in _BRIEF:
+        _run()
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    forks.allow()
+    try:
+        with _scanning_ahead() if command in _SCANNING else contextlib.nullcontext():
+            _run()
+    except SystemExit as leaving:
+        _leave_at_once(leaving.code)
+        raise
+
+
+def _run() -> None:
+    from garner import cli
+
+    cli.main()
+
+
+def _scanning_ahead() -> contextlib.AbstractContextManager[None]:
+    """The vault is a guess, as the arguments are yet to be parsed. The scan of a wrong one goes unused."""
+    from garner.store import listing, tree
+
+    named = sys.argv[sys.argv.index("--vault") + 1] if "--vault" in sys.argv[:-1] else None
+    try:
+        return listing.scanning_ahead(tree.root_of(tree.chosen_vault(named)))
+    except OSError:
+        return contextlib.nullcontext()
+
+
+def _leave_at_once(code: object) -> None:
+    """Everything is closed by now, and unloading the modules would add a tenth to a search."""
+    if isinstance(code, int) and not (sys.gettrace() or sys.getprofile()):
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,5 @@
 """The one way in. The command line and the MCP server call nothing else."""
 
-import os
-from pathlib import Path
 from typing import Self
 
 from garner.facade.base import StrPath
@@ -15,7 +13,8 @@ from garner.facade.recall import Recall
 from garner.facade.upkeep import Upkeep
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
-from garner.store.folder import FolderStore, find_vault
+from garner.store.folder import FolderStore
+from garner.store.tree import chosen_vault
 
 OWNER = Actor()
 
@@ -44,4 +43,4 @@ class Brain(Recall, Vetting, Knowledge, Leaving, Export, Nightly, Imports, Cards
     @staticmethod
     def locate(vault: StrPath | None = None) -> StrPath:
         """The folder that `open` would use."""
-        return vault or os.environ.get("GARNER_VAULT") or find_vault(Path.cwd()) or Path.cwd()
+        return chosen_vault(vault)

@@ -1,20 +1,40 @@
 """The folder for all that is local to this machine. Nothing in it is ever synced."""
 
+from __future__ import annotations
+
 import hashlib
 import os
-from pathlib import Path
+import sys
+
+TYPE_CHECKING = False  # a scan starts from here, before `typing` and `pathlib` load
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 def home() -> Path:
-    if named := os.environ.get("GARNER_HOME"):
-        return Path(named).expanduser().absolute()
-    import platformdirs
+    from pathlib import Path
 
-    return platformdirs.user_data_path("garner", appauthor=False)
+    return Path(_home())
 
 
 def local_folder(identity: str) -> Path:
     """This machine's folder for one space. Indexes hold note text, so only the user may enter it."""
-    folder = home() / "spaces" / hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
+    from pathlib import Path
+
+    folder = Path(local_path(identity))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def local_path(identity: str) -> str:
+    return os.path.join(_home(), "spaces", hashlib.sha256(os.fsencode(identity)).hexdigest()[:16])
+
+
+def _home() -> str:
+    if named := os.environ.get("GARNER_HOME"):
+        return os.path.abspath(os.path.expanduser(named))
+    if sys.platform == "linux" and "XDG_DATA_HOME" not in os.environ:
+        return os.path.expanduser("~/.local/share/garner")  # as platformdirs would say, 4 ms later
+    import platformdirs
+
+    return platformdirs.user_data_dir("garner", appauthor=False)

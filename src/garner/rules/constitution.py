@@ -5,9 +5,9 @@ from enum import StrEnum
 from msgspec import Struct
 
 from garner.errors import RefusedError
+from garner.rules.layout import GARNER_FOLDER as GARNER_FOLDER
 
 FORMAT_VERSION = 1
-GARNER_FOLDER = "_garner"
 EVIDENCE_FOLDER = f"{GARNER_FOLDER}/evidence"  # of the paths that imports are cited by; no such folder exists
 POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
 

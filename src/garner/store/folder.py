@@ -8,15 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from garner.errors import GarnerError, IndexDamagedError, InputError, NotFoundError, StaleError, VaultError
 from garner.home import home, local_folder
 from garner.rules.constitution import FORMAT_VERSION, GARNER_FOLDER, POLICY_PATH
-from garner.store import disk, git, log_files, tree
+from garner.store import disk, git, listing, log_files, tree
 from garner.store.change import content_hash
 from garner.store.log_files import Position
-from garner.store.protocol import Authorship, Changes, Cursor, Event, FileWrite, Record, Segment
+from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
 from garner.store.writer import Writer
 
 _FORMAT_FILE = "format.json"
@@ -30,10 +31,11 @@ class _Format(Struct):
 class _Seen(Struct, frozen=True, array_like=True):
     """What a cursor holds."""
 
-    files: dict[str, int | str] = {}
+    files: Raw = Raw(msgspec.msgpack.encode({}))  # stamps by path, decoded only if they are needed
     log: dict[str, Position] = {}
     git_stamp: int = 0
     git_head: str = ""
+    listing: bytes = b""  # the id of the listing that has exactly these files, if all had settled
 
 
 @lru_cache(maxsize=4)
@@ -44,18 +46,18 @@ def _seen(cursor: Cursor | None) -> _Seen:
         raise IndexDamagedError("The index's place in the vault is unreadable.") from error
 
 
-def find_vault(start: Path) -> Path | None:
-    """The nearest folder, from this one up, that holds `_garner/`."""
-    return next((folder for folder in (start, *start.parents) if (folder / GARNER_FOLDER).is_dir()), None)
+@lru_cache(maxsize=2)
+def _stamps(cursor: Cursor | None) -> dict[str, tree.Stamp]:
+    return msgspec.msgpack.decode(_seen(cursor).files, type=dict[str, tree.Stamp])
 
 
 class FolderStore:
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = Path(os.path.expanduser(root)).resolve()
+        self.root = Path(tree.root_of(root))
         self._garner = self.root / GARNER_FOLDER
         if not self.root.is_dir():
             raise VaultError(f"{self.root} is not a folder. Check the path, and that its drive is mounted.")
-        if home().resolve().is_relative_to(self.root) and not _is_hidden(home().resolve().relative_to(self.root)):
+        if (local := home().resolve()).is_relative_to(self.root) and not _is_hidden(local.relative_to(self.root)):
             raise VaultError(
                 f"GARNER_HOME ({home()}) is inside the vault, where syncing would corrupt it. Move it out."
             )
@@ -96,21 +98,42 @@ class FolderStore:
         self.check()
         before = _seen(cursor)
         log, segments = self._read_log(before.log)
-        now = time.time_ns()
-        found = tree.scan(self.identity)
-        stamps = {path: tree.stamp(entry, now) for path, entry in found.items()}
-        git_stamp, git_head, recommitted = self._git_news(before, stamps)
-        known = before.files
-        changed = [
-            tree.describe(path, found[path])
-            for path, stamp in stamps.items()
-            if stamp != known.get(path) or stamp == tree.UNSETTLED or path in recommitted
-        ]
-        removed = list(known.keys() - stamps.keys())
-        if cursor and not (changed or removed or segments) and git_stamp == before.git_stamp:
+        repository = git.find_repository(self.root)
+        git_stamp = git.head_stamp(repository)
+        git_head, recommitted = before.git_head, set[str]()
+        listed = listing.Scan(self.identity)
+        if git_stamp == before.git_stamp and listed.id == before.listing:
+            after, changed, removed = replace(before, log=log), [], []
+        else:
+            stamps, known = listed.files(), _stamps(cursor)
+            if git_stamp != before.git_stamp:
+                git_head, recommitted = self._git_news(repository, before.git_head, stamps)
+            changed = [
+                self._describe(path, stamps)
+                for path, stamp in stamps.items()
+                if stamp != known.get(path) or stamp == tree.UNSETTLED or path in recommitted
+            ]
+            removed = [path for path in known if path not in stamps]
+            settled = b"" if tree.UNSETTLED in stamps.values() else listed.id
+            after = _Seen(Raw(msgspec.msgpack.encode(stamps)), log, git_stamp, git_head, settled)
+        if (
+            cursor
+            and not (changed or removed or segments)
+            and after.listing == before.listing
+            and git_stamp == before.git_stamp
+        ):
             return Changes(cursor)
         self.check()  # it may have been unmounted during the scan
-        return Changes(msgspec.msgpack.encode(_Seen(stamps, log, git_stamp, git_head)), changed, removed, segments)
+        return Changes(msgspec.msgpack.encode(after), changed, removed, segments)
+
+    def _describe(self, path: str, stamps: dict[str, tree.Stamp]) -> FileInfo:
+        """A note that has gone since the scan is left unsettled, so that it is looked at again."""
+        if isinstance(reason := stamps[path], str):
+            return FileInfo(path, skipped=reason, deliberate=reason in tree.SKIPPED_BY_RULE)
+        if not (status := tree.status_of(self.identity, path)):
+            stamps[path] = tree.UNSETTLED
+            return FileInfo(path, skipped="it vanished while being read")
+        return FileInfo(path, status.st_size, time.strftime("%Y-%m-%d", time.localtime(max(status.st_mtime, 0))))
 
     def _read_log(self, known: Mapping[str, Position]) -> tuple[dict[str, Position], list[Segment]]:
         attempts = _READ_ATTEMPTS
@@ -122,21 +145,17 @@ class FolderStore:
                 if not attempts:
                     raise VaultError(f"{error.filename} can't be read: {error.strerror}.") from error
 
-    def _git_news(self, before: _Seen, paths: Iterable[str]) -> tuple[int, str, set[str]]:
-        repository = git.find_repository(self.root)
-        stamp = git.head_stamp(repository)
-        if stamp == before.git_stamp:
-            return stamp, before.git_head, set()
+    def _git_news(self, repository: Path | None, old_head: str, paths: Iterable[str]) -> tuple[str, set[str]]:
         head = git.head(self.root) if repository else ""
-        touched = set() if head == before.git_head else git.touched_between(self.root, before.git_head, head)
-        return stamp, head, set(paths) if touched is None else touched
+        touched = set() if head == old_head else git.touched_between(self.root, old_head, head)
+        return head, set(paths) if touched is None else touched
 
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         seen, now = _seen(cursor), time.time_ns()
         try:
             for path in paths:
                 _, status = tree.locate(self.identity, path)
-                if not status or not (stamp := tree.stamp(status, now)) or stamp != seen.files.get(path):
+                if not status or not (stamp := tree.stamp(status, now)) or stamp != _stamps(cursor).get(path):
                     return False
             return self._log_is_current(seen)
         except (OSError, InputError):

@@ -1,17 +1,19 @@
-"""The notes of a folder: finding them, telling when they change, and opening them safely."""
+"""The notes of a folder: finding them, telling when they change, and opening them safely.
+
+A scan starts while the rest of Garner is loading, so this module imports nothing slow.
+"""
 
 import os
 import stat
-import time
 import unicodedata
 
 from garner.errors import InputError
-from garner.rules.constitution import GARNER_FOLDER
+from garner.rules.layout import GARNER_FOLDER
 from garner.store.paths import NOTE_SUFFIXES, is_note, vault_path
-from garner.store.protocol import FileInfo
 
 UNSETTLED = 0  # the stamp of a file so fresh that it could change again within one clock tick
 Found = os.stat_result | str  # a readable note, or why it is skipped
+Stamp = int | str
 
 _DATALESS = 0x40000000
 _NOT_DOWNLOADED = "not downloaded from iCloud yet; open it once, or keep the folder downloaded"
@@ -19,26 +21,41 @@ _HIDDEN = "hidden"
 _PACKAGES = "installed packages"
 _LOGSEQ = "Logseq's settings and backups"
 _LINK = "a symbolic link, which is never followed"
+SKIPPED_BY_NAME = (_HIDDEN, _PACKAGES)
+SKIPPED_BY_RULE = (*SKIPPED_BY_NAME, _LOGSEQ, _LINK)
 _UNREMARKABLE = {".git", ".obsidian", GARNER_FOLDER}
 _TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_100_000_000  # FAT and HFS+ count whole seconds
 
 
-def scan(root: str) -> dict[str, Found]:
-    """Every note by its vault path, with the rule files of `_garner/` and whatever was passed over."""
+def chosen_vault(given: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
+    """The one given, else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`, else this folder."""
+    if named := given or os.environ.get("GARNER_VAULT"):
+        return named
+    folder = os.getcwd()
+    while not os.path.isdir(os.path.join(folder, GARNER_FOLDER)):
+        if folder == (folder := os.path.dirname(folder)):
+            return os.getcwd()
+    return folder
+
+
+def root_of(vault: str | os.PathLike[str]) -> str:
+    return os.path.realpath(os.path.expanduser(vault))
+
+
+def list_folder(folder: str, prefix: str) -> tuple[dict[str, Found], list[tuple[str, str]]]:
+    """By vault path, its notes and whatever is passed over; and the folders to enter, each with its prefix."""
     found: dict[str, Found] = {}
-    folders = [(root, "")]
-    while folders:
-        folder, prefix = folders.pop()
-        try:
-            with os.scandir(folder) as listing:
-                for entry in listing:
-                    _visit(entry, prefix, found, folders)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            found[prefix] = f"can't be listed: {error.strerror}"
-    return found
+    folders: list[tuple[str, str]] = []
+    try:
+        with os.scandir(folder) as listing:
+            for entry in listing:
+                _visit(entry, prefix, found, folders)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        found[prefix] = f"can't be listed: {error.strerror}"
+    return found, folders
 
 
 def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folders: list[tuple[str, str]]) -> None:
@@ -96,7 +113,7 @@ def _checked(status: os.stat_result) -> Found:
     return _NOT_DOWNLOADED if getattr(status, "st_flags", 0) & _DATALESS else status
 
 
-def stamp(found: Found, now_ns: int) -> int | str:
+def stamp(found: Found, now_ns: int) -> Stamp:
     """A value that differs whenever the file does."""
     if isinstance(found, str):
         return found
@@ -104,13 +121,14 @@ def stamp(found: Found, now_ns: int) -> int | str:
     tick = _TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
     if -tick < now_ns - changed < tick or -tick < now_ns - modified < tick:
         return UNSETTLED
-    return hash((modified, changed, found.st_size))
+    return signature(found)
 
 
-def describe(path: str, found: Found) -> FileInfo:
-    if isinstance(found, str):
-        return FileInfo(path, skipped=found, deliberate=found in (_HIDDEN, _PACKAGES, _LOGSEQ, _LINK))
-    return FileInfo(path, found.st_size, time.strftime("%Y-%m-%d", time.localtime(max(found.st_mtime, 0))))
+def signature(status: os.stat_result) -> int:
+    """A folder's size says nothing of its names, but its number tells it from one moved into its place."""
+    return hash(
+        (status.st_mtime_ns, status.st_ctime_ns, status.st_ino if stat.S_ISDIR(status.st_mode) else status.st_size)
+    )
 
 
 def locate(root: str, path: str) -> tuple[str, os.stat_result | None]:
@@ -122,6 +140,14 @@ def locate(root: str, path: str) -> tuple[str, os.stat_result | None]:
         if status and stat.S_ISLNK(status.st_mode):
             raise InputError(f"{path} goes through a symbolic link. Garner keeps to the vault's own files.")
     return here, status
+
+
+def status_of(root: str, path: str) -> os.stat_result | None:
+    """For a path that a scan has just found, so that the folders above it need no second look."""
+    try:
+        return os.lstat(f"{root}/{path}") if path.isascii() else locate(root, path)[1]
+    except (OSError, InputError):
+        return None
 
 
 def _step(folder: str, name: str) -> tuple[str, os.stat_result | None]:

@@ -1,0 +1,3 @@
+"""Where Garner's own files are. Apart from the constitution, so that a scan can start before msgspec loads."""
+
+GARNER_FOLDER = "_garner"

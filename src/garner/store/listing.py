@@ -1,0 +1,157 @@
+"""Scanning a vault without listing the folders that haven't changed.
+
+Every note and folder is still looked at on every scan. The last listing, kept on this machine, only
+says where they are; a missing or damaged one costs time and nothing else.
+"""
+
+import contextlib
+import marshal
+import os
+import time
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from garner import forks
+from garner.home import local_path
+from garner.store import tree
+from garner.store.tree import UNSETTLED, Stamp
+
+_ID_BYTES = 8
+_COARSE_NS = 10_000_000  # exFAT's clock
+
+# Sorted vault paths, and the stamp of each. A folder's path ends in `/`, and the root's is empty.
+_Entries = tuple[list[str], list[Stamp]]
+
+_under_way: dict[str, forks.Child] = {}
+
+
+@contextlib.contextmanager
+def scanning_ahead(root: str) -> Iterator[None]:
+    """Have another core start on the first scan of this vault, which must follow with no write or wait between."""
+    if not (forks.available() and os.path.exists(_file(root))):
+        yield
+        return
+    with contextlib.closing(forks.Child(lambda: [Scan(root).id])) as _under_way[root]:
+        try:
+            yield
+        finally:
+            _under_way.pop(root, None)
+
+
+class Scan:
+    """The vault as it is now. Scans with the same id found the same."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._entries: _Entries | None = None
+        child = _under_way.pop(root, None)
+        self.id = (child and child.receive()) or self._take()[0]
+
+    def files(self) -> dict[str, Stamp]:
+        """Notes, the rule files of `_garner/`, and whatever was passed over."""
+        entries = self._entries
+        if entries is None:
+            kept_id, entries = _load(self._root)
+            if kept_id != self.id:  # another process has scanned since the child did
+                self.id, entries = self._take()
+        pairs = zip(*entries, strict=True)
+        return {path: stamp for path, stamp in pairs if path[-1:] not in "/" or isinstance(stamp, str)}
+
+    def _take(self) -> tuple[bytes, _Entries]:
+        listing_id, before = _load(self._root)
+        self._entries = _rescan(self._root, before)
+        if self._entries != before or not listing_id:
+            listing_id = os.urandom(_ID_BYTES)
+            _save(self._root, listing_id, self._entries)
+        return listing_id, self._entries
+
+
+def _rescan(root: str, before: _Entries) -> _Entries:
+    """List the folders in which, or below which, something differs, and keep the rest as it was."""
+    paths, stamps = before
+    if paths and stamps[0] != UNSETTLED:
+        unsure = {folder for path in _differing(root, before) for folder in _folders_around(path)}
+        if not unsure:
+            return before
+    else:
+        paths, unsure = [], set()
+    found: dict[str, Stamp] = {}
+    device, now = _trusted_device(root), time.time_ns()
+    folders = [(root, "")]
+    while folders:
+        folder, prefix = folders.pop()
+        start = bisect_left(paths, prefix)
+        if prefix not in unsure and paths[start : start + 1] == [prefix] and isinstance(stamps[start], int):
+            end = bisect_left(paths, prefix[:-1] + "0")  # the character after `/`
+            found.update(zip(paths[start:end], stamps[start:end], strict=True))
+            continue
+        found[prefix] = _folder_stamp(folder, device, now)  # first, so that a later change can't be missed
+        entries, inner = tree.list_folder(folder, prefix)
+        for path, entry in entries.items():
+            found[path] = tree.stamp(entry, now)
+        folders += inner
+    ordered = sorted(found)
+    return ordered, [found[path] for path in ordered]
+
+
+def _differing(root: str, before: _Entries) -> Iterator[str]:
+    """A name that the disk spells in another Unicode form isn't found here, so its folder is always listed."""
+    lstat, signature, base = os.lstat, tree.signature, root + "/"
+    for path, stamp in zip(*before, strict=True):
+        try:
+            if signature(lstat(base + path)) == stamp:
+                continue
+        except (OSError, ValueError):
+            pass
+        if stamp not in tree.SKIPPED_BY_NAME:
+            yield path
+
+
+def _folders_around(path: str) -> Iterator[str]:
+    end = len(path)
+    while end >= 0:
+        end = path.rfind("/", 0, end)
+        yield path[: end + 1]
+
+
+def _trusted_device(root: str) -> int | None:
+    """The disk that holds the index, which must be a local one.
+
+    Network drives, FUSE mounts and Windows don't promise that a folder's times change with its names.
+    """
+    try:
+        return os.stat(local_path(root)).st_dev if os.name == "posix" else None
+    except OSError:
+        return None
+
+
+def _folder_stamp(folder: str, device: int | None, now: int) -> Stamp:
+    with contextlib.suppress(OSError):
+        if device is not None and (status := os.lstat(folder)).st_dev == device and status.st_ctime_ns % _COARSE_NS:
+            return tree.stamp(status, now)
+    return UNSETTLED
+
+
+def _file(root: str) -> str:
+    return os.path.join(local_path(root), "listing")
+
+
+def _load(root: str) -> tuple[bytes, _Entries]:
+    with contextlib.suppress(OSError, ValueError, EOFError), open(_file(root), "rb") as file:
+        checksum, data = file.read(4), file.read()
+        if zlib.crc32(data).to_bytes(4) == checksum:
+            listing_id, paths, stamps = marshal.loads(data)
+            return listing_id, (paths.split("\0"), stamps)
+    return b"", ([], [])
+
+
+def _save(root: str, listing_id: bytes, entries: _Entries) -> None:
+    """In place, which is faster than a rename. The checksum tells a torn one."""
+    data = marshal.dumps((listing_id, "\0".join(entries[0]), entries[1]))
+    with (
+        contextlib.suppress(OSError),
+        open(os.open(_file(root), os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "wb") as file,
+    ):
+        file.write(zlib.crc32(data).to_bytes(4) + data)
+        file.truncate()
