@@ -5,20 +5,22 @@ only ever saves time: whatever it fails to deliver, its parent works out.
 """
 
 import contextlib
+import gc
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from io import BufferedReader
 
 _SIGKILL = 9  # importing `signal` takes a millisecond
-_PIPE_BYTES = 1 << 20
+_SIZE_BYTES = 8
+_MOST_OPEN_FILES = 1024
 
 _allowed = False
 
 
-def allow(allowed: bool = True) -> None:
+def allow() -> None:
     global _allowed
-    _allowed = allowed
+    _allowed = True
 
 
 def cores() -> int:
@@ -32,28 +34,28 @@ def available() -> bool:
 
 
 class Child:
-    """A process that sends back what `produce` yields. It must leave the parent's databases alone."""
+    """A process that sends back what `work` returns. It can't use any file or database that the parent has open."""
 
-    def __init__(self, produce: Callable[[], Iterable[bytes]], *, far_ahead: bool = False) -> None:
+    def __init__(self, work: Callable[[], bytes]) -> None:
         self._pid = 0
         self._pipe: BufferedReader | None = None
         with contextlib.suppress(OSError):
             ours, theirs = os.pipe()
             self._pipe = os.fdopen(ours, "rb")
             try:
-                if far_ahead:
-                    _widen(theirs)
                 self._pid = os.fork()
                 if not self._pid:
-                    _serve(produce, theirs)
+                    _serve(work, theirs)
             finally:
                 os.close(theirs)
 
-    def receive(self) -> bytes | None:
-        """The next message, or None if there will be no more."""
-        size = int.from_bytes(header := self._pipe.read(8) if self._pipe else b"")
-        message = self._pipe.read(size) if self._pipe and len(header) == 8 else None
-        return message if message is not None and len(message) == size else None
+    def wait(self) -> bytes | None:
+        """None if the child failed."""
+        size = self._pipe.read(_SIZE_BYTES) if self._pipe else b""
+        if not self._pipe or len(size) < _SIZE_BYTES:
+            return None
+        message = self._pipe.read(int.from_bytes(size))
+        return message if len(message) == int.from_bytes(size) else None
 
     def close(self) -> None:
         if self._pipe:
@@ -65,22 +67,14 @@ class Child:
         self._pid, self._pipe = 0, None
 
 
-def _serve(produce: Callable[[], Iterable[bytes]], pipe: int) -> None:
+def _serve(work: Callable[[], bytes], pipe: int) -> None:
     try:
-        # With the parent's locks and streams closed here, killing it frees them, and our next write ends us.
+        gc.freeze()  # the parent's garbage isn't ours to finalise
+        # With the parent's locks and streams closed here, killing it frees them, and our write ends us.
         os.closerange(0, pipe)
-        os.closerange(pipe + 1, 1024)
-        for message in produce():
-            rest = memoryview(len(message).to_bytes(8) + message)
-            while rest:
-                rest = rest[os.write(pipe, rest) :]
+        os.closerange(pipe + 1, _MOST_OPEN_FILES)
+        message = work()
+        with open(pipe, "wb") as parent:
+            parent.writelines((len(message).to_bytes(_SIZE_BYTES), message))
     finally:
         os._exit(0)
-
-
-def _widen(pipe: int) -> None:
-    if sys.platform == "linux":
-        import fcntl
-
-        with contextlib.suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)

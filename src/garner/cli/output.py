@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 _LISTED = 10
 _PROGRESS_DELAY_SECONDS = 0.5
+_REDRAW_SECONDS = 0.1
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -100,7 +101,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    started = time.monotonic()
+    due = time.monotonic() + _PROGRESS_DELAY_SECONDS
     with ExitStack() as stack:
 
         @functools.cache
@@ -108,12 +109,14 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
             from rich.console import Console
             from rich.progress import Progress
 
-            progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-            task = progress.add_task("")
-            return functools.partial(progress.update, task)
+            # Refreshing by itself would take a thread, and a process with threads can't fork.
+            progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True, auto_refresh=False))
+            return functools.partial(progress.update, progress.add_task(""), refresh=True)
 
         def report(doing: str, done: int, total: int) -> None:
-            if time.monotonic() - started > _PROGRESS_DELAY_SECONDS:
+            nonlocal due
+            if time.monotonic() > due:
                 bar()(description=doing, completed=done, total=total)
+                due = time.monotonic() + _REDRAW_SECONDS
 
         yield report

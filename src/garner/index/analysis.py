@@ -34,8 +34,13 @@ def prepare(text: str) -> str:
     return _SHARP.sub("sharp", text) if "#" in text else text
 
 
+@cache
+def _past_latin() -> re.Pattern[str]:
+    return re.compile(_PAST_LATIN)
+
+
 def _prepare_unicode(text: str) -> str:
-    if not re.search(_PAST_LATIN, text):
+    if not _past_latin().search(text):
         return text
     text = re.sub(_OPTIONAL_MARKS, "", text)
     text = re.sub(_ACCENTED, lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)

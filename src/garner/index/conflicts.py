@@ -5,11 +5,10 @@ from itertools import pairwise
 
 from garner.markdown.model import Kind, Note
 
-_NAMED = re.compile(
+_NAMED = (
     r"\.sync-conflict-\d{8}-\d{6}(-\w+)?"  # Syncthing
     r"| \([^()/]*(conflicted copy|case conflict|in Konflikt stehende Kopie|copie en conflit|copia en conflicto)"
-    r"(?:[^()/]|\([^()/]*\))*\)",  # Dropbox, Nextcloud, Obsidian Sync
-    re.IGNORECASE,
+    r"(?:[^()/]|\([^()/]*\))*\)"  # Dropbox, Nextcloud, Obsidian Sync
 )
 # iCloud's and OneDrive's names look honest, so they count only beside an original with much the same text.
 _SUSPICIOUS = [
@@ -22,16 +21,17 @@ _SUSPICIOUS = [
     )
 ]
 _SIMILAR = 0.6
-_WORDS = re.compile(r"[\u3040-\u9fff]|\w+")
+_WORDS = r"[\u3040-\u9fff]|\w+"
 
 
 def is_named_conflict(path: str) -> bool:
-    return _NAMED.search(path) is not None
+    return ("(" in path or "sync-conflict" in path.lower()) and re.search(_NAMED, path, re.IGNORECASE) is not None
 
 
 def suspected_original(path: str) -> str | None:
+    start = path.rfind("/") + 1
     for pattern in _SUSPICIOUS:
-        if match := pattern.search(path):
+        if match := pattern.search(path, start):
             return path[: match.start()] + path[match.end() :]
     return None
 
@@ -44,5 +44,5 @@ def is_much_the_same(copy: Note, original: Note) -> bool:
 def _word_pairs(note: Note) -> set[tuple[str, str]]:
     # Headings and properties are left out, since notes from one template share them.
     body = " ".join(block.text for block in note.blocks if block.kind not in (Kind.HEADING, Kind.PROPERTY))
-    words = ["", *_WORDS.findall(body.casefold())]
+    words = ["", *re.findall(_WORDS, body.casefold())]
     return set(pairwise(words))

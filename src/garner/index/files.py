@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import GarnerError, NotFoundError
-from garner.index.conflicts import suspected_original
 from garner.index.database import as_json, column
 from garner.markdown.model import Note, Problem
 from garner.rules.constitution import GARNER_FOLDER
@@ -32,11 +31,13 @@ CREATE TABLE files (
 ) WITHOUT ROWID;
 CREATE INDEX files_by_original ON files (copy_of) WHERE copy_of IS NOT NULL;
 CREATE INDEX skipped_files ON files (deliberate, skipped) WHERE skipped IS NOT NULL;
-CREATE TABLE notes (path TEXT PRIMARY KEY, parsed BLOB NOT NULL);
+-- `keys` repeats its blocks' fingerprints, spaced, for what needs no more of a note.
+CREATE TABLE notes (path TEXT PRIMARY KEY, keys TEXT NOT NULL, parsed BLOB NOT NULL);
 CREATE TABLE problems (path TEXT, line INTEGER, message TEXT, PRIMARY KEY (path, line, message)) WITHOUT ROWID;
 """
 
 _IGNORED = "ignored by the policy"
+_STORED = "SELECT path, hash, modified, git_date, git_author, copy_of, keys, parsed FROM notes JOIN files USING (path)"
 _decode_note = msgspec.msgpack.Decoder(Note).decode
 
 
@@ -54,13 +55,35 @@ class NoteFile(Struct, frozen=True):
         return (self.git_date, "git") if self.git_date else (self.modified, "modified")
 
 
+class Stored(Struct, frozen=True, gc=False):
+    """A note that is yet to be decoded."""
+
+    path: str
+    hash: str
+    modified: str
+    git_date: str | None
+    git_author: str | None
+    copy_of: str | None
+    keys: str
+    parsed: bytes
+
+    def decoded(self) -> NoteFile:
+        return NoteFile(self.path, self.hash, self.modified, self.git_date, self.git_author, _decode_note(self.parsed))
+
+
 class Skipped(Struct, frozen=True):
     path: str
     reason: str
 
 
-class _Skip(Exception):
-    """A file isn't indexed, for the reason given."""
+class _Read(Struct, array_like=True, gc=False):
+    """What reading one file came to."""
+
+    skipped: str | None = None
+    hash: str | None = None
+    parsed: bytes | None = None  # None if the text is as it was
+    keys: str = ""
+    problems: tuple[Problem, ...] = ()
 
 
 def apply(
@@ -72,57 +95,62 @@ def apply(
     progress: Progress | None,
 ) -> set[str]:
     """Returns the paths whose rows changed."""
+    from garner.index.conflicts import suspected_original
+    from garner.index.spread import spread
+
     changed = [info for info in changed if not info.path.startswith(GARNER_FOLDER + "/")]
     for path in removed:
         _drop(db, path, "files", "notes", "problems")
     touched = set(removed)
     authors = store.authorship([info.path for info in changed if not info.skipped])
-    for done, info in enumerate(changed, 1):
-        before = db.execute("SELECT * FROM files WHERE path = ?", (info.path,)).fetchone()
-        try:
-            if policy.ignores(info.path):
-                raise _Skip(_IGNORED)
-            skipped, digest = None, _read_note(db, store, policy, info, before[6] if before else None)
-        except _Skip as skip:
-            skipped, digest = str(skip), None
-            _drop(db, info.path, "notes", "problems")
-        git = msgspec.structs.astuple(authors[info.path]) if info.path in authors else (None, None)
-        row = (*msgspec.structs.astuple(info), skipped, digest, *git, suspected_original(info.path))
+    query = "SELECT * FROM files WHERE path IN (SELECT value FROM json_each(?))"
+    rows = {row[0]: row for row in db.execute(query, (as_json(info.path for info in changed),))}
+
+    def read(info: FileInfo) -> _Read:
+        return _read(store, policy, info, rows[info.path][6] if info.path in rows else None)
+
+    for done, (info, found) in enumerate(zip(changed, spread(read, changed, list[_Read]), strict=True), 1):
+        path, before = info.path, rows.get(info.path)
+        if before and (found.skipped or found.parsed):
+            _drop(db, path, "notes", "problems")
+        if found.parsed:
+            db.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, found.keys, found.parsed))
+        for problem in found.problems:
+            db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", (path, problem.line, problem.message))
+        git = msgspec.structs.astuple(authors[path]) if path in authors else (None, None)
+        row = (*msgspec.structs.astuple(info), found.skipped, found.hash, *git, suspected_original(path))
         if row != before:
             db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            touched.add(info.path)
+            touched.add(path)
         if progress:
             progress(done, len(changed))
     return touched
 
 
-def _read_note(db: sqlite3.Connection, store: Store, policy: Policy, info: FileInfo, known_hash: str | None) -> str:
+def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) -> _Read:
+    if policy.ignores(info.path):
+        return _Read(_IGNORED)
     if info.skipped:
-        raise _Skip(info.skipped)
+        return _Read(info.skipped)
     if info.size > policy.max_note_bytes:
-        raise _Skip(f"over the limit of {policy.max_note_mb} MB; split it")
+        return _Read(f"over the limit of {policy.max_note_mb} MB; split it")
     try:
         data = store.read(info.path)
-        if (digest := content_hash(data)) != known_hash:
-            _store_parsed(db, info.path, data.decode())
+        if (digest := content_hash(data)) == known_hash:
+            return _Read(None, digest)
+        text = data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise _Skip(f"line {line} isn't UTF-8; save the note as UTF-8") from None
+        return _Read(f"line {line} isn't UTF-8; save the note as UTF-8")
     except NotFoundError:
-        raise _Skip("it vanished while being read") from None
+        return _Read("it vanished while being read")
     except GarnerError as error:
-        raise _Skip(str(error).removeprefix(info.path).strip(" .")) from None
-    return digest
-
-
-def _store_parsed(db: sqlite3.Connection, path: str, text: str) -> None:
+        return _Read(str(error).removeprefix(info.path).strip(" ."))
     from garner.markdown.parse import parse
 
     note = parse(text)
-    _drop(db, path, "notes", "problems")
-    db.execute("INSERT INTO notes VALUES (?, ?)", (path, msgspec.msgpack.encode(note)))
-    for problem in note.problems:
-        db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", (path, problem.line, problem.message))
+    keys = " ".join({block.key: None for block in note.blocks})
+    return _Read(None, digest, msgspec.msgpack.encode(note), keys, note.problems)
 
 
 def _drop(db: sqlite3.Connection, path: str, *tables: str) -> None:
@@ -155,24 +183,25 @@ def is_unreadable(db: sqlite3.Connection, path: str) -> bool:
     return bool(column(db, "SELECT 1 FROM files WHERE path = ? AND skipped IS NOT NULL", path))
 
 
+def stored(db: sqlite3.Connection, path: str) -> Stored | None:
+    row = db.execute(_STORED + " WHERE path = ?", (path,)).fetchone()
+    return Stored(*row) if row else None
+
+
 def load(db: sqlite3.Connection, path: str) -> NoteFile | None:
-    return next(_select(db, "path = ?", path), None)
+    return found.decoded() if (found := stored(db, path)) else None
 
 
 def every_note(db: sqlite3.Connection) -> Iterator[NoteFile]:
-    return _select(db, "1")
+    return (Stored(*row).decoded() for row in db.execute(_STORED))
+
+
+def every_note_keys(db: sqlite3.Connection) -> Iterator[tuple[str, list[str]]]:
+    return ((path, keys.split()) for path, keys in db.execute("SELECT path, keys FROM notes"))
 
 
 def problems(db: sqlite3.Connection) -> list[tuple[str, Problem]]:
     return [(path, Problem(line, message)) for path, line, message in db.execute("SELECT * FROM problems")]
-
-
-def _select(db: sqlite3.Connection, where: str, *values: str) -> Iterator[NoteFile]:
-    query = (
-        f"SELECT path, hash, modified, git_date, git_author, parsed FROM notes JOIN files USING (path) WHERE {where}"
-    )
-    for path, digest, modified, git_date, git_author, parsed in db.execute(query, values):
-        yield NoteFile(path, digest, modified, git_date, git_author, _decode_note(parsed))
 
 
 def copies_of(db: sqlite3.Connection, paths: set[str]) -> list[str]:

@@ -7,19 +7,20 @@ applies to any note that does: so it follows a rename that nobody reported, whil
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from garner.index import files, log
-from garner.index.database import as_json, column
+from garner.index.database import as_json
 from garner.markdown.model import Block, Kind, Note
 from garner.rules.folders import parent, within
 from garner.store.change import Body
 
-_FRAME = (Kind.HEADING, Kind.PROPERTY, Kind.TABLE_HEAD)
+_HEADING = Kind.HEADING
+_FRAME = (_HEADING, Kind.PROPERTY, Kind.TABLE_HEAD)
 _MOST_TWINS = 50
 
 SCHEMA = """
@@ -75,8 +76,9 @@ class StandingEnd(Body, frozen=True):
 
 
 Said = TypeVar("Said", bound=Body, covariant=True)
-_AnyMark = Adoption | Demotion | Standing | StandingEnd
-_KINDS: dict[str, type[_AnyMark]] = {kind.kind: kind for kind in (Adoption, Demotion, Standing, StandingEnd)}
+_DECODERS: dict[str, Callable[[bytes], Adoption | Demotion | Standing | StandingEnd]] = {
+    kind.kind: partial(msgspec.json.decode, type=kind) for kind in (Adoption, Demotion, Standing, StandingEnd)
+}
 
 
 class Mark(msgspec.Struct, Generic[Said], frozen=True):
@@ -106,16 +108,26 @@ class Census:
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
         holders = defaultdict(list)
-        for file in files.every_note(self._db):
-            for key in present_keys(file.note):
-                holders[key].append(file.path)
+        for path, keys in files.every_note_keys(self._db):
+            for key in keys:
+                holders[key].append(path)
         return dict(holders)
 
+    @cached_property
+    def _common(self) -> set[str]:
+        seen: set[str] = set()
+        common: set[str] = set()
+        for _, keys in files.every_note_keys(self._db):
+            common.update(seen.intersection(keys))
+            seen.update(keys)
+        return common
+
     def identity(self, blocks: Sequence[Block]) -> tuple[str, ...]:
-        heading = next((block for block in blocks if block.kind is Kind.HEADING), None)
+        heading = next((block for block in blocks if block.kind is _HEADING), None)
         telling = [b for b in blocks if b.kind not in _FRAME or b.name in ("summary", "title") or b is heading]
+        common = self._common
         for choice in (telling, blocks):
-            if own := [block.key for block in choice if len(self._holders.get(block.key, ())) < 2]:
+            if own := [block.key for block in choice if block.key not in common]:
                 return tuple(dict.fromkeys(own))
         return tuple(dict.fromkeys(block.key for block in telling or blocks))
 
@@ -136,10 +148,12 @@ class Marks:
         )
         self._displaced = _Displaced(_load(db, "displaced"))
 
-    def on(self, path: str, note: Note) -> NoteMarks:
+    def on(self, path: str, note: Note | files.Stored) -> NoteMarks:
         found = {
             mark.id: mark for mark in (*_load(self._db, "path = ?", path), *self._displaced.claimed_by(path, note))
         }
+        if not (found or self.folders):
+            return NoteMarks()
         marks = sorted(found.values(), key=lambda mark: (mark.at or "", mark.id))
         return NoteMarks(
             [mark for mark in marks if isinstance(mark.said, Adoption)],
@@ -149,6 +163,8 @@ class Marks:
 
     def _standing(self, folder: str) -> Mark[Standing] | None:
         """The innermost folder decides. Between rivals, the narrower."""
+        if not self.folders:
+            return None
         around = [mark for mark in self.folders if within(folder, mark.said.path)]
         around.sort(key=lambda mark: (-len(mark.said.path), isinstance(mark.said, Standing), mark.id))
         if around and isinstance(said := around[0].said, Standing):
@@ -173,7 +189,7 @@ class _Displaced:
             for key in mark.said.identity:
                 self._by_key[key].append(mark.id)
 
-    def claimed_by(self, path: str, note: Note) -> list[Mark[NoteMark]]:
+    def claimed_by(self, path: str, note: Note | files.Stored) -> list[Mark[NoteMark]]:
         if not self._marks:
             return []
         shared = Counter(mark for key in present_keys(note) for mark in self._by_key.get(key, ()))
@@ -192,8 +208,8 @@ class _Displaced:
         return self._users
 
 
-def present_keys(note: Note) -> set[str]:
-    return {block.key for block in note.blocks}
+def present_keys(note: Note | files.Stored) -> set[str]:
+    return {block.key for block in note.blocks} if isinstance(note, Note) else set(note.keys.split())
 
 
 def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str]:
@@ -202,13 +218,13 @@ def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str
     ended = _rows(
         db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids
     )
-    for record in log.in_force(db, records):
-        if kind := _KINDS.get(record.kind):
-            path = msgspec.json.decode(record.body, type=kind).path
-            db.execute(
-                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", (record.id, record.kind, path, record.at, record.actor)
-            )
-    begun = _rows(db, "SELECT kind, path, displaced FROM marks WHERE id IN (SELECT value FROM json_each(?))", ids)
+    new = [
+        (record.id, record.kind, _DECODERS[record.kind](record.body).path, record.at, record.actor)
+        for record in log.in_force(db, records)
+        if record.kind in _DECODERS
+    ]
+    db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", new)
+    begun = [(kind, path, 0) for _, kind, path, _, _ in new]
     affected = {path for _, path, _ in ended + begun}
     moved = _update_displacement(db, affected | paths)
     if any(displaced or kind in (Standing.kind, StandingEnd.kind) for kind, _, displaced in ended + begun):
@@ -219,21 +235,20 @@ def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str
 def _update_displacement(db: sqlite3.Connection, paths: set[str]) -> list[Mark[NoteMark]]:
     """Returns the marks that left their note or came back to it."""
     moved = []
-    for path in column(
-        db, "SELECT DISTINCT path FROM marks WHERE path IN (SELECT value FROM json_each(?))", as_json(paths)
-    ):
-        file = files.load(db, path)
-        keys = present_keys(file.note) if file else set()
-        # An evicted or unreadable note is still there, and keeps its marks to itself.
-        unreadable = not file and files.is_unreadable(db, path)
-        for mark in _load(db, "path = ?", path):
-            if isinstance(mark.said, NoteMark):
-                displaced = not unreadable and not mark.said.is_held_by(
-                    path, len(keys.intersection(mark.said.identity))
-                )
-                update = "UPDATE marks SET displaced = ?1 WHERE id = ?2 AND displaced != ?1"
-                if db.execute(update, (displaced, mark.id)).rowcount:
-                    moved.append(mark)
+    rows = db.execute(
+        """SELECT m.id, at, actor, m.kind, body, displaced, keys
+        FROM json_each(?) j CROSS JOIN marks m ON m.path = j.value
+        JOIN records r ON r.id = m.id LEFT JOIN notes n ON n.path = m.path""",
+        (as_json(sorted(paths)),),
+    )
+    for mark_id, at, actor, kind, body, was_displaced, keys in rows:
+        if isinstance(said := _DECODERS[kind](body), NoteMark):
+            # An evicted or unreadable note is still there, and keeps its marks to itself.
+            unreadable = keys is None and files.is_unreadable(db, said.path)
+            shared = len(set(said.identity).intersection((keys or "").split()))
+            if was_displaced != (not unreadable and not said.is_held_by(said.path, shared)):
+                moved.append(Mark[NoteMark](mark_id, at, actor, said))
+    db.executemany("UPDATE marks SET displaced = NOT displaced WHERE id = ?", [(mark.id,) for mark in moved])
     return moved
 
 
@@ -243,4 +258,4 @@ def _rows(db: sqlite3.Connection, query: str, value: str) -> list[tuple[str, str
 
 def _load(db: sqlite3.Connection, where: str, *values: str) -> list[Mark[Any]]:
     rows = db.execute(f"SELECT id, at, actor, m.kind, body FROM marks m JOIN records USING (id) WHERE {where}", values)
-    return [Mark(mark, at, actor, msgspec.json.decode(body, type=_KINDS[kind])) for mark, at, actor, kind, body in rows]
+    return [Mark(mark, at, actor, _DECODERS[kind](body)) for mark, at, actor, kind, body in rows]

@@ -16,6 +16,7 @@ HEADING_SEPARATOR = " > "
 
 _WIDEST_GAP = 3  # lines between two blocks of one passage
 _CUT_POINTS = ("\n", ". ", "? ", "! ", "。", "; ", ", ", "，", " ")  # the best first
+_PROPERTY, _HEADING, _ROW, _TABLE_HEAD = Kind.PROPERTY, Kind.HEADING, Kind.ROW, Kind.TABLE_HEAD  # enums are slow
 _HEADING_MARKS = re.compile(r"^[\s>]*(?:[-*+] +)?#{1,6}(?:\s+|$)|\s+#+\s*$|\n[\s>]*[=-]+\s*$")
 
 # Properties that instruct a tool and say nothing about the note's subject.
@@ -25,7 +26,7 @@ _MACHINERY = frozenset({
 })  # fmt: skip
 
 
-class Passage(Struct, frozen=True, gc=False):
+class Passage(Struct, frozen=True, array_like=True, gc=False):
     first: int
     last: int
     heading: str  # the headings above it, and the head of its table if the text lacks that
@@ -59,21 +60,21 @@ def _runs(blocks: Sequence[Block], withheld: Sequence[int]) -> Iterator[tuple[st
     size = 0
     for position, block in enumerate(blocks):
         kind = block.kind
-        skipped = kind is Kind.PROPERTY and (block.name in _MACHINERY or block.text.endswith(":"))
+        skipped = kind is _PROPERTY and (block.name in _MACHINERY or block.text.endswith(":"))
         if run and (skipped or size + len(block.text) > PACKED_CHARS or _apart(run[-1], block, withheld)):
             yield heading, run
             run, size = [], 0
-        if kind is Kind.HEADING:
+        if kind is _HEADING:
             outline = [entry for entry in outline if entry[0] < block.depth]
             outline.append((block.depth, _label(_HEADING_MARKS.sub("", block.text[: 2 * HEADING_CHARS]))))
             section = HEADING_SEPARATOR.join([label for _, label in outline if label])
             skipped = len(block.text) <= HEADING_CHARS and _has_body(blocks, position)
-        if kind is not Kind.ROW:
-            table_head = _label(block.text.partition("\n")[0]) if kind is Kind.TABLE_HEAD else ""
+        if kind is not _ROW:
+            table_head = _label(block.text.partition("\n")[0]) if kind is _TABLE_HEAD else ""
         if skipped:
             continue
         if not run:
-            in_table = kind is Kind.ROW and table_head
+            in_table = kind is _ROW and table_head
             heading = HEADING_SEPARATOR.join(filter(None, (section, table_head))) if in_table else section
         run.append(block)
         size += len(block.text)
@@ -82,9 +83,9 @@ def _runs(blocks: Sequence[Block], withheld: Sequence[int]) -> Iterator[tuple[st
 
 
 def _apart(previous: Block, block: Block, withheld: Sequence[int]) -> bool:
-    if block.kind is Kind.HEADING or block.first - previous.last > _WIDEST_GAP:
+    if block.kind is _HEADING or block.first - previous.last > _WIDEST_GAP:
         return True
-    if (previous.kind is Kind.PROPERTY) != (block.kind is Kind.PROPERTY):
+    if (previous.kind is _PROPERTY) != (block.kind is _PROPERTY):
         return True
     return bool(withheld) and bisect_right(withheld, previous.last) != bisect_right(withheld, block.first)
 
@@ -94,7 +95,7 @@ def _has_body(blocks: Sequence[Block], position: int) -> bool:
     if position + 1 == len(blocks):
         return False
     following = blocks[position + 1]
-    return following.kind is not Kind.HEADING or following.depth > blocks[position].depth
+    return following.kind is not _HEADING or following.depth > blocks[position].depth
 
 
 def _label(text: str) -> str:

@@ -3,16 +3,19 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import msgspec
+from msgspec import Struct
 
 from garner.index import conflicts, documents, evidence, files, passages, receipts
-from garner.index.database import column
 from garner.index.documents import Document
 from garner.index.evidence import Judged
-from garner.index.files import NoteFile, Progress
+from garner.index.files import NoteFile, Progress, Stored
 from garner.index.gate import Verdict, judge, judge_evidence, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
+from garner.index.passages import Passage
+from garner.index.spread import spread
 from garner.markdown.model import Block, Kind
 from garner.rules.policy import Policy
 
@@ -53,19 +56,58 @@ class Gatekeeper:
         return original is not None and conflicts.is_much_the_same(file.note, original.note)
 
 
+class _Case(Struct, gc=False):
+    """All that the index knows of a path, so that its documents can be made on another core."""
+
+    source: tuple[Stored, NoteMarks, bool] | Judged | None
+    digest: bytes | None
+
+
+class _Projected(Struct, array_like=True, gc=False):
+    digest: bytes | None
+    documents: list[tuple[Document, list[Passage]]]
+    replaces: bool
+
+
 def project(db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None) -> bool:
     """Returns whether any document changed."""
     gatekeeper, changed = Gatekeeper(db, policy), False
-    for done, path in enumerate(paths, 1):
-        if ref := evidence.ref_in(path):
-            parts = [_evidence_part(judged)] if (judged := gatekeeper.evidence(ref)) else []
-        else:
-            file = files.load(db, path)
-            parts = list(_parts(file, gatekeeper.verdict(file))) if file else []
-        changed |= _replace(db, path, parts)
+    cases = (_case(db, gatekeeper, path) for path in paths)
+    results = spread(partial(_projected, policy), cases, list[_Projected | None])
+    for done, (path, result) in enumerate(zip(paths, results, strict=True), 1):
+        if result:
+            _replace(db, path, result)
+            changed = True
         if progress:
             progress(done, len(paths))
     return changed
+
+
+def _case(db: sqlite3.Connection, gatekeeper: Gatekeeper, path: str) -> _Case:
+    (digest,) = db.execute("SELECT digest FROM projected WHERE path = ?", (path,)).fetchone() or (None,)
+    if ref := evidence.ref_in(path):
+        return _Case(gatekeeper.evidence(ref), digest)
+    if note := files.stored(db, path):
+        is_copy = gatekeeper.is_conflict_copy(note.decoded()) if note.copy_of else conflicts.is_named_conflict(path)
+        return _Case((note, gatekeeper.marks.on(path, note), is_copy), digest)
+    return _Case(None, digest)
+
+
+def _projected(policy: Policy, case: _Case) -> _Projected | None:
+    """None if the path's documents are as they were."""
+    if isinstance(case.source, tuple):
+        stored, marks, is_conflict_copy = case.source
+        file = stored.decoded()
+        parts = list(_parts(file, judge(file.path, file.note, policy, marks, is_conflict_copy)))
+    else:
+        parts = [_evidence_part(case.source)] if case.source else []
+    # The document holds the file's hash, so with the lines left out it fixes the passages too.
+    layout = [(document, others, sum([block.last for block in blocks])) for document, blocks, others in parts]
+    digest = hashlib.sha256(msgspec.msgpack.encode(layout)).digest() if parts else None
+    if digest == case.digest:
+        return None
+    made = [(document, passages.split(blocks, document.title, others)) for document, blocks, others in parts]
+    return _Projected(digest, made, case.digest is not None)
 
 
 _Part = tuple[Document, Sequence[Block], list[int]]  # with the first lines of the note's other blocks
@@ -95,15 +137,11 @@ def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Seq
     return sorted([*blocks, *blanks], key=lambda block: block.first) if blanks else blocks
 
 
-def _replace(db: sqlite3.Connection, path: str, parts: list[_Part]) -> bool:
-    # The document holds the file's hash, so with the lines left out it fixes the passages too.
-    layout = [(document, others, sum(block.last for block in blocks)) for document, blocks, others in parts]
-    digest = [hashlib.sha256(msgspec.msgpack.encode(layout)).digest()] if parts else []
-    if digest == column(db, "SELECT digest FROM projected WHERE path = ?", path):
-        return False
-    documents.remove(db, path)
-    db.execute("DELETE FROM projected WHERE path = ?", (path,))
-    db.executemany("INSERT INTO projected VALUES (?, ?)", [(path, value) for value in digest])
-    for document, blocks, others in parts:
-        documents.add(db, document, passages.split(blocks, document.title, others))
-    return True
+def _replace(db: sqlite3.Connection, path: str, result: _Projected) -> None:
+    if result.replaces:
+        documents.remove(db, path)
+        db.execute("DELETE FROM projected WHERE path = ?", (path,))
+    if result.digest:
+        db.execute("INSERT INTO projected VALUES (?, ?)", (path, result.digest))
+    for document, its_passages in result.documents:
+        documents.add(db, document, its_passages)

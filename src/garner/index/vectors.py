@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from garner import forks
 from garner.errors import ModelError
 from garner.index import embedding, model_files
 from garner.index.documents import PASSAGE_BITS
@@ -61,7 +61,7 @@ def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dic
 
     encoder = embedding.load(files)
     cache = cache_for(space, files)
-    with ThreadPoolExecutor(_cores()) as pool:
+    with ThreadPoolExecutor(forks.cores()) as pool:
         for start in range(0, len(passages), _BATCH):
             texts = _texts(space, passages[start : start + _BATCH])
             made = zip(texts, pool.map(encoder.passage, texts.values()), strict=True)
@@ -135,7 +135,3 @@ def _texts(space: Space, passages: Iterable[int]) -> dict[bytes, str]:
         WHERE p.id IN ({",".join(map(str, passages))}) ORDER BY length(p.text) DESC"""
     )
     return {key: in_context(title, heading, text) for key, title, heading, text in rows}
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -47,7 +47,7 @@ class WordReader:
     """A snapshot of the index. Scores leave out its own IDF, so that callers can pool several indexes."""
 
     def __init__(self, index: Index) -> None:
-        index.reload()
+        index.config_reader("manual")  # or a thread would poll the folder
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
         self.dead = self._searcher.doc_freq("entry", True) - self.size

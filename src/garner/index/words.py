@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 _FORMAT = 1  # raise it when the schema or the analysis changes
 _WRITER_BYTES = 48_000_000
+_MANY_DOCUMENTS = 2000  # worth a second thread, though it leaves a second segment to search
 _DEAD_SHARE = 0.25  # of the live entries; beyond it the index is rebuilt
 
 
@@ -91,7 +91,7 @@ class _TierIndex:
     def _apply_backlog(self) -> bool:
         """Returns whether the result is fit to keep."""
         changed = self._backlog()
-        with self._writer() as writer:
+        with self._writer(len(changed)) as writer:
             for number in changed:
                 writer.delete_documents_by_term("document", number)
             _add(writer, self._space.db, changed)
@@ -99,6 +99,8 @@ class _TierIndex:
         return words is not None and words.dead <= words.size * _DEAD_SHARE
 
     def _rebuild(self) -> None:
+        import shutil
+
         rows = self._space.db.execute("SELECT id FROM documents WHERE tier = ?", (self._tier,))
         numbers = [number for (number,) in rows]
         if self._state() != self._built:
@@ -107,17 +109,17 @@ class _TierIndex:
         if not numbers and self._state() != self._built:
             self._state_file.write_bytes(b"empty")
             return
-        with self._writer() as writer:  # in place, so that other processes can go on reading
+        with self._writer(len(numbers)) as writer:  # in place, so that other processes can go on reading
             writer.delete_all_documents()
             _add(writer, self._space.db, numbers)
         if self._state() != self._built:
             self._state_file.write_bytes(self._built)
 
     @contextmanager
-    def _writer(self) -> Iterator[IndexWriter]:
+    def _writer(self, documents: int) -> Iterator[IndexWriter]:
         index = Index(schema(), str(self._folder))
         index.register_tokenizer(ANALYZER, analysis.analyzer(self._space.policy.language))
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
+        writer = index.writer(_WRITER_BYTES, num_threads=2 if documents > _MANY_DOCUMENTS else 1)
         try:
             yield writer
             writer.commit()

@@ -9,6 +9,7 @@ _MONTH_NAMES = (
 )  # fmt: skip
 _MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES, 1) for length in (3, 4, len(name))}
 
+_YEAR = re.compile(r"\d{4}")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([-_./ ])(\d\d?)\2(\d\d?)(?!\d)")
 _CJK = re.compile(r"(?<!\d)(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]?(?!\d)")
 _COMPACT = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?Z?)?(?![^\W_])")
@@ -26,6 +27,8 @@ _DATED_FOLDERS = re.compile(r"(?:^|/)(\d{4})/(\d\d)[/-](\d\d)(?:\.\w+)?$")
 
 def date_in_name(path: str) -> str | None:
     """The date in a file's name, or that its folders spell, as in `2027/01/02.md`."""
+    if not _YEAR.search(path):
+        return None
     name = path.rpartition("/")[2]
     if found := next((iso for _, iso in _dates(name) if iso), None):
         return found

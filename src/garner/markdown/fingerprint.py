@@ -92,7 +92,8 @@ def _after(start: re.Pattern[str], text: str) -> str:
 
 
 def _flowed(text: str) -> bytes:
-    text = " ".join(text.split())
+    # Printable text has no white space but the space, so most needs no splitting.
+    text = text.strip() if "  " not in text and text.isprintable() else " ".join(text.split())
     if text.isascii():
         return text.encode()
     text = normalize("NFC", text)

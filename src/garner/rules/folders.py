@@ -42,11 +42,14 @@ def _listed_folder(folder: str, entries: tuple[str, ...]) -> str | None:
         return None
     if outer := _listed_folder(parent(folder), entries):
         return outer
-    name, whole = loose_name(folder.rpartition("/")[2]), folder.casefold()
-    for entry in entries:
-        if entry.strip("/").casefold() == whole if "/" in entry else loose_name(entry) == name:
-            return folder
-    return None
+    names, paths = _names_and_paths(entries)
+    return folder if loose_name(folder.rpartition("/")[2]) in names or folder.casefold() in paths else None
+
+
+@lru_cache(maxsize=16)
+def _names_and_paths(entries: tuple[str, ...]) -> tuple[set[str], set[str]]:
+    names = {loose_name(entry) for entry in entries if "/" not in entry}
+    return names, {entry.strip("/").casefold() for entry in entries if "/" in entry}
 
 
 def is_template(path: str) -> bool:

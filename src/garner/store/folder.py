@@ -22,6 +22,7 @@ from garner.store.writer import Writer
 
 _FORMAT_FILE = "format.json"
 _READ_ATTEMPTS = 5
+_ZONE_STEP_SECONDS = 900  # every time zone begins its days on a quarter of an hour
 
 
 class _Format(Struct):
@@ -49,6 +50,11 @@ def _seen(cursor: Cursor | None) -> _Seen:
 @lru_cache(maxsize=2)
 def _stamps(cursor: Cursor | None) -> dict[str, tree.Stamp]:
     return msgspec.msgpack.decode(_seen(cursor).files, type=dict[str, tree.Stamp])
+
+
+@lru_cache(maxsize=1024)
+def _day(step: int, _zone: object) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(step * _ZONE_STEP_SECONDS))
 
 
 class FolderStore:
@@ -133,7 +139,7 @@ class FolderStore:
         if not (status := tree.status_of(self.identity, path)):
             stamps[path] = tree.UNSETTLED
             return FileInfo(path, skipped="it vanished while being read")
-        return FileInfo(path, status.st_size, time.strftime("%Y-%m-%d", time.localtime(max(status.st_mtime, 0))))
+        return FileInfo(path, status.st_size, _day(max(int(status.st_mtime), 0) // _ZONE_STEP_SECONDS, time.tzname))
 
     def _read_log(self, known: Mapping[str, Position]) -> tuple[dict[str, Position], list[Segment]]:
         attempts = _READ_ATTEMPTS

@@ -32,7 +32,7 @@ def scanning_ahead(root: str) -> Iterator[None]:
     if not (forks.available() and os.path.exists(_file(root))):
         yield
         return
-    with contextlib.closing(forks.Child(lambda: [Scan(root).id])) as _under_way[root]:
+    with contextlib.closing(forks.Child(lambda: Scan(root).id)) as _under_way[root]:
         try:
             yield
         finally:
@@ -46,7 +46,7 @@ class Scan:
         self._root = root
         self._entries: _Entries | None = None
         child = _under_way.pop(root, None)
-        self.id = (child and child.receive()) or self._take()[0]
+        self.id = (child and child.wait()) or self._take()[0]
 
     def files(self) -> dict[str, Stamp]:
         """Notes, the rule files of `_garner/`, and whatever was passed over."""
