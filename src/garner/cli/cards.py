@@ -120,7 +120,7 @@ def _show_card(card: Card) -> None:
     for hit in card.evidence:
         say("\n".join(f"  │ {line}" for line in hit.text.split("\n")))
         label = "" if hit.vetted else "unvetted; approving vets this quote · "
-        say(f"    {label}{hit.title} · {place(hit)} · {receipt(hit)}", dim=True)
+        say(f"    {label}{place(hit)} · {receipt(hit)}", dim=True)
 
 
 def _show_decisions(result: Decisions) -> None:

@@ -66,9 +66,8 @@ def _compile(library: Library, handle: str) -> None:
     cards.replace(db, handle, raised)
     unrecorded = _unrecorded(library, dossier)
     if dossier.values or raised or unrecorded or library.entities.is_named(handle):
-        facts = [valued.fact for valued in dossier.values]
         shows = bool(dossier.claims or dossier.past or dossier.upcoming or dossier.occasions)
-        counts = (len(dossier.claims), shows, dossier.is_asserted, len({fact.source for fact in facts}))
+        counts = (len(dossier.claims), shows, dossier.is_asserted, dossier.mentions)
         db.execute(
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (handle, dossier.type, *counts, dossier.due, unrecorded),

@@ -41,6 +41,14 @@ class Dossier(Struct):
     def is_asserted(self) -> bool:
         return any(valued.fact.by_person for valued in self.values)
 
+    @property
+    def mentions(self) -> int:
+        """The sources of its facts. Each past occurrence of a calendar's event counts as one."""
+        facts = (
+            valued.fact for valued in self.values if valued.fact.starts <= self.day or not valued.fact.stated.occasion
+        )
+        return len({(fact.source, fact.stated.occasion and not fact.by_person and fact.starts) for fact in facts})
+
     def claim_id(self, claim: Claim) -> str:
         return digest(self.space, self.type, name_key(self.entity.name), claim.key)
 

@@ -70,12 +70,13 @@ def _claims(predicate: str, by_day: _ByDay, today: str) -> Iterator[Claim]:
         yield from (_weekday_claim(name, by_day, days, recent[name]) for name in regular)
         return
     overall = _usual(predicate, by_day, days, today)
-    yield from overall
     each = {name: _usual(predicate, by_day, [d for d in days if weekday(d) == name], today) for name in regular}
     usual = {claim.support[0].key for claim in overall}
     if len(regular) > 1 and any({claim.support[0].key for claim in claims} != usual for claims in each.values()):
         for name, claims in each.items():
             yield from (replace(claim, weekday=name, detail=f"on {name}s {claim.detail}") for claim in claims)
+    else:
+        yield from overall
 
 
 def _weekday_claim(name: str, by_day: _ByDay, days: Sequence[str], count: int) -> Claim:

@@ -27,8 +27,7 @@ def page(library: Library, entity: Entity) -> Page:
     if library.forgotten.named_in(entity.name):
         raise NotFoundError("There is no page about that.")
     dossier = library.dossier(entity)
-    sources = len({valued.fact.source for valued in dossier.values})
-    salience = _salience(_mention_count(library, entity, sources), dossier.is_asserted)
+    salience = _salience(_mention_count(library, entity, dossier.mentions), dossier.is_asserted)
     room = _ROOM[salience]
     claims = _cited(library, [(dossier, claim) for claim in dossier.claims])
     incoming = _cited(library, library.incoming(entity)[: 5 * room])

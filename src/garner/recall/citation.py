@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from garner.rules.constitution import APPROVED, ASSERTED, TRUSTED, Way
+from garner.rules.constitution import APPROVED, ASSERTED, EVIDENCE_FOLDER, TRUSTED, Way
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading
     from garner.recall.results import Hit
 
 _HASH_DIGITS = 8
+_LONGEST_TITLE = 80  # an import's path says nothing of what it is
 _WAYS: dict[str, str] = {
     Way.CONTRACT: "vetted by contract",
     Way.ADOPTION: "adopted",
@@ -35,6 +36,7 @@ def words(hit: Hit) -> str:
 
 def receipt(cited: Hit | Reading) -> str:
     parts = [
+        *([f"“{cited.title[:_LONGEST_TITLE]}”"] if cited.path.startswith(EVIDENCE_FOLDER) else []),
         f"dated {cited.date} ({cited.date_from})",
         f"by {cited.author} ({cited.author_from})" if cited.author else "no author given",
         f"{_WAYS[cited.way]} {(cited.vetted_at or '')[:10]}" if cited.way else "not vetted",
