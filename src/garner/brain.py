@@ -4,12 +4,17 @@ from typing import Self
 
 from garner.facade.base import StrPath
 from garner.facade.cards import Cards
+from garner.facade.connections import Connections
+from garner.facade.dreaming import Dreaming
 from garner.facade.export import Export
 from garner.facade.imports import Imports
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
+from garner.facade.models import Models
 from garner.facade.nightly import Nightly
 from garner.facade.recall import Recall
+from garner.facade.rulebook import Rulebook
+from garner.facade.transcripts import Transcripts
 from garner.facade.upkeep import Upkeep
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
@@ -19,7 +24,22 @@ from garner.store.tree import chosen_vault
 OWNER = Actor()
 
 
-class Brain(Recall, Vetting, Knowledge, Leaving, Export, Nightly, Imports, Cards, Upkeep):
+class Brain(
+    Connections,
+    Dreaming,
+    Transcripts,
+    Models,
+    Rulebook,
+    Recall,
+    Vetting,
+    Knowledge,
+    Leaving,
+    Export,
+    Nightly,
+    Imports,
+    Cards,
+    Upkeep,
+):
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod

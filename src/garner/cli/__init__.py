@@ -37,6 +37,10 @@ COMMANDS = {
     "sync": "upkeep",
     "nightly": "nightly",
     "doctor": "upkeep",
+    "status": "status",
+    "dream": "dream",
+    "connect": "connect",
+    "model": "models",
     "mcp": "agents",
 }
 

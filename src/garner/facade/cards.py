@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from garner.facade.base import Result
 from garner.facade.knowledge import Compiling
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Cards(Compiling):
             note_shown(library.space, found.cards)
             return found
 
-        return self._compiled("review cards", waiting)
+        return self._with_cards("review cards", waiting)
 
     def approve(self, cards: Chosen, *, edit: str | None = None) -> Decisions:
         """Apply what the cards showed, or with `edit` another value. Several at once are recorded as bulk."""
@@ -40,14 +41,23 @@ class Cards(Compiling):
 
         return self._decide(cards, Outcome.MUTED if mute else Outcome.REJECTED, None)
 
+    def _with_cards(self, doing: str, act: Callable[[Library], Result], *, changes: bool = False) -> Result:
+        from garner.cardkinds import raise_all
+
+        def work(library: Library) -> Result:
+            raise_all(library)
+            return act(library)
+
+        return self._compiled(doing, work, changes=changes)
+
     def _decide(self, cards: Chosen, outcome: Outcome, edit: str | None) -> Decisions:
-        from garner.knowledge.acts import effects
+        from garner.cardkinds import all_effects
         from garner.review.cards import Card
         from garner.review.deciding import decide
 
         chosen = [cards] if isinstance(cards, str | Card) else list(cards)
-        return self._compiled(
+        return self._with_cards(
             "decide a card",
-            lambda library: decide(library.space, self.actor, chosen, outcome, edit, effects(library)),
+            lambda library: decide(library.space, self.actor, chosen, outcome, edit, all_effects(library)),
             changes=True,
         )

@@ -30,5 +30,5 @@ class Nightly(Imports, Cards, Upkeep):
         sources = self.read_sources(progress)
         compiled = self._deciding("compile", self._compile)
         notice = self.sync(keyword=keyword, progress=progress).notice
-        waiting = self._compiled("review cards", lambda library: undecided(library.space.db)[0])
+        waiting = self._with_cards("review cards", lambda library: undecided(library.space.db)[0])
         return Night(sources, compiled.revisions, len(waiting), notice)

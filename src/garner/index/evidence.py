@@ -36,6 +36,7 @@ class Form(StrEnum):
     CONTACT = "contact"
     DOCUMENT = "document"
     ASSERTION = "assertion"
+    CONVERSATION = "conversation"
 
 
 class Evidence(Body, frozen=True, kw_only=True):

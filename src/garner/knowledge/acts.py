@@ -1,4 +1,4 @@
-"""What a person does to knowledge: remembering, merging, and what follows from deciding a card."""
+"""What a person does to knowledge: remembering and merging."""
 
 from datetime import date
 
@@ -11,10 +11,6 @@ from garner.knowledge.assertion import Assertion, as_evidence
 from garner.knowledge.fact import Merge, Origin
 from garner.knowledge.history import end_pins
 from garner.knowledge.library import Library
-from garner.knowledge.names import name_key
-from garner.knowledge.rulings import CONTRADICTION, DUPLICATE, PROPOSAL, PUBLISH
-from garner.review.cards import Card, Outcome
-from garner.review.deciding import Effect
 from garner.rules.constitution import Action, Sensitive
 from garner.store.change import Change
 
@@ -37,13 +33,13 @@ class Merged(Struct, frozen=True):
 
 def remember(library: Library, said: Assertion, private: bool) -> Remembered:
     change = Change(library.actor, Action.REMEMBER)
-    remembered = _assert(library, change, said, private)
+    remembered = assert_into(library, change, said, private)
     if change:
         library.space.commit(change)
     return remembered
 
 
-def _assert(library: Library, change: Change, said: Assertion, private: bool) -> Remembered:
+def assert_into(library: Library, change: Change, said: Assertion, private: bool) -> Remembered:
     checked = statements.check(library, said)
     said, dossier = checked.said, library.dossier(checked.entity)
     private = private or bool(checked.sensitive and not said.share)
@@ -74,19 +70,3 @@ def merge(library: Library, name: str, into: str) -> Merged:
         end_pins(change, library.dossier(entity))
     library.space.commit(change)
     return Merged(change.id, lesser.name, greater.name)
-
-
-def effects(library: Library) -> dict[str, Effect]:
-    def on_fact(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
-        """An edited value is the person's own word, since the quote no longer backs it."""
-        offered = card.change
-        end_pins(change, library.dossier(library.entities.get(name_key(offered["subject"]))))
-        if edit is not None:
-            said = Assertion(offered["subject"], offered["predicate"], edit, offered.get("since"), offered.get("until"))
-            _assert(library, change, said, private=any(map(library.is_private_source, card.evidence)))
-
-    def on_duplicate(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
-        if outcome is Outcome.APPROVED:
-            change.add(Merge(card.change["subject"], card.change["into"]))
-
-    return {CONTRADICTION: on_fact, PUBLISH: on_fact, PROPOSAL: on_fact, DUPLICATE: on_duplicate}

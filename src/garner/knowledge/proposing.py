@@ -16,7 +16,7 @@ from garner.knowledge.dossier import Dossier
 from garner.knowledge.fact import Proposal
 from garner.knowledge.library import Library
 from garner.review import cards
-from garner.rules.constitution import Action, Role
+from garner.rules.constitution import Action
 from garner.rules.secrets import redact
 from garner.rules.sensitive import classify
 from garner.store.change import Change
@@ -40,7 +40,7 @@ def propose(library: Library, said: Assertion, source: str, quote: str, why: str
         raise InputError("The certainty is from 0 to 1.")
     said, dossier = checked.said, library.dossier(checked.entity)
     sensitive = checked.sensitive or classify("", f"{said.subject} {said.predicate} {said.value}", False)
-    if sensitive and actor.role is Role.AGENT and sensitive not in space.policy.agents_may_write:
+    if sensitive and actor.is_agent and sensitive not in space.policy.agents_may_write:
         raise RefusedError(f"That is sensitive ({sensitive}), and the policy doesn't let agents write it.")
     source, span = _quoted(library, source, quote)
     proposal = Proposal(

@@ -28,7 +28,7 @@ class Rulings:
 
     def _take(self, decision: Decision, day: str, key_of: Callable[[str], str]) -> None:
         change, outcome = decision.change, decision.outcome
-        if decision.card_kind == DUPLICATE:
+        if "key" not in change:  # it is about the page, and no value on it
             return
         offered, seen = (change["key"], key_of(change["value"])), set(change.get("facts", ()))
         if outcome is not Outcome.APPROVED:

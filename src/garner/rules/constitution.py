@@ -60,6 +60,7 @@ class Sensitive(StrEnum):
 class Role(StrEnum):
     OWNER = "owner"
     AGENT = "agent"
+    CURATOR = "curator"  # an agent that the owner also hands staged evidence to
     READ_ONLY = "read-only"
 
 
@@ -67,6 +68,7 @@ class Surface(StrEnum):
     CLI = "cli"
     PYTHON = "python"
     MCP = "mcp"
+    HOOK = "hook"
 
 
 class Action(StrEnum):
@@ -88,11 +90,18 @@ class Action(StrEnum):
     COMPILE = "compile"
     ROLLBACK = "rollback"
     FORGET = "forget"
+    APPEND = "append"
+    STAGE = "stage"
+    DREAM = "dream"
+    SPEND = "spend"
+    RECONCILE = "reconcile"
 
 
+_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE})
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
-    Role.AGENT: frozenset({Action.CAPTURE, Action.PROPOSE}),
+    Role.AGENT: _AGENT_ACTIONS,
+    Role.CURATOR: _AGENT_ACTIONS | {Action.DREAM},
     Role.READ_ONLY: frozenset[Action](),
 }
 
@@ -104,6 +113,10 @@ class Actor(Struct, frozen=True):
     role: Role = Role.OWNER
     surface: Surface = Surface.PYTHON
     name: str | None = None
+
+    @property
+    def is_agent(self) -> bool:
+        return self.role in (Role.AGENT, Role.CURATOR)
 
     @property
     def sees_private(self) -> bool:

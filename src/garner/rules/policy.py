@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -14,7 +14,6 @@ from garner.rules.constitution import (
     MAX_NOTE_MB,
     Action,
     Actor,
-    Role,
     Sensitive,
     Way,
 )
@@ -29,6 +28,9 @@ Language = Literal[
     "arabic", "danish", "dutch", "english", "finnish", "french", "german", "greek", "hungarian", "italian",
     "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "tamil", "turkish",
 ]  # fmt: skip
+
+
+Keepsake = Literal["decision", "fact", "section"]
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +49,13 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     single_valued: tuple[str, ...] = ()
     agents_may_write: tuple[Sensitive, ...] = ()
     cards_per_producer: Annotated[int, Meta(ge=1, le=1000)] = 20
+    signature: str = "## {date} — {agent}"
+    protected_paths: tuple[str, ...] = ()
+    off_limits: tuple[str, ...] = ()
+    suppressed_sources: tuple[str, ...] = ()
+    retention_days: Annotated[int, Meta(ge=1)] = 180
+    worth_keeping: tuple[Keepsake, ...] = get_args(Keepsake)
+    proactive_delivery: bool = True
 
     def __post_init__(self) -> None:
         if wider := [name for name in self.contract_types if name not in CONTRACT_TYPES]:
@@ -76,7 +85,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
 
     def require(self, actor: Actor, action: Action) -> None:
         actor.require(action)
-        if actor.role is Role.AGENT and action is Action.CAPTURE and not self.agents_may_capture:
+        if actor.is_agent and action in (Action.CAPTURE, Action.APPEND) and not self.agents_may_capture:
             raise RefusedError("The vault's policy doesn't let agents capture (`agents_may_capture`).")
 
 

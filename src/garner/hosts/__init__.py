@@ -1,0 +1,1 @@
+"""The programs that run agents: connecting Garner to them, and their hooks."""

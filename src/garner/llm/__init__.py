@@ -1,0 +1,1 @@
+"""The one governed way to a language model, and the ledger of what it cost."""
