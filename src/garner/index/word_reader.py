@@ -15,6 +15,7 @@ Phrase = tuple[str, ...]  # index terms that must be adjacent; usually just one
 ANALYZER = "garner"
 
 _MOST_MATCHES = 2000  # of one phrase, in the notes that are being ranked
+_FEW_DOCUMENTS = 100  # to name one by one: a set query builds an automaton for each segment, which takes longer
 
 
 @cache
@@ -112,4 +113,8 @@ def _both(query: Query, other: Query, occur: Occur = Occur.Must) -> Query:
 
 
 def _in_documents(documents: Iterable[int]) -> Query:
-    return Query.const_score_query(Query.term_set_query(schema(), "document", list(documents)), 0)
+    numbers = list(documents)
+    if not 0 < len(numbers) <= _FEW_DOCUMENTS:
+        return Query.const_score_query(Query.term_set_query(schema(), "document", numbers), 0)
+    each = [Query.term_query(schema(), "document", number, index_option="basic") for number in numbers]
+    return Query.const_score_query(_any_of(each, None), 0)

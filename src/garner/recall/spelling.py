@@ -1,7 +1,5 @@
 """Mending a typo: a word that is in no note, one keystroke from a word that is."""
 
-from string import ascii_lowercase
-
 from msgspec.structs import replace
 
 from garner.index import analysis
@@ -9,6 +7,7 @@ from garner.recall.corpus import Corpus
 from garner.recall.question import Question, Term
 
 _LENGTHS = range(5, 25)  # shorter words are too often one letter from another word
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 _MOST_TRIED = 6
 _TRUST = 0.7
 
@@ -40,7 +39,7 @@ def _mend(term: Term, language: str, corpus: Corpus) -> Term:
 
 def _slips(word: str) -> list[str]:
     """The word with one letter dropped, added, changed or swapped with the next."""
-    letters = set(ascii_lowercase + word)
+    letters = set(_ALPHABET + word)
     slips = []
     for at in range(1, len(word) + 1):
         head, tail = word[:at], word[at:]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _ORNAMENT = re.compile(r"^[\W\d_]+|[\W\d_]+$|[\W_]+")
-_SCRATCH = re.compile(
+_SCRATCH = (
     r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
 )
 
@@ -59,4 +59,4 @@ def is_template(path: str) -> bool:
 
 def is_scratch(path: str) -> bool:
     """Whether the file has a name that an editor gives, or that a person gives to a throwaway."""
-    return _SCRATCH.fullmatch(path.rpartition("/")[2].casefold().lstrip("_")) is not None
+    return re.fullmatch(_SCRATCH, path.rpartition("/")[2].casefold().lstrip("_")) is not None
