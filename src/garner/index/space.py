@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -17,11 +17,9 @@ from garner.index.files import Progress
 from garner.rules.constitution import POLICY_PATH
 from garner.rules.policy import Policy
 from garner.store.change import Change, commit
+from garner.store.lock import Lock
 from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 _SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, evidence.SCHEMA, documents.SCHEMA)
 _GATE_QUEUE = "gate"
@@ -61,10 +59,8 @@ class Space:
         return self.folder / "rows.sqlite"
 
     @cached_property
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock
-
-        return FileLock(self.local / "index.lock")
+    def _lock(self) -> Lock:
+        return Lock(self.local / "index.lock")
 
     @property
     def db(self) -> sqlite3.Connection:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from garner.index.space import Space
 
 _FORMAT = 1  # raise it when the schema or the analysis changes
+_LEAST_WRITER_BYTES = 15_000_000  # that tantivy accepts; it clears a table in proportion
 _WRITER_BYTES = 48_000_000
+_FEW_DOCUMENTS = 50
 _MANY_DOCUMENTS = 2000  # worth a second thread, though it leaves a second segment to search
 _DEAD_SHARE = 0.25  # of the live entries; beyond it the index is rebuilt
 
@@ -119,7 +121,8 @@ class _TierIndex:
     def _writer(self, documents: int) -> Iterator[IndexWriter]:
         index = Index(schema(), str(self._folder))
         index.register_tokenizer(ANALYZER, analysis.analyzer(self._space.policy.language))
-        writer = index.writer(_WRITER_BYTES, num_threads=2 if documents > _MANY_DOCUMENTS else 1)
+        size = _LEAST_WRITER_BYTES if documents < _FEW_DOCUMENTS else _WRITER_BYTES
+        writer = index.writer(size, num_threads=2 if documents > _MANY_DOCUMENTS else 1)
         try:
             yield writer
             writer.commit()

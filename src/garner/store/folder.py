@@ -16,6 +16,7 @@ from garner.home import home, local_folder
 from garner.rules.constitution import FORMAT_VERSION, GARNER_FOLDER, POLICY_PATH
 from garner.store import disk, git, listing, log_files, tree
 from garner.store.change import content_hash
+from garner.store.lock import Lock
 from garner.store.log_files import Position
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
 from garner.store.writer import Writer
@@ -227,10 +228,8 @@ class FolderStore:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        from filelock import FileLock
-
         try:
-            with FileLock(local_folder(self.identity) / "commit.lock"):
+            with Lock(local_folder(self.identity) / "commit.lock"):
                 yield
         except OSError as error:
             raise VaultError(

@@ -18,21 +18,24 @@ from garner.store import tree
 from garner.store.tree import UNSETTLED, Stamp
 
 _ID_BYTES = 8
+_AHEAD_SECONDS = 1.0  # a command that took longer to get to its scan makes a new one
 _COARSE_NS = 10_000_000  # exFAT's clock
 
 # Sorted vault paths, and the stamp of each. A folder's path ends in `/`, and the root's is empty.
 _Entries = tuple[list[str], list[Stamp]]
 
-_under_way: dict[str, forks.Child] = {}
+_under_way: dict[str, tuple[forks.Child, float]] = {}
 
 
 @contextlib.contextmanager
 def scanning_ahead(root: str) -> Iterator[None]:
-    """Have another core start on the first scan of this vault, which must follow with no write or wait between."""
+    """Have another core start on the first scan of this vault. Nothing may write to it before that scan."""
     if not (forks.available() and os.path.exists(_file(root))):
         yield
         return
-    with contextlib.closing(forks.Child(lambda: Scan(root).id)) as _under_way[root]:
+    deadline = time.monotonic() + _AHEAD_SECONDS
+    with contextlib.closing(forks.Child(lambda: Scan(root).id)) as child:
+        _under_way[root] = child, deadline
         try:
             yield
         finally:
@@ -45,8 +48,8 @@ class Scan:
     def __init__(self, root: str) -> None:
         self._root = root
         self._entries: _Entries | None = None
-        child = _under_way.pop(root, None)
-        self.id = (child and child.wait()) or self._take()[0]
+        child, deadline = _under_way.pop(root, (None, 0))
+        self.id = (child and time.monotonic() < deadline and child.wait()) or self._take()[0]
 
     def files(self) -> dict[str, Stamp]:
         """Notes, the rule files of `_garner/`, and whatever was passed over."""

@@ -1,0 +1,65 @@
+"""Work on other cores gives what it gives on one."""
+
+import os
+import sqlite3
+
+import pytest
+
+from garner import forks
+from garner.home import home
+from garner.index.spread import spread
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+
+
+@pytest.fixture
+def forking(monkeypatch):
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+    monkeypatch.setattr(forks, "available", lambda: True)
+
+
+def test_a_library_call_never_forks():
+    assert set(spread(lambda _: os.getpid(), range(3000), list[int])) == {os.getpid()}
+
+
+def test_results_come_in_order_and_no_child_is_left(forking):
+    results = list(spread(lambda item: (item, os.getpid()), range(3050), list[tuple[int, int]]))
+    assert [item for item, _ in results] == list(range(3050))
+    children = {pid for _, pid in results} - {os.getpid()}
+    assert children
+    for pid in children:
+        with pytest.raises(ChildProcessError):
+            os.waitpid(pid, os.WNOHANG)
+
+
+def test_the_work_of_a_child_that_dies_is_done_again(forking):
+    parent = os.getpid()
+
+    def work(item):
+        return os._exit(1) if item == 900 and os.getpid() != parent else item
+
+    assert list(spread(work, range(2000), list[int])) == list(range(2000))
+
+
+def test_an_error_in_a_child_is_raised_in_the_parent(forking):
+    with pytest.raises(ZeroDivisionError):
+        list(spread(lambda item: 1 // (item - 900), range(2000), list[int]))
+
+
+def test_the_program_builds_the_rows_that_the_library_does(bare_vault, garner):
+    def rows():
+        db = sqlite3.connect(next(home().glob("spaces/*/index/rows.sqlite")))
+        found = [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("notes", "documents", "passages")]
+        db.close()
+        return found
+
+    for number in range(300):
+        (bare_vault.path / f"{number}.md").write_text(f"# Note {number}\n\nFact {number}.\n\nOr not (speculation)\n")
+    for arguments in ["init"], ["adopt", "."], ["sync", "--keyword"]:
+        garner(*arguments, json=True)
+    forked = rows()
+    next(home().glob("spaces/*/index/rows.sqlite")).unlink()
+    with bare_vault.open() as brain:
+        brain.sync(keyword=True)
+    assert rows() == forked
