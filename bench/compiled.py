@@ -27,6 +27,7 @@ from garner.recall.results import Answer
 QUESTIONS = Path(__file__).with_name("compiled_questions.toml")
 BAR = 0.9
 LEAD = 0.5
+JUDGED = ("household", "dossiers")  # their questions were set before the answering code was written
 
 Scores = list[tuple[bool, bool]]  # for each question: compiled first, passages alone
 
@@ -35,8 +36,8 @@ def run(data: Path, work: Path, misses: bool = False) -> str:
     """A Markdown table."""
     worlds = tomllib.loads(QUESTIONS.read_text("utf-8"))
     rows = {name: list(_scores(name, world, data, work / "compiled", misses)) for name, world in worlds.items()}
-    rows["all"] = [score for scores in rows.values() for score in scores]
-    compiled, passages = _shares(rows["all"])
+    rows[" and ".join(JUDGED)] = judged = [score for name in JUDGED for score in rows[name]]
+    compiled, passages = _shares(judged)
     verdict = "met" if compiled >= BAR and compiled - passages >= LEAD else "NOT met"
     lines = ["| World | Questions | Compiled first | Passages alone |", "|---|--:|--:|--:|"]
     lines += ["| {} | {} | {:.1%} | {:.1%} |".format(name, len(row), *_shares(row)) for name, row in rows.items()]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 from bench.quality_sets import _members
@@ -24,6 +25,11 @@ def dossiers(data: Path, vault: Path, imports: Path) -> None:
         _write(imports / Path(name).name, content)
 
 
+def team(data: Path, vault: Path, imports: Path) -> None:
+    for name, text in tomllib.loads(Path(__file__).with_name("compiled_team.toml").read_text("utf-8")).items():
+        _write((vault if name.endswith(".md") else imports) / name, text.encode())
+
+
 def _page(dossier: dict) -> str:
     timeline = dossier["timeline"] if isinstance(dossier["timeline"], str) else "\n".join(dossier["timeline"])
     properties = f"type: {dossier['type']}\ntitle: {json.dumps(dossier['title'], ensure_ascii=False)}"
@@ -35,4 +41,4 @@ def _write(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-WORLDS = {"household": household, "dossiers": dossiers}
+WORLDS = {"household": household, "dossiers": dossiers, "team": team}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from textwrap import dedent
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from garner.recall.compiled.compose import compose
-from garner.recall.compiled.inquiry import parse
+from garner.recall.compiled.inquiry import Inquiry, parse
 from garner.recall.compiled.outdated import is_outdated
 from garner.recall.compiled.shelf import Shelf
 from garner.recall.coverage import Coverage
@@ -30,7 +30,8 @@ _MOST_RELATED = 3
 _RELATED_SHARE = 0.4
 _RELATED_MEANING = 0.33
 
-_TITLE = re.compile(r"title::? .*", re.IGNORECASE)  # holds a name and nothing more, yet has a word of its own
+# These only name or class their note, yet their key looks like something that the question didn't say.
+_LABEL = re.compile(r"(title|kind|type)::? .*", re.IGNORECASE)
 
 _RELATED = "No vetted note clearly answers this. These passages are the nearest."
 _OUTDATED = "What these passages say doesn't hold on that day: it was replaced or rejected, has ended, or is to come."
@@ -60,7 +61,7 @@ def ask(
         retrieval = Retrieval(spaces, actor.citable_tiers, question, _up_to(filters, as_of), today)
     if not keyword:
         retrieval.add_meaning()
-    status, answer, citations = _conclude(retrieval, lambda quote: bool(shelf and is_outdated(shelf, inquiry, quote)))
+    status, answer, citations = _conclude(retrieval, shelf, inquiry)
     return Answer(status, answer, citations, retrieval.mode, retrieval.notice, waiting)
 
 
@@ -68,11 +69,11 @@ def _up_to(filters: Filters, day: date) -> Filters:
     return replace(filters, until=min(str(filters.until or day), str(day)))
 
 
-def _conclude(retrieval: Retrieval, outdated: Callable[[Hit], bool]) -> tuple[Status, str, list[Hit]]:
+def _conclude(retrieval: Retrieval, shelf: Shelf | None, inquiry: Inquiry) -> tuple[Status, str, list[Hit]]:
     found = _passages(retrieval)
     quotes = Quoter(retrieval.question, retrieval.corpus).answering(found)
-    quoted = [hit for hit in quotes if not _TITLE.fullmatch(hit.text)]
-    if current := [hit for hit in quoted if not outdated(hit)]:
+    quoted = [hit for hit in quotes if not (_is_label(hit, inquiry) or (shelf and shelf.is_structured(hit)))]
+    if current := [hit for hit in quoted if not (shelf and is_outdated(shelf, inquiry, hit))]:
         return "answered", "\n".join(dedent(hit.text) for hit in current), current
     if quoted:
         return "related", _OUTDATED, quoted
@@ -80,6 +81,11 @@ def _conclude(retrieval: Retrieval, outdated: Callable[[Hit], bool]) -> tuple[St
     if related := [hit for candidate, hit in found if _is_related(candidate, hit, coverage)]:
         return "related", _RELATED, related[:_MOST_RELATED]
     return "none", _NONE, []
+
+
+def _is_label(quote: Hit, inquiry: Inquiry) -> bool:
+    label = _LABEL.fullmatch(quote.text)
+    return bool(label and label[1].lower() not in inquiry.text.lower())
 
 
 def _passages(retrieval: Retrieval) -> list[tuple[Candidate, Hit]]:

@@ -1,11 +1,12 @@
 """Answers from a page's history: what changed within a period, and when something happened."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 
 from msgspec import Struct
 
-from garner.knowledge.findings import CANCELLED, EVENT
+from garner.knowledge.fact import shifted
+from garner.knowledge.findings import CANCELLED, EVENT, PLACE, TIME
+from garner.knowledge.patterns import DAY
 from garner.recall.compiled import departures, occasions, phrasing, senses
 from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
 from garner.recall.compiled.naming import Named
@@ -14,8 +15,9 @@ from garner.recall.compiled.topic import Topic
 from garner.recall.compiled.words import roots
 
 _LATEST = 3  # entries, when no period is named
-_LATELY = timedelta(30)
+_LATELY_DAYS = 30
 _MOST_MENTIONS = 6
+_MOVED = roots("moved rescheduled")
 
 
 class _Entry(Struct, frozen=True):
@@ -38,9 +40,18 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     mentions = [one for one in asked(_mentions(topic)) if _place(one) not in quoted]
     entries = sorted(entries + sorted(mentions, key=_day)[-_MOST_MENTIONS:], key=_day)
     if not inquiry.period:
-        lately = [one for one in entries if one.day >= str(inquiry.day - _LATELY)]
+        lately = [one for one in entries if one.day >= shifted(str(inquiry.day), -_LATELY_DAYS)]
         entries = max(lately, entries[-_LATEST:], key=len)
     return [one.line for one in entries]
+
+
+def moves(inquiry: Inquiry, named: Named) -> list[Line]:
+    """For "Has it moved?": a routine's changes of day, time or place."""
+    rest = named.rest(inquiry)
+    if not rest or senses.unmatched(rest, _MOVED) or inquiry.wants is Wants.WHO:
+        return []
+    entries = [one for one in _routine(named.topic) if one.predicate in (DAY, TIME, PLACE)]
+    return [one.line for one in sorted(entries, key=_day) if inquiry.is_within(one.day)]
 
 
 def dating(inquiry: Inquiry, named: Named) -> list[Line]:

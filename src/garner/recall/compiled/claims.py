@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from garner.knowledge.findings import HANDLED_BY, PLACE, TIME
-from garner.knowledge.predicates import ROLE, canonical
+from garner.knowledge.findings import HANDLED_BY, MEMBER_OF, PLACE, TIME
+from garner.knowledge.predicates import MEMBER, ROLE, canonical
 from garner.recall.compiled import phrasing, senses
 from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
 from garner.recall.compiled.naming import Named
@@ -19,6 +19,7 @@ _A_TIME = re.compile(rf"\d|\b(?:{'|'.join(MONTHS + WEEKDAYS)}|noon|daily|weekly|
 _AN_AMOUNT = re.compile(rf"\d|\b(?:{'|'.join(NUMBERS)}|free|none)\b", re.IGNORECASE)
 _A_NAME = re.compile(r"[^\W\d]")
 _OVERVIEW = re.compile(r"(?:who(?: is|['’]s)|what do (?:we|i|you) know about|tell me about) (?!in |at |on )", re.I)
+_MEMBERS = re.compile(r"who(?: is| was|['’]s) (?:in|on) ", re.IGNORECASE)
 # What a bare question word asks for, as in "Where is the gym?"
 _IMPLIED = {Wants.WHERE: (PLACE, "location", "address"), Wants.TIME: (TIME,), Wants.WHEN: (TIME, "date", "day")}
 
@@ -39,7 +40,7 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
 
 
 def _holders(topic: Topic) -> list[Point]:
-    """For "Who is the plumber?" """
+    """Those whose role it is, for "who is the plumber"."""
     return [point for point in topic.incoming if point.predicate == ROLE]
 
 
@@ -73,6 +74,8 @@ def _points_outward(inquiry: Inquiry, point: Point, spelling: str, name: Sequenc
 
 
 def _implied(inquiry: Inquiry) -> list[str]:
+    if _MEMBERS.match(inquiry.text):
+        return [MEMBER]
     if inquiry.wants is Wants.WHO and re.search(r"\b(?:do|does|did|doing)\b", inquiry.text):
         return [HANDLED_BY]
     return [canonical(predicate) for predicate in _IMPLIED.get(inquiry.wants, ())]
@@ -146,6 +149,8 @@ def _incoming(inquiry: Inquiry, topic: Topic, name: Sequence[Word], rest: Sequen
             if _points_inward(inquiry, spelling, name, used):
                 left = [word for word in left if word not in used and word.root not in roots(point.subject)]
                 fits.append(_Fit(point, left, senses.is_whole(spelling, used)))
+        elif not left and point.predicate == MEMBER_OF and _MEMBERS.match(inquiry.text):
+            fits.append(_Fit(point, [], True))
     return _covering(inquiry, fits)
 
 

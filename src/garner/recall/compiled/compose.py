@@ -38,7 +38,7 @@ def _from_claims(inquiry: Inquiry, named: Named) -> list[Line]:
     recurring = routines.answer(inquiry, named)
     if recurring and (inquiry.period or inquiry.cues):
         return recurring
-    return claims.answer(inquiry, named) + recurring
+    return claims.answer(inquiry, named) + recurring or changes.moves(inquiry, named)
 
 
 def _from_prose(inquiry: Inquiry, named: Named) -> list[Line]:

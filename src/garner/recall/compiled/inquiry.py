@@ -36,7 +36,7 @@ class Cue(Enum):
 
 # The words that a pattern's group matches are spent: no claim need hold them.
 _WANTS = (
-    (Wants.TIME, r"\bwhat (time)\b"),
+    (Wants.TIME, r"\bwhat (time)\b(?! zone)"),
     (Wants.DAY, r"\b(?:what|which) ((?:week)?days?(?: of the week)?)\b"),
     (Wants.WHEN, r"\bwhen\b|\b(?:what|which) (date|year|month)\b"),
     (Wants.WHO, r"\bwho(?:m|se)?\b|\b(?:what|which) (people|person)\b"),
@@ -57,7 +57,10 @@ _CUES = (
 )
 _FILLER = r"these days|right now|at the moment|nowadays|now|current(?:ly)?|still|tell|remind|list|actually|exactly"
 # Claims give no reasons, methods or denials, and they compare nothing.
-_REASONING = r"\b(?:why|not|never|no|except|without|should|(?<!look )(?<!looks )after|how(?! much| many| is| are| old| tall| has| have))\b|n['’]t\b"
+_REASONING = (
+    r"\b(?:why|not|never|no|except|without|should|(?<!look )(?<!looks )after)\b|n['’]t\b"
+    r"|\bhow\b(?! much| many| is| are| old| tall| has| have)"
+)
 _PAST = r"\b(?:did|was|were|had)\b|^who \w+ed\b"
 _WEEKDAY = rf"\b({'|'.join(WEEKDAYS)})s?\b"
 
@@ -124,7 +127,7 @@ def _cues(rest: str, text: str) -> tuple[str, set[Cue]]:
 
 
 def _period(text: str, day: date) -> Period | None:
-    """ "Since March" runs up to the day."""
+    """A period after "since" runs up to the day."""
     since = re.search(r"\bsince\b", text, re.IGNORECASE)
     period = periods.find(text[: since.start()] + "   in" + text[since.end() :] if since else text, day)
     if period and since:
@@ -138,7 +141,9 @@ def _coming(text: str, day: date) -> Period | None:
         return None
     unit = (match[1] or "").lower()
     ahead = {"": 1, "week": 7, "month": 32 - day.day}[unit]
-    found = periods.find(f"this {unit}" if unit else "today", date.fromordinal(day.toordinal() + ahead))
+    found = periods.find(
+        f"this {unit}" if unit else "today", date.fromordinal(min(day.toordinal() + ahead, date.max.toordinal()))
+    )
     return found and Period(found.first, found.last, match.span(), True)
 
 

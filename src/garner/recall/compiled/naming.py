@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from garner.knowledge.names import name_key
+from garner.recall.compiled import senses
 from garner.recall.compiled.inquiry import Inquiry, Word
 from garner.recall.compiled.topic import Topic
 from garner.recall.compiled.words import content, stem
@@ -23,8 +24,10 @@ class Named(Struct, frozen=True):
     is_whole: bool
 
     def rest(self, inquiry: Inquiry) -> list[Word]:
-        """The words of the question that the name leaves."""
-        return [word for word in inquiry.words if word not in self.words]
+        """The words of the question that the name leaves. "The Platform team" is all name, if Platform is a team."""
+        kind, after = self.topic.entity.kind, self.words[-1].end + 1
+        left = [word for word in inquiry.words if word not in self.words]
+        return [word for word in left if not (word.start == after and senses.is_a(kind, word.text))]
 
 
 class Matcher:

@@ -7,7 +7,7 @@ from garner.index.prose import plain
 from garner.knowledge.claims import Valued
 from garner.knowledge.findings import HANDLED_BY, PLACE, TIME
 from garner.recall.compiled import departures, occasions, senses
-from garner.recall.compiled.inquiry import Inquiry
+from garner.recall.compiled.inquiry import Cue, Inquiry
 from garner.recall.compiled.shelf import Shelf
 from garner.recall.compiled.topic import Topic
 from garner.recall.compiled.words import roots
@@ -26,21 +26,26 @@ def is_outdated(shelf: Shelf, inquiry: Inquiry, quote: Hit) -> bool:
 def _gives_old_value(inquiry: Inquiry, topic: Topic, quote: Hit) -> bool:
     said = roots(plain(quote.text))
     current = [claim.support[0] for claim in topic.dossier.claims if not claim.detail]
-    for valued in _not_holding(topic):
+    for valued in _not_holding(inquiry, topic):
         is_updated = any(now.predicate == valued.predicate and roots(now.value) <= said for now in current)
-        is_asked = senses.asking_for(inquiry, valued.predicate, inquiry.words) or any(
-            roots(spelling) <= said for spelling in senses.spellings(valued.predicate)
-        )
         is_source = valued.fact.source == quote.path and quote.lines[0] <= valued.fact.stated.line <= quote.lines[1]
-        if roots(valued.value) <= said and not is_updated and (is_source or is_asked):
+        if roots(valued.value) <= said and not is_updated and (is_source or _is_at_issue(inquiry, valued, said)):
             return True
     return False
 
 
-def _not_holding(topic: Topic) -> Iterator[Valued]:
+def _is_at_issue(inquiry: Inquiry, valued: Valued, said: frozenset[str]) -> bool:
+    """A city that Ada has left may still be her favourite."""
+    is_said = any(roots(spelling) <= said for spelling in senses.spellings(valued.predicate))
+    is_asked = senses.asking_for(inquiry, valued.predicate, inquiry.words) or roots(valued.value) <= roots(inquiry.text)
+    return is_said or bool(is_asked)
+
+
+def _not_holding(inquiry: Inquiry, topic: Topic) -> Iterator[Valued]:
     dossier = topic.dossier
-    # A sensitive claim that waits to be published is not thereby untrue.
-    standing = [claim.support[0] for claim in (*dossier.claims, *dossier.drafts) if not claim.detail]
+    # A sensitive claim that waits to be published is not thereby untrue, nor is an ended one of the past.
+    past = dossier.past if Cue.PAST in inquiry.cues and not inquiry.period else []
+    standing = [claim.support[0] for claim in (*dossier.claims, *dossier.drafts, *past) if not claim.detail]
     holding = {(valued.predicate, valued.key) for valued in standing}
     for valued in dossier.values:
         if valued.fact.stated.occasion:

@@ -26,8 +26,9 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     topic = named.topic
     known = [one for one in occasions.gathered(topic.occasions) if inquiry.is_within(one.day)]
     patterns = topic.patterns(inquiry.is_within if inquiry.weekday or inquiry.period else None)
-    present = [point.predicate for point in (*patterns, *(point for one in known for point in one.points))]
+    present = [point.predicate for point in (*patterns, *topic.occasions)]
     predicate, left = _asked(inquiry, present, senses.unmatched(named.rest(inquiry), _OCCASION_NOUNS))
+    predicate = predicate or _of_kind(senses.kind_asked(inquiry, left), known)
     if not predicate and inquiry.wants not in _ABOUT_DAYS and not (inquiry.period and inquiry.wants is Wants.ANYTHING):
         return []
     if predicate == TIME and inquiry.wants is Wants.WHEN and inquiry.cues == {Cue.PAST} and not inquiry.period:
@@ -47,6 +48,12 @@ def _asked(inquiry: Inquiry, present: Sequence[str], words: list[Word]) -> tuple
         if asked := senses.asking_for(inquiry, predicate, words):
             return predicate, [word for word in words if word not in asked[1]]
     return next((predicate for predicate in _IMPLIED.get(inquiry.wants, ()) if predicate in present), None), words
+
+
+def _of_kind(noun: Word | None, known: Sequence[Occasion]) -> str | None:
+    """For "which room", the predicate whose values are rooms."""
+    points = (point for one in known for point in one.points)
+    return next((point.predicate for point in points if noun and noun.root in roots(point.value)), None)
 
 
 def _fits(occasion: Occasion, predicate: str | None, words: Sequence[Word]) -> bool:

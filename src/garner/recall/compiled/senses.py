@@ -61,7 +61,7 @@ def _agrees(inquiry: Inquiry, spelling: str, word: Word) -> bool:
 
 
 def _closeness(option: tuple[str, list[Word]]) -> tuple[int, int]:
-    """ "Employees" and "employer" share a root, and point opposite ways."""
+    """The words "employees" and "employer" share a root, and point opposite ways."""
     spelling, used = option
     return len(used), len({word.stem for word in used}.intersection(map(stem, content(spelling))))
 
@@ -111,5 +111,7 @@ def gives_a(predicate: str, noun: str) -> bool:
 
 
 def kind_asked(inquiry: Inquiry, words: Sequence[Word]) -> Word | None:
-    """The noun of "which companies"."""
+    """The noun of "which companies". In "What depends on it?" the only word is the verb."""
+    if len(words) == 1 and not re.match(r" (?:is|are|was|were)\b", inquiry.text[words[0].end :]):
+        return None
     return next((word for word in words if re.search(r"\b(?:which|what) $", inquiry.text[: word.start].lower())), None)

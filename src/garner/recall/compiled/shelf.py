@@ -8,14 +8,17 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from garner.index.database import as_json, column
+from garner.knowledge.fact import Origin
 from garner.knowledge.findings import HOUSEHOLD, TEAM
 from garner.knowledge.library import Library
 from garner.knowledge.names import note_in, note_key
+from garner.knowledge.tables import decode_fact
 from garner.recall.compiled import naming
 from garner.recall.compiled.inquiry import Inquiry, Word
 from garner.recall.compiled.naming import Named
 from garner.recall.compiled.topic import Reach, Topic
 from garner.rules.constitution import Actor
+from garner.rules.receipt import Hit
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -26,6 +29,7 @@ _VALUES = "SELECT DISTINCT object AS key FROM facts WHERE private <= ?1 AND obje
 # Most names share no letters with a question, and stemming them all would be slow.
 _OPENING = "SELECT DISTINCT name.key FROM ({}) name, json_each(?2) j WHERE instr(' ' || name.key, ' ' || j.value)"
 _GROUPS = "SELECT target FROM names WHERE private <= ? AND kind IN (?, ?)"
+_FIELD = re.compile(r"[\w -]+::? ")
 _SPEAKER = re.compile(r"\b(?:(?P<we>our|we)|my|I)\b", re.IGNORECASE)
 
 
@@ -43,8 +47,19 @@ class Shelf:
     def about_note(self, space: str, path: str) -> list[Topic]:
         return [reach.topic(note_key(path)) for reach in self._reaches if reach.library.space.name == space]
 
+    def is_structured(self, quote: Hit) -> bool:
+        """Whether it is an import's field or a property that links. Their words don't show what is said of whom."""
+        db = next(reach.library.space.db for reach in self._reaches if reach.library.space.name == quote.space)
+        facts = map(decode_fact, column(db, "SELECT body FROM facts WHERE source = ?", quote.path))
+        is_field = bool(_FIELD.match(quote.text))
+        for fact in facts:
+            is_import, is_quoted = fact.origin is Origin.IMPORT, quote.lines[0] <= fact.stated.line <= quote.lines[1]
+            if (is_import and (is_field or is_quoted)) or (is_field and is_quoted and fact.stated.link):
+                return True
+        return False
+
     def _speakers(self, inquiry: Inquiry) -> list[list[Named]]:
-        """ "We" are a space's only household or team, and "I" am the subject called "me"."""
+        """A space's only household or team is "we", and "I" is the subject called "me"."""
         if not (found := _SPEAKER.search(inquiry.text)):
             return []
         word, group = Word(found[0], found.start()), []
