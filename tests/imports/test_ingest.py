@@ -144,3 +144,10 @@ def test_the_command_finishes_the_good_files_and_names_the_bad(garner, vault, fi
     assert garner("trust", *result["paths"]).stdout.startswith("1 item can be cited.\nTo take it back: garner undo ")
     done = garner("ingest", str(bad))
     assert (done.returncode, done.stderr) == (1, f"{bad}: it is empty.\nError: Nothing could be read.\n")
+
+
+def test_a_folder_of_exports_in_any_order_gives_the_latest(brain, files):
+    for name, place, stamp in (("a", "Lido", "20270101"), ("b", "Lido", "20270301"), ("c", "Baths", "20270201")):
+        files.write(f"{name}.ics", calendar(event("Swim", f"LOCATION:{place}", stamp=stamp)).replace("\n", " \n"))
+    assert (brain.ingest(files.path, trust=True).added, places(brain)) == (2, ["Lido"])
+    assert counts(brain.ingest(files.path)) == (0, 3, [])

@@ -159,6 +159,9 @@ class _Batch:
         if not (stored := self._stored(item.ref)):
             self._new[item.ref] = stored = item
             self.added += 1
+        elif item.ref in self._new and item.version > stored.version:
+            # Else an export from between the two stamps would pass for the latest.
+            self._new[item.ref] = stored = replace(item, private=item.private or stored.private)
         elif item.private and not stored.private:
             self._change.supersede(column(self._db, "SELECT id FROM evidence WHERE ref = ?", item.ref))
             self._new[item.ref] = stored = replace(stored, private=True)

@@ -18,6 +18,7 @@ MAX_ITEM_CHARACTERS = 1_000_000
 
 _LINE_BREAK = re.compile(r"\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _UNSHOWN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\u200b\u00ad\U000e0000-\U000e007f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -91,7 +92,7 @@ def with_lf(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    lines = unicodedata.normalize("NFC", _UNSHOWN.sub("", with_lf(text))).split("\n")
+    lines = unicodedata.normalize("NFC", _UNSHOWN.sub("", _COLOUR_CODE.sub("", with_lf(text)))).split("\n")
     return _BLANK_LINES.sub("\n\n", "\n".join(line.rstrip() for line in lines)).strip("\n")
 
 

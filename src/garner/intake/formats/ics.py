@@ -35,7 +35,7 @@ _NOT_EVENTS = {"VTODO": "tasks", "VJOURNAL": "journal entries", "VFREEBUSY": "fr
 
 
 def read(source: Input) -> Iterator[Evidence | Unread]:
-    calendars = _parse(decode(unfolded(source.read(MAX_CALENDAR_MB))))
+    calendars = _parse(tidy(decode(unfolded(source.read(MAX_CALENDAR_MB)))))
     for calendar in calendars:
         name = (text_of(calendar, "X-WR-CALNAME") or text_of(calendar, "NAME")).casefold()
         for series, events in _by_series(calendar, name):
@@ -50,7 +50,7 @@ def read(source: Input) -> Iterator[Evidence | Unread]:
 
 
 def _parse(text: str) -> list[Component]:
-    begun, ended = (len(re.findall(rf"(?im)^{word}:V(?:CALENDAR|EVENT) *$", text)) for word in ("BEGIN", "END"))
+    begun, ended = (len(re.findall(rf"(?im)^{word}:V(?:CALENDAR|EVENT)$", text)) for word in ("BEGIN", "END"))
     if not begun:
         raise InputError("it is no calendar, since no line is BEGIN:VCALENDAR. Export it again as iCalendar.")
     if begun != ended:
