@@ -151,3 +151,9 @@ def test_a_folder_of_exports_in_any_order_gives_the_latest(brain, files):
         files.write(f"{name}.ics", calendar(event("Swim", f"LOCATION:{place}", stamp=stamp)).replace("\n", " \n"))
     assert (brain.ingest(files.path, trust=True).added, places(brain)) == (2, ["Lido"])
     assert counts(brain.ingest(files.path)) == (0, 3, [])
+
+
+def test_events_that_only_share_a_careless_uid_both_count(brain, files):
+    for title in ("Swim", "Swim gala"):
+        files.write(f"{title}.ics", calendar(event(title, uid="1"), name="").replace("@example.org", ""))
+    assert sorted(brain.ingest(files.path, trust=True).paths) == found(brain, "swim")

@@ -72,11 +72,12 @@ def _by_series(calendar: Component, name: str) -> Iterator[tuple[str | None, lis
         by_uid.setdefault(text_of(event, "UID"), []).append(event)
     yield from ((None, [event]) for event in by_uid.pop("", ()))
     for uid, events in by_uid.items():
-        # A UID such as `1` is unique only within its calendar.
-        series = fingerprint(uid, "" if "@" in uid or len(uid) >= _UNIQUE_UID_LENGTH else name)
         events.sort(key=lambda event: _version([event]))
         overrides = [event for event in events if "RECURRENCE-ID" in event]
         masters = [event for event in events if "RECURRENCE-ID" not in event]
+        # A UID such as `1` is unique only within its calendar. If that has no name, the title must do.
+        scope = name or text_of((masters or overrides)[-1], "SUMMARY")
+        series = fingerprint(uid, "" if "@" in uid or len(uid) >= _UNIQUE_UID_LENGTH else scope)
         if not masters:  # an invitation to some occurrences must not replace the whole series
             yield from ((fingerprint(series, _replaced(one)), [one]) for one in overrides)
             continue
@@ -92,7 +93,7 @@ def _replaced(override: Component) -> str:
 
 def _version(events: list[Component]) -> str:
     sequence = text_of(events[0], "SEQUENCE")
-    return f"{int(sequence) if sequence.isdecimal() else 0:010} {max(map(stamp_of, events))}".strip()
+    return f"{int(sequence) if sequence.isdecimal() else 0:010} {max(map(stamp_of, events)) or 0}"
 
 
 def _event(source: Input, calendar: Component, name: str, series: str | None, events: list[Component]) -> Evidence:
