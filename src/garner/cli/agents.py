@@ -8,12 +8,16 @@ from garner.rules.constitution import Actor, Role, Surface
 
 @command()
 @click.option("--read-only", is_flag=True, help="Offer `search` and nothing else.")
+@click.option("--curator", is_flag=True, help="Also hand the agent staged, unvetted evidence, for a dream pass.")
 @click.option("--keyword", is_flag=True, help="Match words only, and never load the model.")
 @click.option("--as", "agent", metavar="AGENT", default="Agent", help="The name that the agent's captures carry.")
-def mcp(session: Session, read_only: bool, keyword: bool, agent: str) -> None:
+def mcp(session: Session, read_only: bool, curator: bool, keyword: bool, agent: str) -> None:
     """Serve the vault to an agent over MCP, on standard input and output."""
     from garner.mcp.server import build_server
 
-    session.actor = Actor("agent", Role.READ_ONLY if read_only else Role.AGENT, Surface.MCP, agent)
+    if read_only and curator:
+        raise click.UsageError("A curator proposes, so it can't be read-only. Give one of the two.")
+    role = Role.READ_ONLY if read_only else Role.CURATOR if curator else Role.AGENT
+    session.actor = Actor("agent", role, Surface.MCP, agent)
     session.brain.watch(keyword=keyword)
     build_server(session.brain, keyword=keyword).run()

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated, Any
 
-import msgspec
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -13,7 +12,7 @@ from pydantic import Field
 
 from garner.brain import Brain
 from garner.errors import GarnerError
-from garner.mcp import replies
+from garner.mcp import replies, rulebook
 from garner.mcp.pages import page_reply
 from garner.recall.results import Filters
 from garner.rules.constitution import Role
@@ -33,17 +32,6 @@ it stands alone, and leave out secrets. A capture can't be cited until the perso
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
-# The folder lists and ignore patterns name what an agent may not see.
-_RULES_FOR_AGENTS = (
-    "version",
-    "inbox",
-    "agents_may_capture",
-    "agents_may_write",
-    "ways",
-    "contract_types",
-    "max_note_mb",
-    "reply_tokens",
-)
 
 
 def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
@@ -73,10 +61,6 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         """Read the vetted text of a note, by path or name. For a long note, call again with the values in `next`."""
         return replies.reading_reply(brain.read(path), line, skip, brain.policy().reply_tokens)
 
-    def capture(text: str) -> str:
-        """Save Markdown to the person's inbox for their review. Its first line names it. It is not citable."""
-        return replies.encode({"path": brain.capture(text).path, "vetted": False})
-
     def page(name: str) -> str:
         """What is known of a person, thing or routine: its claims, timeline and mentions, each with its source."""
         return page_reply(brain.page(name), brain.policy().reply_tokens)
@@ -97,16 +81,15 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         details: dict[str, Any] = {"since": since, "until": until, "why": why, "certainty": certainty}
         return replies.encode(brain.propose(subject, predicate, value, evidence=evidence, quote=quote, **details))
 
-    def policy() -> str:
-        """The vault's present rules for agents."""
-        rules = msgspec.structs.asdict(brain.policy())
-        return replies.encode({name: rules[name] for name in _RULES_FOR_AGENTS})
+    capture, policy = rulebook.tools(brain)
+    reading: list[Callable[..., str]] = [search] if read_only else [search, ask, read, page, policy]
+    adding: list[Callable[..., str]] = [] if read_only else [capture, propose]
+    if brain.actor.role is Role.CURATOR:
+        from garner.mcp import curator
 
-    tools: list[Callable[..., str]] = [search] if read_only else [search, ask, read, page, capture, propose, policy]
-    for tool in tools:
-        server.add_tool(
-            _explaining(tool), annotations=_ADDS if tool in (capture, propose) else _READS, structured_output=False
-        )
+        adding += curator.tools(brain)
+    for tool in (*reading, *adding):
+        server.add_tool(_explaining(tool), annotations=_ADDS if tool in adding else _READS, structured_output=False)
     return server
 
 
