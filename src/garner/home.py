@@ -30,6 +30,11 @@ def local_path(identity: str) -> str:
     return os.path.join(_home(), "spaces", hashlib.sha256(os.fsencode(identity)).hexdigest()[:16])
 
 
+def connected_hosts(local: Path) -> list[str]:
+    """The hosts that `garner connect` joined to a space on this machine. `hosts.registry` writes these files."""
+    return sorted(receipt.stem for receipt in (local / "hosts").glob("*.json"))
+
+
 def _home() -> str:
     if named := os.environ.get("GARNER_HOME"):
         return os.path.abspath(os.path.expanduser(named))
