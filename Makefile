@@ -21,7 +21,7 @@ check: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make bench [DATA=folder] [WORK=folder] [ONLY=speed|quality] [ARGS="--rows search --no-peers"]
+# make bench [DATA=folder] [WORK=folder] [ONLY=a part in bench/__main__.py] [ARGS="--rows search --no-peers"]
 bench: install
 	@$(BIN)/python -m bench $(ONLY) $(if $(DATA),--data "$(DATA)") $(if $(WORK),--work "$(WORK)") $(ARGS)
 

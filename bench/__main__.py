@@ -10,6 +10,7 @@ from bench import speed
 from bench.speed.measure import BenchError
 from bench.speed.rows import ROWS
 
+PARTS = ["speed", "quality", "compiled", "compiling", "transcripts"]
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -27,12 +28,20 @@ def main() -> None:
     if args.only in (None, "compiled"):
         from bench import compiled
 
-        print(compiled.run(args.data, args.work))
+        print(compiled.run(args.data, args.work), end="\n\n", flush=True)
+    if args.only in (None, "compiling"):
+        from bench import compiling
+
+        print(compiling.run(args.work), end="\n\n", flush=True)
+    if args.only in (None, "transcripts"):
+        from bench import transcripts
+
+        print(transcripts.run(args.data, args.work), end="\n\n", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("only", nargs="?", choices=["speed", "quality", "compiled"], help="run only this part")
+    parser.add_argument("only", nargs="?", choices=PARTS, help="run only this part")
     parser.add_argument("--data", type=folder, default=CHECKOUT.parent / "shared" / "data", help="holds the archives")
     parser.add_argument(
         "--work",

@@ -5,7 +5,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
-from bench.quality_sets import _members
+from bench.quality_sets import members
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 
@@ -18,10 +18,10 @@ def household(data: Path, vault: Path, imports: Path) -> None:
 def dossiers(data: Path, vault: Path, imports: Path) -> None:
     """gbrain-evals' 240 dossiers as gbrain writes pages, and its one calendar. `_facts` is the gold, and stays out."""
     archive = data / "entities.tar.xz"
-    for _, content in _members(archive, "gbrain-evals/world-v1/", ".json"):
+    for _, content in members(archive, "gbrain-evals/world-v1/", ".json"):
         if "slug" in (dossier := json.loads(content)):
             _write(vault / f"{dossier['slug']}.md", _page(dossier).encode())
-    for name, content in _members(archive, "gbrain-evals/amara-life-v1/", ".ics"):
+    for name, content in members(archive, "gbrain-evals/amara-life-v1/", ".ics"):
         _write(imports / Path(name).name, content)
 
 

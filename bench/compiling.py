@@ -33,7 +33,7 @@ def run(work: Path) -> str:
             f"| {SUBJECTS * FACTS_EACH:,} facts on {SUBJECTS:,} subjects | Time | Of a full compile | Target |",
             "| --- | --- | --- | --- |",
             f"| A full compile, with reading the facts and recording the revisions | {full:.1f} s | | 20 s |",
-            f"| One new fact in a note, with the scan that finds it | {edited * 1000:.0f} ms | {edited / full:.2%} | 1% |",
+            f"| One new fact in a note, with its scan | {edited * 1000:.0f} ms | {edited / full:.2%} | 1% |",
             f"| One `remember`, with its scan and writes | {asserted * 1000:.0f} ms | {asserted / full:.2%} | 1% |",
         ]
     )

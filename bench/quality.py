@@ -1,20 +1,15 @@
-"""Scores search and ask on the public question sets, through the calls that users make.
+"""Scores search and ask on the public question sets, through the calls that users make."""
 
-python bench/quality.py --data DIR [--work DIR]
-"""
-
-import argparse
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 from unittest import mock
 
-import quality_sets
-from quality_sets import Collection, Question
-
+from bench import quality_sets
+from bench.quality_sets import Collection, Question
 from garner import Brain
 from garner.recall.results import Hit
 
@@ -72,6 +67,7 @@ def adopted(collection: Collection, work: Path) -> Iterator[Brain]:
         if not (note := vault / path).exists() or note.read_bytes() != text.encode():
             note.parent.mkdir(parents=True, exist_ok=True)
             note.write_bytes(text.encode())
+    shutil.rmtree(vault / "_garner", ignore_errors=True)
     with mock.patch.dict(os.environ, GARNER_HOME=str(work / collection.name / "home")), Brain.init(vault) as brain:
         brain.adopt(["."])
         brain.sync()
@@ -105,15 +101,3 @@ def _answered(brain: Brain, question: Question) -> bool:
     answer = brain.ask(question.text)
     cites_well = not question.notes or any(hit.path in question.notes for hit in answer.citations)
     return answer.status == "answered" and cites_well
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Score search and ask on the public question sets.")
-    parser.add_argument("--data", type=Path, required=True, help="the folder with the archives")
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "garner-quality")
-    arguments = parser.parse_args()
-    print(run(arguments.data, arguments.work))
-
-
-if __name__ == "__main__":
-    main()

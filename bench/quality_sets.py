@@ -31,7 +31,7 @@ class Collection:
 def handbook(data: Path) -> Collection:
     notes = {
         name.removeprefix(f"{HANDBOOK}/"): content.decode()
-        for name, content in _members(data / "vaults.tar.xz", f"{HANDBOOK}/", ".md")
+        for name, content in members(data / "vaults.tar.xz", f"{HANDBOOK}/", ".md")
     }
     rows = map(json.loads, (data / f"{HANDBOOK}.questions.jsonl").read_text("utf-8").splitlines())
     questions = [Question(row["question"], row["kind"], frozenset(row["paths"])) for row in rows]
@@ -40,7 +40,7 @@ def handbook(data: Path) -> Collection:
 
 def longmemeval(data: Path) -> Iterator[Collection]:
     """One collection for each answerable question."""
-    for _, content in _members(data / "longmemeval.tar.xz", "longmemeval-s/", ".json"):
+    for _, content in members(data / "longmemeval.tar.xz", "longmemeval-s/", ".json"):
         item = json.loads(content)
         if item["question_id"].endswith("_abs"):
             continue
@@ -57,7 +57,7 @@ def longmemeval(data: Path) -> Iterator[Collection]:
 
 def locomo(data: Path) -> Iterator[Collection]:
     """One collection for each pair of speakers, with the questions of categories 1 to 4."""
-    [(_, content)] = _members(data / "locomo.tar.xz", "locomo/", ".json")
+    [(_, content)] = members(data / "locomo.tar.xz", "locomo/", ".json")
     for sample in json.loads(content):
         notes, places = {}, {}
         for name, turns in sample["conversation"].items():
@@ -90,7 +90,7 @@ def _day(stamp: str) -> date:
     return datetime.strptime(stamp[:10], "%Y/%m/%d").date()
 
 
-def _members(archive: Path, prefix: str, suffix: str) -> Iterator[tuple[str, bytes]]:
+def members(archive: Path, prefix: str, suffix: str) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(archive) as tar:
         for member in tar:
             if member.name.startswith(prefix) and member.name.endswith(suffix) and (file := tar.extractfile(member)):

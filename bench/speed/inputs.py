@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.quality_sets import _members, handbook
+from bench.quality_sets import handbook, members
 from bench.speed.measure import BenchError
 
 SEED = 1
@@ -40,7 +40,7 @@ Loader = Callable[[Path, int | None], Corpus]
 
 def large(data: Path, limit: int | None) -> Corpus:
     """A seeded sample of English and German documentation pages, with queries drawn from them."""
-    pages = dict(_members(data / "large-vaults.tar.xz", "", ".md"))
+    pages = dict(members(data / "large-vaults.tar.xz", "", ".md"))
     chance = random.Random(SEED)
     short = sorted(name for name, content in pages.items() if len(content) <= LARGE_NOTE_BYTES)
     chance.shuffle(short)

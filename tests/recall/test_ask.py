@@ -19,7 +19,7 @@ def ask(request, vault, brain):
     for path, text in NOTES.items():
         vault.write(path, text)
     brain.adopt(["."])
-    return lambda question: brain.ask(question, keyword=request.param)
+    return lambda question: brain.ask(question, keyword=request.param, passages_only=True)
 
 
 @pytest.mark.parametrize(

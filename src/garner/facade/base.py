@@ -129,6 +129,9 @@ def day_of(given: date | str | None) -> date:
     from datetime import date
 
     try:
-        return date.fromisoformat(given) if isinstance(given, str) else given or date.today()
+        day = date.fromisoformat(str(given)[:10]) if given else date.today()
     except ValueError:
-        raise InputError(f"{given!r} is not a date. Write it as YYYY-MM-DD.") from None
+        day = date.min
+    if not 1000 <= day.year <= 9000:  # the rest are slips, and counting days from them overflows
+        raise InputError(f"{given!r} is not a date. Write it as YYYY-MM-DD.")
+    return day

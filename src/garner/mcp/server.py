@@ -53,9 +53,13 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         result = brain.search(query, limit=limit, keyword=keyword, filters=filters)
         return replies.search_reply(result, query, brain.policy().reply_tokens)
 
-    def ask(question: str) -> str:
-        """Answer a question with quoted, cited sentences. `status` is answered, related or none."""
-        return replies.answer_reply(brain.ask(question, keyword=keyword), question, brain.policy().reply_tokens)
+    def ask(question: str, as_of: str = "") -> str:
+        """Answer a question with quoted, cited sentences. `status` is answered, related or none.
+
+        `as_of` (YYYY-MM-DD) asks what held on that day."""
+        return replies.answer_reply(
+            brain.ask(question, keyword=keyword, as_of=as_of or None), question, brain.policy().reply_tokens
+        )
 
     def read(path: str, line: Annotated[int, Field(ge=1)] = 1, skip: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read the vetted text of a note, by path or name. For a long note, call again with the values in `next`."""

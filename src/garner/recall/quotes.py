@@ -22,7 +22,7 @@ _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not throug
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.95
-_STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
+STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 
@@ -60,7 +60,7 @@ class Quoter:
         coverage = self._coverage
         hit, start = hits.with_neighbours(candidate, passage)
         context = coverage.found_in(f"{candidate.note.names}\n{plain(hit.heading)}")
-        if candidate.signals.period == 1 and hit.date_from in _STATED_DATES:
+        if candidate.signals.period == 1 and hit.date_from in STATED_DATES:
             context.update(term.phrase for term in coverage.terms if term.dated)
         if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
             return

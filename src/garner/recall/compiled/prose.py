@@ -15,7 +15,7 @@ from garner.knowledge.sentences import is_prose, split
 from garner.markdown.dates import read_date
 from garner.markdown.inline import links_in_value
 from garner.recall.compiled.points import Sentence
-from garner.recall.quotes import _STATED_DATES
+from garner.recall.quotes import STATED_DATES
 from garner.rules.receipt import Hit
 
 _MOST_MENTIONS = 200
@@ -40,7 +40,7 @@ def _own(library: Library, path: str | None) -> Iterator[Hit]:
 
 def _sentence(library: Library, hit: Hit) -> Sentence:
     is_import = bool(ref_in(hit.path))
-    text, day = plain(hit.text), hit.date if is_import or hit.date_from in _STATED_DATES else None
+    text, day = plain(hit.text), hit.date if is_import or hit.date_from in STATED_DATES else None
     if (dated := _DATED_LINE.match(text)) and (own_day := read_date(dated[1])):
         text, day = text[dated.end() :], own_day
     if is_import:
