@@ -1,0 +1,1 @@
+"""What was said to agents: an adapter for each kind of log, and staging it as unvetted evidence."""
