@@ -131,7 +131,7 @@ class Space:
         scan = scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH])
         if scan:
             self._scan(progress)
-        if scan and database.has_backlog(self.db, log.PURGE_QUEUE):
+        if database.has_backlog(self.db, log.PURGE_QUEUE):
             from garner.index.erasure import purge
 
             purge(self)

@@ -16,7 +16,7 @@ from garner.knowledge.claims import Claim, Valued
 from garner.knowledge.dossier import Dossier, compile_dossier, pin, shows_a_child
 from garner.knowledge.entities import Entities, Entity
 from garner.knowledge.fact import Fact, Origin, Pin, Revision, local_day
-from garner.knowledge.findings import ACTIVITY, CHILD, EVENT
+from garner.knowledge.findings import ACTIVITY, ATTENDEE, CHILD, EVENT, HANDLED_BY
 from garner.knowledge.names import name_key
 from garner.knowledge.page import CitedClaim
 from garner.knowledge.rulings import Rulings
@@ -60,12 +60,24 @@ class Library:
         # The name of an activity can say more than any of its facts: "Theo's therapy".
         by_name = classify(EVENT, entity.name, False) if entity.kind == ACTIVITY else None
         values = [self._valued(fact, is_child, by_name) for fact in facts]
+        values = self._without_pupils_as_handlers(values)
         if not self.actor.sees_private:
             values = [valued for valued in values if not self.is_private(valued, rulings)]
         dossier = Dossier(entity, self.space.name, self.day, values, rulings)
         compile_dossier(dossier, self.space.policy)
         self._apply_pin(dossier)
         return dossier
+
+    def _without_pupils_as_handlers(self, values: list[Valued]) -> list[Valued]:
+        """An event's only attendee is taken to handle it, but a child only attends."""
+        attending = {(v.fact.source, v.fact.stated.quote) for v in values if v.predicate == ATTENDEE and v.entity}
+        return [
+            valued
+            for valued in values
+            if valued.predicate != HANDLED_BY
+            or (valued.fact.source, valued.fact.stated.quote) not in attending
+            or self.entities.get(valued.key).kind != CHILD
+        ]
 
     def _apply_pin(self, dossier: Dossier) -> None:
         """Between rival pins the lower id wins. None reaches back to days before it was made."""
