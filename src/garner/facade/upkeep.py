@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 class Upkeep(Base):
-    def policy(self) -> Policy:
-        """The rules as they stand now."""
+    def policy(self, *, fresh: bool = True) -> Policy:
+        """The rules as they stand now, or without `fresh` as they stood for the last call."""
         with self._turn:
-            self._mending(lambda: self._spaces[0].catch_up(scan=False))
+            if fresh:
+                self._mending(lambda: self._spaces[0].catch_up(scan=False))
             return self._spaces[0].policy
 
     def watch(self, *, keyword: bool = False) -> None:

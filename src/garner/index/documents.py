@@ -37,7 +37,8 @@ CREATE TABLE documents (
     vetted_by TEXT,
     waiting INTEGER NOT NULL,
     aliases TEXT NOT NULL,
-    tags TEXT NOT NULL
+    tags TEXT NOT NULL,
+    passages INTEGER NOT NULL
 );
 CREATE INDEX documents_by_path ON documents (path);
 CREATE TABLE passages (
@@ -97,12 +98,12 @@ class Document(Struct, frozen=True, gc=False):
 
 
 _COLUMNS = ", ".join(Document.__struct_fields__)
-_INSERT = f"INSERT INTO documents ({_COLUMNS}) VALUES ({', '.join('?' * len(Document.__struct_fields__))})"
+_INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Document.__struct_fields__)}?)"
 
 
 def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> None:
     *scalars, aliases, tags = msgspec.structs.astuple(document)
-    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags))).lastrowid
+    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags), len(passages))).lastrowid
     assert number is not None
     db.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",

@@ -1,6 +1,7 @@
 """Running an ONNX embedding model. Importing this module is slow, so only `embedding` does, late."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ class Encoder:
         tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self._session = _session(files.weights)
+        self._second_core = ThreadPoolExecutor(1, "garner_query")
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         outputs = [entry.name for entry in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
@@ -47,6 +49,11 @@ class Encoder:
 
     def query(self, text: str) -> Vector:
         return self._encode(self._prompts.get("query", "") + text)
+
+    def two_queries(self, one: str, other: str) -> tuple[Vector, Vector]:
+        """Side by side, as each run keeps to one core."""
+        later = self._second_core.submit(self.query, other)
+        return self.query(one), later.result()
 
     def passage(self, text: str) -> Vector:
         return self._encode((self._prompts.get("document") or self._prompts.get("passage", "")) + text)

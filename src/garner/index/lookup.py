@@ -24,7 +24,8 @@ def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:
     if space.cache.get(key, (None,))[0] != space.generation:
         import json
 
-        query = "SELECT path, title, aliases FROM documents JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?))"
+        query = """SELECT path, title, aliases FROM documents JOIN files USING (path)
+            WHERE tier IN (SELECT value FROM json_each(?))"""
         aliases = {
             path: [*json.loads(names), title] for path, title, names in space.db.execute(query, (as_json(tiers),))
         }

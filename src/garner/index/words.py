@@ -17,6 +17,8 @@ from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, sch
 from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from garner.index.space import Space
 
 _FORMAT = 1  # raise it when the schema or the analysis changes
@@ -71,7 +73,7 @@ class _TierIndex:
     def reader(self) -> WordReader | None:
         if self._state() == b"empty":
             return None
-        segments = self._meta_file.read_bytes()
+        segments = _contents(self._meta_file)
         if self._snapshot is None or self._snapshot[0] != segments:
             self._snapshot = segments, WordReader(Index.open(str(self._folder)))
         return self._snapshot[1]
@@ -82,7 +84,7 @@ class _TierIndex:
 
     def _state(self) -> bytes:
         try:
-            return self._state_file.read_bytes()
+            return _contents(self._state_file)
         except FileNotFoundError:
             return b""
 
@@ -128,6 +130,12 @@ class _TierIndex:
             writer.commit()
         finally:
             writer.wait_merging_threads()  # also gives up tantivy's lock
+
+
+def _contents(file: Path) -> bytes:
+    """Read several times on every search, so without a buffer's set-up."""
+    with open(file, "rb", buffering=0) as opened:
+        return opened.readall()
 
 
 def _add(writer: IndexWriter, db: sqlite3.Connection, numbers: list[int]) -> None:

@@ -1,7 +1,7 @@
 """The tools that an agent is offered."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -51,7 +51,7 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         """Find vetted passages by words and meaning, each with its source. `since` and `until` are YYYY-MM-DD."""
         filters = Filters(*(value or None for value in (folder, tag, type, since, until)))
         result = brain.search(query, limit=limit, keyword=keyword, filters=filters)
-        return replies.search_reply(result, query, brain.policy().reply_tokens)
+        return replies.search_reply(result, query, brain.policy(fresh=False).reply_tokens)
 
     def ask(question: str, as_of: str = "") -> str:
         """Answer a question with quoted, cited sentences. `status` is answered, related or none.
@@ -93,8 +93,19 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
 
         adding += curator.tools(brain)
     for tool in (*reading, *adding):
-        server.add_tool(_explaining(tool), annotations=_ADDS if tool in adding else _READS, structured_output=False)
+        call = _on_the_loop(_explaining(tool)) if tool is search else _explaining(tool)
+        server.add_tool(call, annotations=_ADDS if tool in adding else _READS, structured_output=False)
     return server
+
+
+def _on_the_loop(tool: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+    """The SDK would hand it to a thread, which costs a tenth of a search. The brain takes calls in turn anyway."""
+
+    @functools.wraps(tool)
+    async def call(**arguments: object) -> str:
+        return tool(**arguments)
+
+    return call
 
 
 def _explaining(tool: Callable[..., str]) -> Callable[..., str]:

@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from garner.errors import InputError
 from garner.index import words
-from garner.index.documents import PASSAGE_BITS
 from garner.index.word_reader import Phrase, WordReader
 from garner.recall.results import NO_FILTERS, Filters
 from garner.rules.constitution import Tier
@@ -51,9 +50,7 @@ class Source(Struct, frozen=True, eq=False):
     def outlines(self, documents: Iterable[int]) -> dict[int, Outline]:
         """Of those documents that still exist in this tier."""
         rows = self.space.db.execute(
-            f"""SELECT d.id, d.path, title, date, aliases, (
-                SELECT max(id) FROM passages WHERE id < (d.id + 1) << {PASSAGE_BITS}
-            ) - (d.id << {PASSAGE_BITS}) + 1
+            """SELECT d.id, d.path, title, date, aliases, passages
             FROM json_each(?) CROSS JOIN documents d ON d.id = value WHERE tier = ?""",
             (str(list(documents)), self.tier),
         )

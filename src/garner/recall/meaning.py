@@ -19,9 +19,11 @@ class Meaning:
             raise ModelError(f"The embedding model {name} is not on this machine. `garner sync` fetches it.")
         tables = {source: vectors.table(source.space, source.tier, files) for source in corpus.sources}
         encoder = embedding.load(files)
-        vector = encoder.query(question.text)
-        if (focus := _telling_words(question, corpus)) not in ("", question.text):
-            vector += _FOCUS * (encoder.query(focus) - vector)
+        if (focus := _telling_words(question, corpus)) in ("", question.text):
+            vector = encoder.query(question.text)
+        else:
+            vector, focused = encoder.two_queries(question.text, focus)
+            vector += _FOCUS * (focused - vector)
         self.of = {source: table.similarities(vector) for source, table in tables.items()}
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from operator import mul
 from typing import TYPE_CHECKING
 
@@ -59,10 +58,12 @@ def _trust_in_words(candidates: list[Candidate]) -> float:
 
 
 def _discount_repeats(candidates: list[Candidate]) -> list[Candidate]:
-    seen = Counter[tuple[Source, str]]()
+    seen: dict[tuple[Source, str], int] = {}
     for candidate in sorted(candidates, key=_order):
-        candidate.score *= _REPEAT ** seen[_note(candidate)]
-        seen[_note(candidate)] += 1
+        note = _note(candidate)
+        earlier = seen.get(note, 0)
+        candidate.score *= _REPEAT**earlier
+        seen[note] = earlier + 1
     return sorted(candidates, key=_order)
 
 

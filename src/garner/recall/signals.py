@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -73,9 +74,11 @@ class Finder:
             similarities = self._near.of_document(document) if self._near else []
             note = self._note_signals(outline, similarities)
             note.words_in_note = _words_in_note(document, outline.passages / usual_length, mentions)
+            its_matches = [match for match, (_, counts) in zip(matches, mentions, strict=True) if document in counts]
             for passage in nominees[document]:
-                signals = _passage_signals(passage, matches, similarities, note)
-                signals.first_person = any(passage in found for found in personal)
+                signals = _passage_signals(passage, its_matches, similarities, note)
+                if personal:
+                    signals.first_person = any(passage in found for found in personal)
                 if signals.words or signals.meaning > _UNRELATED or signals.period == 1:
                     yield Candidate(self._source, passage, outline, signals)
 
@@ -104,10 +107,11 @@ class Finder:
 
     def _note_signals(self, outline: Outline, similarities: list[float]) -> Signals:
         signals = Signals()
-        if title := analysis.terms(outline.title, self._question.language):
-            named = [self._weights[term,] for term in title if (term,) in self._weights]
+        title = _title_terms(outline.title, self._question.language)
+        if named := [self._weights[term] for term in title if term in self._weights]:
             signals.title = sum(named) * len(named) / len(title)
-        if nearest := sorted(similarities, reverse=True)[:3]:
+        if similarities:
+            nearest = sorted(similarities, reverse=True)[:3]
             signals.meaning_in_note = (nearest[0] + sum(nearest) / len(nearest)) / 2
             signals.brevity = max(0, 1 - math.log(outline.passages + _SHORT_NOTE) / math.log(_LONG_NOTE))
         if period := self._question.period:
@@ -115,10 +119,18 @@ class Finder:
         return signals
 
 
+@lru_cache(maxsize=4096)
+def _title_terms(title: str, language: str) -> list[Phrase]:
+    return [(term,) for term in analysis.terms(title, language)]
+
+
 def _words_in_note(document: int, relative_length: float, mentions: list[tuple[float, Counter[int]]]) -> float:
     damping = _K1 * (1 - _B + _B * relative_length)
-    held = [(weight, counts[document]) for weight, counts in mentions if document in counts]
-    return sum(weight * count * (_K1 + 1) / (count + damping) for weight, count in held)
+    total = 0.0
+    for weight, counts in mentions:
+        if count := counts.get(document):
+            total += weight * count * (_K1 + 1) / (count + damping)
+    return total
 
 
 def _passage_signals(

@@ -73,7 +73,7 @@ class Scan:
 def _rescan(root: str, before: _Entries) -> _Entries:
     """List the folders in which, or below which, something differs, and keep the rest as it was."""
     paths, stamps = before
-    if paths and stamps[0] != UNSETTLED:
+    if paths and isinstance(stamps[0], int) and stamps[0] != UNSETTLED:
         unsure = {folder for path in _differing(root, before) for folder in _folders_around(path)}
         if not unsure:
             return before
@@ -100,15 +100,23 @@ def _rescan(root: str, before: _Entries) -> _Entries:
 
 def _differing(root: str, before: _Entries) -> Iterator[str]:
     """A name that the disk spells in another Unicode form isn't found here, so its folder is always listed."""
-    lstat, signature, base = os.lstat, tree.signature, root + "/"
-    for path, stamp in zip(*before, strict=True):
-        try:
-            if signature(lstat(base + path)) == stamp:
-                continue
-        except (OSError, ValueError):
-            pass
-        if stamp not in tree.SKIPPED_BY_NAME:
-            yield path
+    lstat, signature = os.lstat, tree.signature
+    try:
+        base = os.open(root, os.O_RDONLY)  # so that the path to the vault is walked once
+    except OSError:
+        yield from before[0]
+        return
+    try:
+        for path, stamp in zip(*before, strict=True):
+            try:
+                if signature(lstat(path or ".", dir_fd=base)) == stamp:
+                    continue
+            except (OSError, ValueError):
+                pass
+            if stamp not in tree.SKIPPED_BY_NAME:
+                yield path
+    finally:
+        os.close(base)
 
 
 def _folders_around(path: str) -> Iterator[str]:

@@ -10,7 +10,8 @@ TOP_LEVEL_NOTES = "*.md"  # names the notes at the root without its folders
 
 def vault_path(given: str) -> str:
     """The one spelling of a path. The root is the empty string; a way out of the vault is refused."""
-    if given != given.encode(errors="replace").decode() or any(len(part.encode()) > 255 for part in given.split("/")):
+    encoded = given.encode(errors="replace")
+    if given != encoded.decode() or (len(encoded) > 255 and max(map(len, encoded.split(b"/"))) > 255):
         raise InputError(f"{given[:80]!a} can't be a file's name. It must be UTF-8, and at most 255 bytes.")
     parts = [part for part in given.split("/") if part not in ("", ".")]
     windows_parts = given.replace("\\", "/").split("/")
