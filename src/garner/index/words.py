@@ -25,7 +25,6 @@ _FORMAT = 1  # raise it when the schema or the analysis changes
 _LEAST_WRITER_BYTES = 15_000_000  # that tantivy accepts; it clears a table in proportion
 _WRITER_BYTES = 48_000_000
 _FEW_DOCUMENTS = 50
-_MANY_DOCUMENTS = 2000  # worth a second thread, though it leaves a second segment to search
 _DEAD_SHARE = 0.25  # of the live entries; beyond it the index is rebuilt
 
 
@@ -124,7 +123,7 @@ class _TierIndex:
         index = Index(schema(), str(self._folder))
         index.register_tokenizer(ANALYZER, analysis.analyzer(self._space.policy.language))
         size = _LEAST_WRITER_BYTES if documents < _FEW_DOCUMENTS else _WRITER_BYTES
-        writer = index.writer(size, num_threads=2 if documents > _MANY_DOCUMENTS else 1)
+        writer = index.writer(size, num_threads=1)  # more would settle ties differently in each build
         try:
             yield writer
             writer.commit()
