@@ -1,7 +1,60 @@
 """The language models that the owner has named on this machine."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
 from garner.facade.base import Base
+
+if TYPE_CHECKING:
+    from garner.llm.overview import Overview
+    from garner.llm.settings import Model, Purpose, Settings
 
 
 class Models(Base):
-    pass
+    def use_model(self, purposes: str | Iterable[str], provider: str, name: str = "", **options: Any) -> Model:
+        """Name a model for `dream`, `summary` or `answer`, which consents to sending it text for that purpose.
+
+        `provider` is anthropic, openai, command or claude. The options are the fields of `llm.choice.Choice`.
+        """
+        from msgspec.structs import replace
+
+        from garner.llm.choice import Choice, model_of
+
+        self.actor.require_owner("choose models")
+        model = model_of(Choice(provider, name, **options))
+        self._set(lambda old: replace(old, models=old.models | dict.fromkeys(_purposes(purposes), model)))
+        return model
+
+    def remove_model(self, purposes: str | Iterable[str]) -> None:
+        from msgspec.structs import replace
+
+        gone = _purposes(purposes)
+        self._set(lambda old: replace(old, models={p: model for p, model in old.models.items() if p not in gone}))
+
+    def set_budgets(self, *, daily: float | None = None, monthly: float | None = None) -> None:
+        """In US dollars. One that isn't given stays as it is."""
+        from msgspec.structs import replace
+
+        given = {period: limit for period, limit in (("daily", daily), ("monthly", monthly)) if limit is not None}
+        self._set(lambda old: replace(old, budgets=replace(old.budgets, **given)))
+
+    def models(self) -> Overview:
+        """What is named on this machine, and what all machines have spent today and this month."""
+        from garner.llm.overview import overview
+
+        return self._deciding("see the models and their spend", lambda space: overview(space, self.actor))
+
+    def _set(self, edit: Callable[[Settings], Settings]) -> None:
+        from garner.llm import settings
+
+        self.actor.require_owner("choose models and budgets")
+        settings.update(self._spaces[0].local, edit)
+
+
+def _purposes(given: str | Iterable[str]) -> list[Purpose]:
+    from garner.llm.settings import Purpose, purpose_named
+
+    names = [name.strip() for name in given.split(",")] if isinstance(given, str) else list(given)
+    return list(Purpose) if names == ["all"] else [purpose_named(name) for name in names]

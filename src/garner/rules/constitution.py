@@ -97,7 +97,7 @@ class Action(StrEnum):
     RECONCILE = "reconcile"
 
 
-_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE})
+_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND})
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
     Role.AGENT: _AGENT_ACTIONS,
