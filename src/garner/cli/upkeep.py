@@ -10,6 +10,7 @@ from garner.cli.output import Session, command, count, progress_bar, say, say_li
 
 if TYPE_CHECKING:
     from garner.upkeep.doctor import Diagnosis
+    from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import Synced
 
 _COLOURS = {"ok": "green", "note": None, "warning": "yellow", "error": "red"}
@@ -19,11 +20,11 @@ _COLOURS = {"ok": "green", "note": None, "warning": "yellow", "error": "red"}
 @click.option("--keyword", is_flag=True, help="Index words only, and make no vectors.")
 @click.option("--model", metavar="NAME", help="From now on use this embedding model: a name on the hub, or a folder.")
 def sync(session: Session, keyword: bool, model: str | None) -> None:
-    """Index the vault and make the vectors for search by meaning. An interrupted run resumes."""
+    """Index the vault, merge conflict copies and make vectors for search by meaning. An interrupted run resumes."""
     if model:
         session.brain.use_embedding_model(model)
     with progress_bar() as progress:
-        synced = session.brain.sync(keyword=keyword, progress=progress)
+        synced = session.brain.sync(keyword=keyword, reconcile=True, progress=progress)
     session.show(synced, _show_synced)
 
 
@@ -58,8 +59,19 @@ def _show_synced(result: Synced) -> None:
     if result.problems:
         say(f"{count(len(result.problems), 'problem')} in notes that are indexed all the same:")
         say_list(result.problems)
+    if result.conflicts:
+        show_reconciled(result.conflicts)
     if result.notice:
         say(result.notice, err=True, fg="yellow")
+
+
+def show_reconciled(result: Reconciled) -> None:
+    for merged in result.merged:
+        say(f"Merged {merged.copy} into {merged.path}, which gained {count(merged.lines, 'line')}.")
+        say(f"To take it back: garner undo {merged.id}", dim=True)
+    if result.left:
+        say(f"{count(len(result.left), 'conflict')} to settle with `garner review`:")
+        say_list([f"{left.copy}: {left.reason}" for left in result.left])
 
 
 def _show_diagnosis(diagnosis: Diagnosis) -> None:

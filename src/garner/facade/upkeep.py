@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from garner.facade.base import Base
 
 if TYPE_CHECKING:
+    from garner.index.space import Space
     from garner.rules.policy import Policy
     from garner.upkeep.doctor import Diagnosis
+    from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import StageProgress, Synced
 
 
@@ -26,12 +28,38 @@ class Upkeep(Base):
 
         self._watchers = self._watchers or [Watcher(space, keyword) for space in self._spaces]
 
-    def sync(self, *, keyword: bool = False, progress: StageProgress | None = None) -> Synced:
-        """Index now what would otherwise be indexed on demand, and make every vector unless `keyword`."""
+    def sync(self, *, keyword: bool = False, reconcile: bool = False, progress: StageProgress | None = None) -> Synced:
+        """Index now what would otherwise be indexed on demand, and make every vector unless `keyword`.
+
+        It changes no note, unless it is to `reconcile` too.
+        """
+        from msgspec.structs import replace
+
         from garner.upkeep.sync import sync
 
+        def indexed() -> Synced:
+            return sync(self._spaces, self.actor, keyword, progress)
+
         self.actor.require_owner("list the vault's files")
-        return self._mending(lambda: sync(self._spaces, self.actor, keyword, progress))
+        synced = self._mending(indexed)
+        if not reconcile:
+            return synced
+        conflicts = self._mending(lambda: self._reconcile(self._spaces[0]))
+        return replace(self._mending(indexed) if conflicts.merged else synced, conflicts=conflicts)
+
+    def reconcile(self) -> Reconciled:
+        """Merge each conflict copy where both sides only appended and nothing becomes citable. The rest are cards."""
+        return self._deciding("merge conflict copies", self._reconcile)
+
+    def _reconcile(self, space: Space) -> Reconciled:
+        from garner.index.files import possible_copies
+        from garner.upkeep.reconciled import Reconciled
+
+        if not possible_copies(space.db):
+            return Reconciled([], [])
+        from garner.upkeep.conflicts import reconcile
+
+        return reconcile(space, self.actor)
 
     def use_embedding_model(self, name_or_folder: str) -> None:
         """Choose this machine's model for meaning. The next `sync` makes its vectors."""

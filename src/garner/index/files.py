@@ -95,8 +95,8 @@ def apply(
     progress: Progress | None,
 ) -> set[str]:
     """Returns the paths whose rows changed."""
-    from garner.index.conflicts import suspected_original
     from garner.index.spread import spread
+    from garner.rules.copies import original_of
 
     changed = [info for info in changed if not info.path.startswith(GARNER_FOLDER + "/")]
     for path in removed:
@@ -118,7 +118,7 @@ def apply(
         for problem in found.problems:
             db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", (path, problem.line, problem.message))
         git = msgspec.structs.astuple(authors[path]) if path in authors else (None, None)
-        row = (*msgspec.structs.astuple(info), found.skipped, found.hash, *git, suspected_original(path))
+        row = (*msgspec.structs.astuple(info), found.skipped, found.hash, *git, original_of(path))
         if row != before:
             db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             touched.add(path)
@@ -202,6 +202,10 @@ def every_note_keys(db: sqlite3.Connection) -> Iterator[tuple[str, list[str]]]:
 
 def problems(db: sqlite3.Connection) -> list[tuple[str, Problem]]:
     return [(path, Problem(line, message)) for path, line, message in db.execute("SELECT * FROM problems")]
+
+
+def possible_copies(db: sqlite3.Connection) -> list[str]:
+    return sorted(column(db, "SELECT path FROM files WHERE copy_of IS NOT NULL"))
 
 
 def copies_of(db: sqlite3.Connection, paths: set[str]) -> list[str]:

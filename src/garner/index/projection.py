@@ -12,11 +12,12 @@ from garner.index import conflicts, documents, evidence, files, passages, receip
 from garner.index.documents import Document
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
-from garner.index.gate import Verdict, judge, judge_evidence, unvetted_blocks
+from garner.index.gate import Verdict, judge, judge_evidence, lines_for_agents, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
 from garner.index.passages import Passage
 from garner.index.spread import spread
 from garner.markdown.model import Block, Kind
+from garner.rules.copies import is_named_conflict, original_of
 from garner.rules.policy import Policy
 
 _HEADS = (Kind.HEADING, Kind.TABLE_HEAD)
@@ -49,9 +50,9 @@ class Gatekeeper:
 
     def is_conflict_copy(self, file: NoteFile, but_for: str | None = None) -> bool:
         """`but_for` is a note that is about to go."""
-        if conflicts.is_named_conflict(file.path):
+        if is_named_conflict(file.path):
             return True
-        suspect = conflicts.suspected_original(file.path)
+        suspect = original_of(file.path)
         original = files.load(self._db, suspect) if suspect and suspect != but_for else None
         return original is not None and conflicts.is_much_the_same(file.note, original.note)
 
@@ -88,7 +89,7 @@ def _case(db: sqlite3.Connection, gatekeeper: Gatekeeper, path: str) -> _Case:
     if ref := evidence.ref_in(path):
         return _Case(gatekeeper.evidence(ref), digest)
     if note := files.stored(db, path):
-        is_copy = gatekeeper.is_conflict_copy(note.decoded()) if note.copy_of else conflicts.is_named_conflict(path)
+        is_copy = note.copy_of is not None and gatekeeper.is_conflict_copy(note.decoded())
         return _Case((note, gatekeeper.marks.on(path, note), is_copy), digest)
     return _Case(None, digest)
 
@@ -100,7 +101,7 @@ def _projected(policy: Policy, case: _Case) -> _Projected | None:
         file = stored.decoded()
         parts = list(_parts(file, judge(file.path, file.note, policy, marks, is_conflict_copy)))
     else:
-        parts = [_evidence_part(case.source)] if case.source else []
+        parts = list(_evidence_parts(case.source)) if case.source else []
     # The document holds the file's hash, so with the lines left out it fixes the passages too.
     layout = [(document, others, sum([block.last for block in blocks])) for document, blocks, others in parts]
     digest = hashlib.sha256(msgspec.msgpack.encode(layout)).digest() if parts else None
@@ -125,8 +126,13 @@ def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
             yield receipts.describe(file, verdict, blocks, vetted), _outlined(blocks, file, others), others
 
 
-def _evidence_part(judged: Judged) -> _Part:
-    return receipts.describe_evidence(judged), evidence.paragraphs(judged.item), []
+def _evidence_parts(judged: Judged) -> Iterator[_Part]:
+    shared = lines_for_agents(judged.item)
+    if shared:
+        blocks = evidence.paragraphs("\n".join(judged.item.text.split("\n")[:shared]))
+        yield receipts.describe_evidence(judged, private=False), blocks, []
+    if rest := judged.item.text.split("\n")[shared:]:
+        yield receipts.describe_evidence(judged, private=True), evidence.paragraphs("\n" * shared + "\n".join(rest)), []
 
 
 def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Sequence[Block]:

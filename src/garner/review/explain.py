@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from garner.errors import InputError
-from garner.index import conflicts, files
+from garner.index import files
 from garner.index.files import NoteFile
 from garner.index.gate import Override, Verdict, keywords, property_values
 from garner.index.lookup import find_note
@@ -15,6 +15,7 @@ from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Problem
 from garner.rules.constitution import Way
+from garner.rules.copies import original_of
 from garner.rules.folders import is_scratch, parent
 from garner.rules.policy import Policy
 from garner.store.paths import vault_path
@@ -96,9 +97,9 @@ def obstacle(file: NoteFile, verdict: Verdict, marks: NoteMarks, policy: Policy)
             names = " and ".join(f"`{name}`" for name in file.note.unclear)
             return f"Its {names} can't be told, being broken or repeated.", "Fix the properties at the top of the note."
         case Override.CONFLICT:
-            original = None if conflicts.is_named_conflict(file.path) else conflicts.suspected_original(file.path)
+            original = original_of(file.path)
             reason = f"It looks like a sync service's conflict copy{f' of {original}' if original else ''}."
-            return reason, "Move what you want to keep into the original. If it is a note of its own, rename it."
+            return reason, "Run `garner sync`, then `garner review`. If it is a note of its own, rename it."
         case Override.CAPTURE_FOLDER:
             folder = policy.capture_folder(parent(file.path))
             return f"It is in {folder}, a capture folder.", f"Run {promote} to vet it and file it."

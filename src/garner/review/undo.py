@@ -11,11 +11,19 @@ from garner.index.database import as_json, column
 from garner.index.space import Space
 from garner.review import cards
 from garner.rules.constitution import Action, Actor
-from garner.store.change import Change, FileEdit, content_hash
+from garner.store.change import Body, Change, FileEdit, content_hash
 from garner.store.protocol import Event
 
 SHORTEST_ID = 4
-_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET)
+_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET, Action.SPEND)
+
+
+class SetAside(Body, frozen=True):
+    """A text that a change replaced whole. If undoing can't put it back in its place, it returns at `path`."""
+
+    kind = "set-aside"
+    path: str
+    text: str
 
 
 class Undone(Struct, frozen=True):
@@ -33,9 +41,7 @@ def undo(space: Space, actor: Actor, given: str) -> Undone:
     if len(begun) < len(event.records) or _is_restored(space, event):
         raise StaleError(f"{event.action} {event.id} was already undone, or a later decision replaced it.")
     change.supersede(event.records)
-    for record in begun:
-        if record.kind == FileEdit.kind:
-            _reverse(space, change, msgspec.json.decode(record.body, type=FileEdit))
+    _restore_files(space, change, begun)
     for kind, body in _ended(space, event.supersedes):
         if kind != FileEdit.kind:
             change.add_encoded(kind, body)
@@ -81,7 +87,20 @@ def _ended(space: Space, ids: Sequence[str]) -> list[tuple[str, bytes]]:
     return rows
 
 
-def _reverse(space: Space, change: Change, edit: FileEdit) -> None:
+def _restore_files(space: Space, change: Change, begun: Sequence[log.InForce]) -> None:
+    edits = [msgspec.json.decode(record.body, type=FileEdit) for record in begun if record.kind == FileEdit.kind]
+    writes: list[tuple[str, str | None, str | None]]
+    try:
+        writes = [_reversal(space, edit) for edit in edits]
+    except StaleError:
+        aside = [msgspec.json.decode(record.body, type=SetAside) for record in begun if record.kind == SetAside.kind]
+        if not (writes := [(kept.path, None, kept.text) for kept in aside]):
+            raise
+    for write in writes:
+        change.write(*write)
+
+
+def _reversal(space: Space, edit: FileEdit) -> tuple[str, str | None, str | None]:
     try:
         data = space.store.read(edit.path)
     except NotFoundError:
@@ -89,4 +108,4 @@ def _reverse(space: Space, change: Change, edit: FileEdit) -> None:
     if (None if data is None else content_hash(data)) != edit.hash:
         raise StaleError(f"{edit.path} has changed since, and undoing would lose that. Nothing was undone.")
     text = None if data is None else data.decode()
-    change.write(edit.path, text, edit.reverse(text))
+    return edit.path, text, edit.reverse(text)

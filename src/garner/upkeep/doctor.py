@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from garner.errors import GarnerError, IndexDamagedError, JournalError
 from garner.index import embedding, erasure, files, log, vectors, words
-from garner.index.conflicts import is_named_conflict
 from garner.index.database import column
 from garner.index.marks import Marks, Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor, Tier
+from garner.rules.copies import is_named_conflict
 from garner.store.change import Change
 from garner.upkeep.sync import problems
 

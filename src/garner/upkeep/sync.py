@@ -13,6 +13,7 @@ from garner.index.space import Space
 from garner.review.explain import describe_problem
 from garner.rules.constitution import Actor, Tier
 from garner.rules.folders import is_template
+from garner.upkeep.reconciled import Reconciled
 
 StageProgress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 
@@ -24,6 +25,7 @@ class Synced(Struct, frozen=True):
     skipped: list[Skipped]
     problems: list[str]  # `path:line: what`; these notes are indexed as far as they can be read
     notice: str | None = None  # why there are no vectors
+    conflicts: Reconciled | None = None  # if conflict copies were looked for
 
 
 def sync(spaces: Sequence[Space], actor: Actor, keyword: bool, progress: StageProgress | None) -> Synced:
