@@ -186,3 +186,23 @@ def test_a_bad_assertion_writes_nothing(vault, brain, arguments, options, error)
     with pytest.raises(error):
         brain.remember(*arguments, **options)
     assert stored(vault) == before
+
+
+def test_values_that_look_like_names_stay_apart(brain, contact):
+    contact("Lu", "EMAIL:lu@home.example", "EMAIL:lu@work.example")
+    brain.remember("Lu", "blood type", "A")
+    brain.remember("Lu", "blood type", "A-")
+    assert claims(brain, "Lu") == ["blood type: A-", "email: lu@home.example", "email: lu@work.example"]
+
+
+def test_agents_are_not_served_a_value_that_was_privately_replaced(brain, agent):
+    brain.remember("Ada", "employer", "Acme", since="2026-01-01")
+    brain.remember("Ada", "employer", "Globex", since="2026-06-01", private=True)
+    assert (claims(agent, "Ada"), claims(agent, "Ada", as_of="2026-02-01")) == ([], ["employer: Acme"])
+
+
+def test_history_shows_a_return_to_an_earlier_state(brain):
+    for city in ("Oslo", "Lima", "Oslo"):
+        brain.remember("Ada", "lives in", city)
+    steps = [(step.added, step.served) for step in brain.page_history("Ada").history]
+    assert steps == [(["lives in: Oslo"], True), (["lives in: Lima"], False), (["lives in: Oslo"], False)]

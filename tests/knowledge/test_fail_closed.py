@@ -78,6 +78,9 @@ def test_an_imported_sensitive_fact_does_not_publish_itself(vault, brain, agent,
     contact("Theo", "BDAY:2020-04-17")
     [card] = brain.review().cards
     assert (card.kind, claims(brain, "Theo"), claims(agent, "Theo")) == ("publish", [], [])
+    path = agent.search("Theo", keyword=True).hits[0].path
+    assert "2020" not in everything(agent, path, "When is Theo's birthday?")
+    assert "2020" in everything(brain, path, "When is Theo's birthday?")
     brain.approve(card)
     assert claims(agent, "Theo") == ["birthday: 2020-04-17"]
 

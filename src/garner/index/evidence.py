@@ -140,11 +140,11 @@ def word_on(db: sqlite3.Connection, item: Evidence) -> Word:
     return Word("item" in scopes, bool(scopes - {"item"}), len(grants) < len(rows), at, actor)
 
 
-def paragraphs(item: Evidence) -> list[Block]:
+def paragraphs(text: str) -> list[Block]:
     """Imported text is never read as Markdown, so it has no properties, headings or links."""
     blocks, line, position = [], 1, 0
-    for match in _PARAGRAPH.finditer(item.text):
-        line += item.text.count("\n", position, match.start())
+    for match in _PARAGRAPH.finditer(text):
+        line += text.count("\n", position, match.start())
         blocks.append(Block(Kind.PARAGRAPH, match[0], line, line + match[0].count("\n"), ""))
         position = match.start()
     return blocks

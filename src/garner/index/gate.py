@@ -76,6 +76,18 @@ def judge_evidence(item: Evidence, word: Word, policy: Policy) -> str | None:
     return TRUSTED if word.trusted_item or (word.trusted_source and Way.STANDING in policy.ways) else None
 
 
+def lines_for_agents(item: Evidence) -> int:
+    """How many of an item's first lines are shared.
+
+    Of a contact, only the name: its details reach agents as claims, each of which can be held back.
+    """
+    from garner.rules.sensitive import classify
+
+    if item.private or (item.form is Form.EVENT and classify("event", item.title, False)):
+        return 0
+    return 1 if item.form is Form.CONTACT else item.text.count("\n") + 1
+
+
 def property_values(blocks: Sequence[Block]) -> dict[str, tuple[str, ...]]:
     values = {}
     for block in blocks:

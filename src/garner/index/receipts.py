@@ -48,11 +48,11 @@ def describe(file: NoteFile, verdict: Verdict, blocks: Sequence[Block], vetted: 
     )
 
 
-def describe_evidence(judged: Judged) -> Document:
+def describe_evidence(judged: Judged, private: bool) -> Document:
     item, vetted = judged.item, judged.way is not None
     return Document(
         path=item.path,
-        tier=_tier(vetted, item.private),
+        tier=_tier(vetted, private),
         title=item.title,
         summary="",
         type=item.form,

@@ -27,6 +27,7 @@ class Dossier(Struct):
     day: str
     values: Sequence[Valued]  # every fact that the audience may know of
     rulings: Rulings
+    hidden_ends: dict[str, str] = field(default_factory=dict)  # of facts replaced by ones the audience can't see
     type: PageType = PageType.ENTITY
     claims: list[Claim] = field(default_factory=list)  # what is served: those that hold, and the patterns
     past: list[Claim] = field(default_factory=list)
@@ -91,7 +92,8 @@ def compile_dossier(dossier: Dossier, policy: Policy) -> None:
         else:
             by_predicate[valued.predicate].append(valued)
     for predicate, values in by_predicate.items():
-        overruled = {position: day for position, valued in enumerate(values) if (day := rulings.ended_on(valued))}
+        ends = (rulings.ended_on(valued) or dossier.hidden_ends.get(valued.fact.id) for valued in values)
+        overruled = {position: day for position, day in enumerate(ends) if day}
         holds_one = len(values) > 1 and dossier.holds_one(predicate, policy)
         settled = settle(values, holds_one, overruled, dossier.day)
         dossier.claims += settled.current

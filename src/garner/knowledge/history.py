@@ -39,12 +39,15 @@ class RolledBack(Struct, frozen=True):
 def history(library: Library, entity: Entity) -> History:
     dossier, revisions = library.dossier(entity), library.revisions(entity)
     now = dossier.revision()
+    if revisions and not dossier.pins and now.revision != revisions[-1].revision:
+        revisions.append(now)  # a return to an earlier state, which needs no record of its own
+    served = next((old for old in reversed(revisions) if old.revision == now.revision), None)
     steps = [
         Step(
             new.revision,
             number,
             new.day,
-            new.revision == now.revision,
+            new is served,
             new.inputs,
             _only_in(new, old),
             _only_in(old, new),

@@ -61,9 +61,10 @@ class Library:
         by_name = classify(EVENT, entity.name, False) if entity.kind == ACTIVITY else None
         values = [self._valued(fact, is_child, by_name) for fact in facts]
         values = self._without_pupils_as_handlers(values)
-        if not self.actor.sees_private:
-            values = [valued for valued in values if not self.is_private(valued, rulings)]
         dossier = Dossier(entity, self.space.name, self.day, values, rulings)
+        if not self.actor.sees_private:
+            dossier.values = [valued for valued in values if not self.is_private(valued, rulings)]
+            dossier.hidden_ends = _ends_set_by([valued.fact for valued in values if self.is_private(valued, rulings)])
         compile_dossier(dossier, self.space.policy)
         self._apply_pin(dossier)
         return dossier
@@ -120,12 +121,15 @@ class Library:
         predicate = predicates.canonical(stated.predicate)
         sensitive = classify(stated.predicate, stated.value, is_child) or by_name
         key = entities.linked_handle(stated.link, fact.source) if stated.link else self.value_key(stated.value)
-        if entities.is_named(key):
+        if predicate in (ATTENDEE, HANDLED_BY):
+            key = entities.handle(key)
+        if entities.is_named(key) and ("@" not in key or stated.link):
             return Valued(fact, predicate, key, entities.get(key).name if stated.link else stated.value, key, sensitive)
         return Valued(fact, predicate, key, stated.value, key if stated.link else None, sensitive)
 
     def value_key(self, value: str) -> str:
-        return self.entities.handle(name_key(value))
+        """A mail address is one of its owner's names, but as a value it is only itself."""
+        return name_key(value) if "@" in value else self.entities.handle(name_key(value))
 
     def incoming(self, entity: Entity) -> list[tuple[Dossier, Claim]]:
         """The claims of other pages whose value is this entity."""
@@ -142,7 +146,7 @@ class Library:
         return self._documents[path]
 
     def is_private_source(self, hit: Hit) -> bool:
-        return bool(documents.by_path(self.space.db, hit.path, (Tier.PRIVATE, Tier.PRIVATE_WAITING)))
+        return not documents.by_path(self.space.db, hit.path, (Tier.SHARED, Tier.WAITING))
 
     def cite(self, fact: Fact) -> Hit | None:
         """None only if another process has just removed its evidence."""
@@ -183,3 +187,8 @@ class Library:
             sensitive=first.sensitive,
             evidence=evidence,
         )
+
+
+def _ends_set_by(facts: Iterable[Fact]) -> dict[str, str]:
+    latest_first = sorted(facts, key=lambda fact: fact.starts, reverse=True)
+    return {replaced: fact.starts for fact in latest_first for replaced in fact.replaces if fact.starts}

@@ -18,6 +18,8 @@ def name_key(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name))).replace("’", "'")
     key = _SEPARATORS.sub(" ", name.casefold()).strip(" ").removeprefix("the ").rstrip(". ")
+    if len(key) <= 2 and name.endswith("-"):
+        return key + "-"  # a blood type or a grade
     return "-" + key if name.startswith("-") and key[:1].isdigit() else key or name.strip()
 
 

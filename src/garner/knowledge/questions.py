@@ -74,7 +74,7 @@ def _contradiction(library: Library, dossier: Dossier, contest: Contest) -> Card
     return Card(
         **_about(library, dossier, CONTRADICTION, predicate, [claim.support[0].key for claim in claims]),
         producer="contradictions",
-        title=f"{name}: is {new.predicate} {new.value}, rather than {old}?",
+        title=f"{name}, {new.predicate}: {new.value} rather than {old}?",
         text=_diff(new.predicate, [claim.value for claim in contest.served], new.value),
         why=f"Sources disagree, and this has one value at a time. Until you decide, {old} is served as contested.",
         certainty=1 / len(claims),
@@ -109,7 +109,7 @@ def _publication(library: Library, dossier: Dossier, draft: Claim) -> Card:
     return Card(
         **_about(library, dossier, PUBLISH, first.predicate, [first.key]),
         producer="imports",
-        title=f"{dossier.entity.name}: publish {draft.predicate} {draft.value}?",
+        title=f"{dossier.entity.name}, {draft.predicate}: publish {draft.value}?",
         text=_diff(draft.predicate, (), draft.value),
         why=f"It was imported and is sensitive ({first.sensitive}). Approving serves it {audience}.",
         certainty=1,
@@ -147,7 +147,7 @@ def _proposal(library: Library, dossier: Dossier, proposal: Proposal, at: str) -
     yield Card(
         **_about(library, dossier, PROPOSAL, predicate, [key]),
         producer=f"agent {proposal.proposer}",
-        title=f"{name}: {proposal.predicate} {proposal.value}?",
+        title=f"{proposal.subject}, {proposal.predicate}: {proposal.value}?",
         text=_diff(proposal.predicate, [claim.value for claim in removed], proposal.value + dates),
         why=f"{proposal.proposer} proposed it{f': {proposal.why}' if proposal.why else '.'}{doubt}",
         certainty=proposal.certainty,

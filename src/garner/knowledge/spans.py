@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from garner.index import evidence, files
-from garner.index.gate import Override, keywords, property_values, unvetted_blocks
+from garner.index.gate import Override, keywords, lines_for_agents, property_values, unvetted_blocks
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Kind
@@ -29,7 +29,7 @@ def find(space: Space, gatekeeper: Gatekeeper, source: str, quote: str) -> Span 
         if judged and not evidence.word_on(space.db, judged.item).distrusted:
             whole = [Block(Kind.PARAGRAPH, judged.item.text, 1, 1, "")]
             citable, unvetted = (whole, ()) if judged.way else ((), whole)
-            private = judged.item.private
+            private = lines_for_agents(judged.item) <= judged.item.text.count("\n")
     elif file := files.load(space.db, source):
         verdict = gatekeeper.verdict(file)
         is_exported_page = "page" in keywords(property_values(file.note.blocks).get("garner", ()))

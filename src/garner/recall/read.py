@@ -7,7 +7,7 @@ from msgspec import Struct
 from garner.errors import NotFoundError
 from garner.index import documents, evidence, files
 from garner.index.documents import Document
-from garner.index.gate import Verdict
+from garner.index.gate import Verdict, lines_for_agents
 from garner.index.lookup import named, resolver_within
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
@@ -43,7 +43,8 @@ class Reading(Struct, frozen=True):
 def read(spaces: Sequence[Space], actor: Actor, given: str) -> Reading:
     for space in spaces:
         if (ref := evidence.ref_in(given)) and (kept := evidence.load(space.db, ref)):
-            whole = Part((1, kept.item.text.count("\n") + 1), kept.item.text)
+            lines = kept.item.text.split("\n")[: None if actor.sees_private else lines_for_agents(kept.item)]
+            whole = Part((1, len(lines)), "\n".join(lines))
             for document in documents.by_path(space.db, given, actor.citable_tiers).values():
                 return _reading(space, document, [whole], [])
         resolver = resolver_within(space, actor.citable_tiers)

@@ -12,7 +12,7 @@ _PREDICATES = {
     r"|(?:alarm|door|gate|garage|lock|lockbox|safe|entry|access|security|recovery|backup) (?:codes?|combination)"
     r"|(?:seed|recovery) phrase|security answer",
     Sensitive.IDENTITY: r"passport|ssn|nino?|social (?:security|insurance)|national insurance|driv\w+(?: s)? licen[cs]e"
-    r"|(?:national|tax|taxpayer|personal|citizen|identity|id|nhs|medicare|visa|licen[cs]e) (?:id|number|no|card)",
+    r"|(?:national|ni|tax|taxpayer|personal|citizen|identity|id|nhs|medicare|visa|licen[cs]e) (?:id|number|no|card)",
     Sensitive.HEALTH: r"^health$|^conditions$|health (?:conditions?|issues?|problems?|records?)|medical|chronic"
     r"|meds|medicines?|dose|dosage|symptoms?|illness(?:es)?|injur(?:y|ies)|treatments?|therapy|therapist|blood"
     r"|doctor|gp|physician|dentist|pa?ediatrician|bmi|body weight|intoleran\w+|suffers",
