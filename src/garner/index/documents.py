@@ -11,10 +11,11 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from garner.index.database import as_json
+from garner.index.database import as_json, column
 from garner.index.passages import Passage
-from garner.rules.constitution import Tier
+from garner.rules.constitution import APPROVED, Tier
 from garner.rules.receipt import Hit
 
 PASSAGE_BITS = 24  # a passage's id is its document's id, shifted by this, plus its position
@@ -38,6 +39,7 @@ CREATE TABLE documents (
     waiting INTEGER NOT NULL,
     aliases TEXT NOT NULL,
     tags TEXT NOT NULL,
+    signed TEXT NOT NULL,
     passages INTEGER NOT NULL
 );
 CREATE INDEX documents_by_path ON documents (path);
@@ -54,6 +56,22 @@ CREATE TABLE projected (path TEXT PRIMARY KEY, digest BLOB NOT NULL) WITHOUT ROW
 -- Documents added or removed since each tier's word index last caught up.
 CREATE TABLE word_backlog (tier TEXT, document INTEGER, PRIMARY KEY (tier, document)) WITHOUT ROWID;
 """
+
+
+class Signature(Struct, frozen=True, array_like=True, gc=False):
+    """What the receipt of a signed section says in place of its note's."""
+
+    lines: tuple[int, int]
+    signer: str
+    date: str
+    status: str | None
+    at: str | None
+    by: str | None
+
+    def on(self, hit: Hit) -> Hit:
+        hit = replace(hit, author=self.signer or None, author_from="signature" if self.signer else None)
+        hit = replace(hit, date=self.date, date_from="signature") if self.date else hit
+        return replace(hit, way=APPROVED, vetted_at=self.at, vetted_by=self.by) if hit.vetted else hit
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -73,9 +91,14 @@ class Document(Struct, frozen=True, gc=False):
     waiting: int  # blocks of the same note that wait to be adopted
     aliases: tuple[str, ...]
     tags: tuple[str, ...]
+    signed: tuple[Signature, ...] = ()
+
+    def spoken_by(self, speaker: str) -> Document:
+        """For a quote from one turn of a conversation."""
+        return msgspec.structs.replace(self, author=speaker, author_from="turn") if speaker else self
 
     def cite(self, space: str, text: str, lines: tuple[int, int], heading: str = "", score: float = 0) -> Hit:
-        return Hit(
+        hit = Hit(
             space=space,
             path=self.path,
             title=self.title,
@@ -95,6 +118,8 @@ class Document(Struct, frozen=True, gc=False):
             edits_waiting=self.waiting,
             score=score,
         )
+        around = [one for one in self.signed if one.lines[0] <= lines[0] <= one.lines[1]]
+        return around[-1].on(hit) if around else hit
 
 
 _COLUMNS = ", ".join(Document.__struct_fields__)
@@ -102,8 +127,8 @@ _INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Do
 
 
 def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> None:
-    *scalars, aliases, tags = msgspec.structs.astuple(document)
-    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags), len(passages))).lastrowid
+    *scalars, aliases, tags, signed = msgspec.structs.astuple(document)
+    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags), as_json(signed), len(passages))).lastrowid
     assert number is not None
     db.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
@@ -134,6 +159,10 @@ def by_path(db: sqlite3.Connection, path: str, tiers: Iterable[Tier]) -> dict[in
     return _select(db, "path = ?", path, tiers)
 
 
+def with_signatures(db: sqlite3.Connection) -> set[str]:
+    return set(column(db, "SELECT path FROM documents WHERE signed != '[]'"))
+
+
 def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier]) -> dict[int, Document]:
     rows = db.execute(
         f"SELECT id, {_COLUMNS} FROM documents WHERE {where} AND tier IN (SELECT value FROM json_each(?))",
@@ -141,10 +170,7 @@ def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier
     )
     return {
         number: msgspec.convert(
-            dict(zip(Document.__struct_fields__, (*scalars, _names(aliases), _names(tags)), strict=True)), Document
+            dict(zip(Document.__struct_fields__, (*row[:-3], *map(msgspec.json.decode, row[-3:])), strict=True)), Document
         )
-        for number, *scalars, aliases, tags in rows
+        for number, *row in rows
     }
-
-
-_names = msgspec.json.Decoder(tuple[str, ...]).decode

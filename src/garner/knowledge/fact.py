@@ -28,6 +28,7 @@ class Fact(Struct, frozen=True, array_like=True, gc=False):
     replaces: tuple[str, ...] = ()  # the facts whose end the person's act covered
     one: bool = False  # the person said that its predicate holds one value
     published: bool = False  # the person shared it, sensitive or not
+    speaker: str = ""  # whose words its quote is, where its source has several voices
 
     @property
     def by_person(self) -> bool:
@@ -72,6 +73,8 @@ class Proposal(Body, frozen=True, kw_only=True):
     why: str = ""
     certainty: float = 0.5
     proposer: str
+    producer: str = ""  # of its card, if that isn't an agent acting by itself
+    speaker: str = ""  # whose words the quote is, where its source has several voices
 
 
 class Merge(Body, frozen=True):

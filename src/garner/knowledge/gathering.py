@@ -212,9 +212,8 @@ class _Gatherer:
                     words = (said.subject, said.predicate, said.value, span.text)
                     stated = Stated(*words, span.line, None, said.since, said.until, False, freshness)
                     replaces, at = tuple(decision.change["replaces"]), decided[record][0]
-                    yield Fact(
-                        decision.card, source, Origin.APPROVAL, stated, at, span.private, replaces, published=True
-                    )
+                    fact = Fact(decision.card, source, Origin.APPROVAL, stated, at, span.private, replaces)
+                    yield msgspec.structs.replace(fact, published=True, speaker=said.speaker)
 
 
 def object_key(stated: Stated) -> str | None:

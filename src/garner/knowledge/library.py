@@ -156,7 +156,7 @@ class Library:
             document = document or self._unvetted(fact.source)
             document = document and replace(document, way=APPROVED, vetted_at=fact.recorded, vetted_by=None)
         lines = (stated.line, stated.line + stated.quote.count("\n"))
-        return document.cite(self.space.name, stated.quote, lines) if document else None
+        return document.spoken_by(fact.speaker).cite(self.space.name, stated.quote, lines) if document else None
 
     def _unvetted(self, path: str) -> Document | None:
         """The approval vetted the quote, and not the title or summary around it."""

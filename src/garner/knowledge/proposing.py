@@ -32,6 +32,19 @@ class Proposed(Struct, frozen=True):
 
 
 def propose(library: Library, said: Assertion, source: str, quote: str, why: str, certainty: float) -> Proposed:
+    proposal, outcome = examine(library, said, source, quote, why, certainty)
+    if proposal:
+        _require_room(library, proposal.proposer)
+        change = Change(library.actor, Action.PROPOSE)
+        change.add(proposal)
+        library.space.commit(change)
+    return outcome
+
+
+def examine(
+    library: Library, said: Assertion, source: str, quote: str, why: str, certainty: float, handed: bool = False
+) -> tuple[Proposal | None, Proposed]:
+    """Every check, and the record to write if it is news. `handed` says that Garner gave the actor this source."""
     space, actor = library.space, library.actor
     space.policy.require(actor, Action.PROPOSE)
     checked = statements.check(library, said)
@@ -42,7 +55,9 @@ def propose(library: Library, said: Assertion, source: str, quote: str, why: str
     sensitive = checked.sensitive or classify("", f"{said.subject} {said.predicate} {said.value}", False)
     if sensitive and actor.is_agent and sensitive not in space.policy.agents_may_write:
         raise RefusedError(f"That is sensitive ({sensitive}), and the policy doesn't let agents write it.")
-    source, span = _quoted(library, source, quote)
+    if actor.is_agent:
+        space.policy.require_within_limits(f"{said.subject} {said.predicate} {said.value}\n{quote}\n{why}")
+    source, span = _quoted(library, source, quote, handed)
     proposal = Proposal(
         **{name: getattr(said, name) for name in ("subject", "predicate", "value", "since", "until")},
         source=source,
@@ -55,16 +70,11 @@ def propose(library: Library, said: Assertion, source: str, quote: str, why: str
     card = questions.proposal_id(library, dossier, proposal)
     predicate, key = predicates.canonical(said.predicate), library.value_key(said.value)
     if card in dossier.rulings.cards or questions.is_settled(dossier, predicate, key):
-        return Proposed("settled", None)
-    if not _is_waiting(library, dossier, card):
-        _require_room(library, proposal.proposer)
-        change = Change(actor, Action.PROPOSE)
-        change.add(proposal)
-        space.commit(change)
-    return Proposed("waiting", card)
+        return None, Proposed("settled", None)
+    return None if _is_waiting(library, dossier, card) else proposal, Proposed("waiting", card)
 
 
-def _quoted(library: Library, given: str, quote: str) -> tuple[str, spans.Span]:
+def _quoted(library: Library, given: str, quote: str, handed: bool) -> tuple[str, spans.Span]:
     """One error for every failure, so that proposing can't be used to probe what is hidden."""
     space = library.space
     if len(quote.encode()) < _SHORTEST_QUOTE or redact(quote) != quote or library.forgotten.named_in(quote):
@@ -73,10 +83,10 @@ def _quoted(library: Library, given: str, quote: str) -> tuple[str, spans.Span]:
         space.db, "SELECT 1 FROM documents WHERE path = ? AND tier = 'shared'", given
     )
     is_own = _is_own_capture(library, given)
-    source = given if is_exact or is_own else named(resolver_within(space, library.tiers), given) or given
+    source = given if is_exact or is_own or handed else named(resolver_within(space, library.tiers), given) or given
     span = spans.find(space, Gatekeeper(space.db, space.policy), source, quote)
     # An import's path can't be guessed, so an agent that has one was handed it.
-    may_quote = span and not span.private and (span.vetted or is_own or evidence.ref_in(source))
+    may_quote = span and not span.private and (span.vetted or is_own or handed or evidence.ref_in(source))
     if span and (may_quote or library.actor.sees_private):
         return source, span
     raise NotFoundError(

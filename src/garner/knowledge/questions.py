@@ -134,7 +134,7 @@ def _proposal(library: Library, dossier: Dossier, proposal: Proposal, at: str) -
     tiers = (Tier.SHARED, Tier.PRIVATE) if span.vetted else (Tier.WAITING, Tier.PRIVATE_WAITING)
     lines = (span.line, span.line + span.text.count("\n"))
     quoted = [
-        source.cite(space.name, span.text, lines)
+        source.spoken_by(proposal.speaker).cite(space.name, span.text, lines)
         for source in documents.by_path(space.db, proposal.source, tiers).values()
     ]
     dates = "".join(f" {word} {day}" for word, day in (("from", proposal.since), ("until", proposal.until)) if day)
@@ -146,7 +146,7 @@ def _proposal(library: Library, dossier: Dossier, proposal: Proposal, at: str) -
     holds_one = dossier.holds_one(predicate, space.policy)
     yield Card(
         **_about(library, dossier, PROPOSAL, predicate, [key]),
-        producer=f"agent {proposal.proposer}",
+        producer=proposal.producer or f"agent {proposal.proposer}",
         title=f"{proposal.subject}, {proposal.predicate}: {proposal.value}?",
         text=_diff(proposal.predicate, [claim.value for claim in removed], proposal.value + dates),
         why=f"{proposal.proposer} proposed it{f': {proposal.why}' if proposal.why else '.'}{doubt}",
