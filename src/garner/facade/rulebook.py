@@ -1,7 +1,36 @@
-"""The rules that agents are served, and what they may add to notes."""
+"""The rules that agents are served, and how long staged conversations are kept."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from garner.facade.base import day_of
+from garner.facade.cards import Cards
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.intake.served_rules import Rules
+    from garner.upkeep.retention import Retention
 
 
-class Rulebook(Base):
-    pass
+class Rulebook(Cards):
+    def rulebook(self) -> Rules:
+        """The settings that bear on agents, the policy's text and its two companions. No private folder is named."""
+        from garner.intake.served_rules import served
+
+        def current() -> Rules:
+            self._spaces[0].catch_up(scan=False)
+            return served(self._spaces[0])
+
+        return self._mending(current)
+
+    def enforce_retention(self, *, today: date | str | None = None) -> Retention:
+        """Erase the unvetted conversations past `retention_days` on which no card rests. This can't be undone."""
+        from garner.upkeep.retention import enforce
+
+        day = day_of(today)
+        done = self._with_cards("enforce retention", lambda library: enforce(library.space, self.actor, day))
+        if done.id:
+            self._mending(lambda: self._spaces[0].catch_up(check=False))
+        return done

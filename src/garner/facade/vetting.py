@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from garner.facade.base import Base, StrPath
 
 if TYPE_CHECKING:
     from garner.index.space import Space
     from garner.intake.capture import Captured
+    from garner.intake.sections import Appended
     from garner.intake.setup import Survey
     from garner.review.adoption import Adopted, Demoted
     from garner.review.explain import Explanation
@@ -19,8 +20,17 @@ if TYPE_CHECKING:
 
 
 class Vetting(Base):
-    def capture(self, text: str, *, author: str | None = None) -> Captured:
-        """Keep the text as a new note in the inbox, where it can't be cited."""
+    @overload
+    def capture(self, text: str, *, to: None = None, author: str | None = None) -> Captured: ...
+    @overload
+    def capture(self, text: str, *, to: StrPath, author: str | None = None) -> Appended: ...
+    def capture(self, text: str, *, to: StrPath | None = None, author: str | None = None) -> Captured | Appended:
+        """Keep the text as a new note in the inbox, or as a signed section at the end of `to`. It isn't citable yet."""
+        if to is not None:
+            from garner.intake.sections import capture_to
+
+            note = self._relative(to)
+            return self._changing(lambda space: capture_to(space, self.actor, text, note, author))
         from garner.intake.capture import capture
 
         return capture(self._store, self.actor, text, self.actor.name or author)

@@ -10,7 +10,7 @@ import msgspec
 from garner.errors import IndexDamagedError
 
 # Raise this when a table or what goes into it changes. Indexes of other versions are rebuilt.
-VERSION = 4
+VERSION = 5
 
 _WAIT_SECONDS = 600
 

@@ -170,7 +170,8 @@ def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier
     )
     return {
         number: msgspec.convert(
-            dict(zip(Document.__struct_fields__, (*row[:-3], *map(msgspec.json.decode, row[-3:])), strict=True)), Document
+            dict(zip(Document.__struct_fields__, (*row[:-3], *map(msgspec.json.decode, row[-3:])), strict=True)),
+            Document,
         )
         for number, *row in rows
     }

@@ -12,7 +12,7 @@ import msgspec
 
 from garner.index import log
 from garner.index.evidence import Distrust, Evidence, Form, Trust
-from garner.index.marks import Adoption, Demotion, Standing, StandingEnd
+from garner.index.marks import Adoption, Demotion, SectionMark, Standing, StandingEnd
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
@@ -21,7 +21,7 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w
 _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
 
 # Without these the owner's notes would change state, or distrusted imports be cited. They hold no text.
-SPARED_KINDS = (Adoption.kind, Demotion.kind, Standing.kind, StandingEnd.kind, Distrust.kind)
+SPARED_KINDS = (Adoption.kind, Demotion.kind, SectionMark.kind, Standing.kind, StandingEnd.kind, Distrust.kind)
 _LISTS = (Trust.kind, Distrust.kind)
 
 
@@ -95,6 +95,9 @@ class Forgotten:
         # A ref alone tells nothing, and the receipts of the other items on a list rest on that list.
         return any(map(self.named_in if kind in _LISTS else self.shows_in, strings_in(msgspec.json.decode(body))))
 
+    def has_turn(self, key: str) -> bool:
+        return self._has_item(f"turn {key}")
+
     def _has_item(self, key: str) -> bool:
         return any(_hash(salt, key) in items for salt, items in self._items)
 
@@ -106,6 +109,8 @@ def tombstones(db: sqlite3.Connection) -> dict[str, Tombstone]:
 
 def keys_of(item: Evidence) -> list[str]:
     """What a tombstone knows an item by."""
+    if item.form is Form.CONVERSATION:  # by its turns too, since a log that has grown is cut into other parts
+        return [item.ref, *(f"turn {entry.split()[4]}" for entry in item.details.get("turns", ()))]
     return [item.ref, f"series {item.series}"] if item.series else [item.ref]
 
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.index.evidence import Evidence, Form, Word
-from garner.index.marks import Adoption, Mark, NoteMarks, Standing
+from garner.index.marks import Adoption, Mark, NoteMarks, SectionMark, Standing, Status
+from garner.index.sections import Signed, signed_in, unfenced
 from garner.markdown.model import Block, Hold, Kind, Note
-from garner.rules.constitution import ASSERTED, CAPTURE_TYPES, TRUSTED, Way
+from garner.rules.constitution import APPROVED, ASSERTED, CAPTURE_TYPES, TRUSTED, Way
 from garner.rules.folders import is_scratch, parent
 from garner.rules.policy import Policy
 
@@ -39,19 +41,39 @@ class Held(Struct, frozen=True):
 class Verdict(Struct, frozen=True):
     """Each block of the note is in exactly one of `citable`, `waiting` and `held`."""
 
-    way: Way | None  # None: the note isn't vetted
+    way: str | None  # a Way; APPROVED if only signed sections are vetted; None if nothing is
     overrides: Sequence[Override]
     private: bool
     citable: Sequence[Block]
     waiting: Sequence[Block]
     held: Sequence[Held]
-    mark: Mark[Adoption] | Mark[Standing] | None = None
+    mark: Mark[Adoption] | Mark[Standing] | Mark[SectionMark] | None = None
+    signed: Sequence[Signed] = ()  # none if an override keeps the note out
 
 
 def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_copy: bool) -> Verdict:
+    signed = signed_in(path, note, policy, marks.sections)
+    verdict = _judge_unsigned(path, note, policy, marks, is_conflict_copy, signed)
+    return _with_sections(verdict, signed) if signed and not verdict.overrides else verdict
+
+
+def _with_sections(verdict: Verdict, signed: Sequence[Signed]) -> Verdict:
+    """An approval vets its section, whether or not the rest of the note is vetted."""
+    approved = [section for section in signed if section.status is Status.APPROVED]
+    blocks = {block.first: block for section in approved for block in section.blocks if not block.hold}
+    if blocks and not verdict.way:
+        verdict = replace(verdict, way=APPROVED, mark=approved[-1].mark)
+    citable = sorted([*verdict.citable, *blocks.values()], key=lambda block: block.first)
+    held = [held for held in verdict.held if held.block.first not in blocks]
+    return replace(verdict, citable=citable, held=held, signed=signed)
+
+
+def _judge_unsigned(
+    path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_copy: bool, signed: Sequence[Signed]
+) -> Verdict:
     properties = property_values(note.blocks)
     private = _is_private(path, note, properties, policy)
-    open_blocks, held = _set_aside(note, policy)
+    open_blocks, held = _set_aside(note, signed)
     if overrides := _overrides(path, note, properties, policy, marks, is_conflict_copy):
         return Verdict(None, overrides, private, (), open_blocks, held)
     if Way.CONTRACT in policy.ways and _meets_contract(property_values(open_blocks), policy):
@@ -69,7 +91,7 @@ def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_c
 
 def judge_evidence(item: Evidence, word: Word, policy: Policy) -> str | None:
     """How an import or an assertion was vetted, if it was. Nothing in its own text bears on this."""
-    if word.distrusted:
+    if word.distrusted or is_suppressed(item, policy):
         return None
     if item.form is Form.ASSERTION:
         return ASSERTED
@@ -86,6 +108,11 @@ def lines_for_agents(item: Evidence) -> int:
     if item.private or (item.form is Form.EVENT and classify("event", item.title, False)):
         return 0
     return 1 if item.form is Form.CONTACT else item.text.count("\n") + 1
+
+
+def is_suppressed(item: Evidence, policy: Policy) -> bool:
+    named = (item.details.get(name) for name in ("host", "project") if item.form is Form.CONVERSATION)
+    return policy.suppresses(item.sender, item.calendar, *(name for name in named if isinstance(name, str)))
 
 
 def property_values(blocks: Sequence[Block]) -> dict[str, tuple[str, ...]]:
@@ -136,14 +163,9 @@ def _meets_contract(properties: dict[str, tuple[str, ...]], policy: Policy) -> b
     return stated and len(kinds) == 1 and kinds[0] in policy.contract_types
 
 
-def _set_aside(note: Note, policy: Policy) -> tuple[list[Block], list[Held]]:
+def _set_aside(note: Note, sections: Sequence[Signed]) -> tuple[list[Block], list[Held]]:
     """Parts the blocks that vetting can cover from those that stay out of even a vetted note."""
-    signed = {
-        line
-        for section in note.sections
-        if section.marked or policy.names_agent(section.signer)
-        for line in range(section.first, section.last + 1)
-    }
+    signed = {block.first for section in sections for block in section.blocks}
     open_blocks, held = [], []
     for block in note.blocks:
         if block.hold or block.first in signed:
@@ -156,7 +178,7 @@ def _set_aside(note: Note, policy: Policy) -> tuple[list[Block], list[Held]]:
 def _split(blocks: Sequence[Block], adopted: set[str]) -> tuple[list[Block], list[Block]]:
     citable, waiting = [], []
     for block in blocks:
-        if block.key in adopted:
+        if block.key in adopted or (block.kind is Kind.CODE and _key_while_open(block) in adopted):
             citable.append(block)
         elif block.last > block.first and (parts := _vetted_prefix(block, adopted)):
             citable.append(parts[0])
@@ -164,6 +186,13 @@ def _split(blocks: Sequence[Block], adopted: set[str]) -> tuple[list[Block], lis
         else:
             waiting.append(block)
     return citable, waiting
+
+
+def _key_while_open(block: Block) -> str:
+    """Adding a section closes a fence that the note left open, and that must not unvet the code."""
+    from garner.markdown.fingerprint import block_key
+
+    return block_key(block.kind, unfenced(block), block.quoted)
 
 
 def _vetted_prefix(block: Block, adopted: set[str]) -> tuple[Block, Block] | None:

@@ -8,6 +8,7 @@ applies to any note that does: so it follows a rename that nobody reported, whil
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
 from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
@@ -63,6 +64,24 @@ class Demotion(NoteMark, frozen=True):
         return 2 * shared >= len(self.identity) and path not in self.twins
 
 
+class Status(StrEnum):
+    OFFERED = "offered"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+class SectionMark(NoteMark, frozen=True):
+    """Of one signed section's exact text. Its identity is that section's blocks."""
+
+    kind = "section"
+    digest: str
+    body: str
+    status: Status
+    signer: str
+    date: str
+    card: str = ""
+
+
 class Standing(Body, frozen=True):
     kind = "standing"
     path: str
@@ -76,8 +95,9 @@ class StandingEnd(Body, frozen=True):
 
 
 Said = TypeVar("Said", bound=Body, covariant=True)
-_DECODERS: dict[str, Callable[[bytes], Adoption | Demotion | Standing | StandingEnd]] = {
-    kind.kind: partial(msgspec.json.decode, type=kind) for kind in (Adoption, Demotion, Standing, StandingEnd)
+_DECODERS: dict[str, Callable[[bytes], NoteMark | Standing | StandingEnd]] = {
+    kind.kind: partial(msgspec.json.decode, type=kind)
+    for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd)
 }
 
 
@@ -94,6 +114,7 @@ class NoteMarks(msgspec.Struct, frozen=True):
     adoptions: Sequence[Mark[Adoption]] = ()
     demotions: Sequence[Mark[Demotion]] = ()
     standing: Mark[Standing] | None = None
+    sections: Sequence[Mark[SectionMark]] = ()
 
     def adopted_keys(self) -> set[str]:
         return {key for mark in self.adoptions for key in mark.said.keys}
@@ -159,6 +180,7 @@ class Marks:
             [mark for mark in marks if isinstance(mark.said, Adoption)],
             [mark for mark in marks if isinstance(mark.said, Demotion)],
             self._standing(parent(path)),
+            [mark for mark in marks if isinstance(mark.said, SectionMark)],
         )
 
     def _standing(self, folder: str) -> Mark[Standing] | None:

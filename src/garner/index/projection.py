@@ -12,7 +12,7 @@ from garner.index import conflicts, documents, evidence, files, passages, receip
 from garner.index.documents import Document
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
-from garner.index.gate import Verdict, judge, judge_evidence, lines_for_agents, unvetted_blocks
+from garner.index.gate import Verdict, is_suppressed, judge, judge_evidence, lines_for_agents, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
 from garner.index.passages import Passage
 from garner.index.spread import spread
@@ -36,13 +36,13 @@ class Gatekeeper:
         return judge(file.path, file.note, self._policy, marks, self.is_conflict_copy(file))
 
     def evidence(self, ref: str) -> Judged | None:
-        """None if there is no such item, or a later version that is at least as vetted has replaced it."""
+        """None if there is no such item, it is suppressed, or a later version at least as vetted has replaced it."""
         judged = self._judged(ref)
         later = filter(None, map(self._judged, evidence.later_versions(self._db, judged.item))) if judged else ()
         return None if any(other.way or not (judged and judged.way) for other in later) else judged
 
     def _judged(self, ref: str) -> Judged | None:
-        if not (kept := evidence.load(self._db, ref)):
+        if not (kept := evidence.load(self._db, ref)) or is_suppressed(kept.item, self._policy):
             return None
         word = evidence.word_on(self._db, kept.item)
         way = judge_evidence(kept.item, word, self._policy)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from garner.index.documents import Document
+from garner.index.documents import Document, Signature
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile
 from garner.index.gate import Verdict, keywords, property_values
-from garner.index.marks import Adoption
+from garner.index.marks import Adoption, Status
+from garner.index.sections import Signed
 from garner.markdown.dates import date_in_name, read_date
 from garner.markdown.links import note_name
 from garner.markdown.model import Block
@@ -45,7 +46,13 @@ def describe(file: NoteFile, verdict: Verdict, blocks: Sequence[Block], vetted: 
         waiting=len(verdict.waiting) if vetted else 0,
         aliases=properties.get("aliases", ()),
         tags=tuple(sorted({tag for block in blocks for tag in block.tags})),
+        signed=tuple(_signature(one) for one in verdict.signed if vetted == (one.status is Status.APPROVED)),
     )
+
+
+def _signature(section: Signed) -> Signature:
+    at, by = (section.mark.at, section.mark.actor) if section.mark else (None, None)
+    return Signature(section.lines, section.signer, read_date(section.date) or "", section.status, at, by)
 
 
 def describe_evidence(judged: Judged, private: bool) -> Document:

@@ -14,7 +14,7 @@ import msgspec
 from garner.home import local_folder
 from garner.index import database, documents, evidence, files, log, marks
 from garner.index.files import Progress
-from garner.rules.constitution import POLICY_PATH
+from garner.rules.constitution import POLICY_PATHS
 from garner.rules.policy import Policy
 from garner.store.change import Change, commit
 from garner.store.lock import Lock
@@ -128,7 +128,7 @@ class Space:
         """
         self._reopen_if_replaced()
         self._load_state()
-        scan = scan or time.monotonic() > self._fresh_until or not self.is_current([POLICY_PATH])
+        scan = scan or time.monotonic() > self._fresh_until or not self.is_current(POLICY_PATHS)
         if scan:
             self._scan(progress)
         if database.has_backlog(self.db, log.PURGE_QUEUE):
@@ -170,7 +170,7 @@ class Space:
     def _apply(self, changes: Changes, progress: Progress | None) -> None:
         db, changed, before = self.db, changes.files, self._policy
         named = {*(info.path for info in changed), *changes.removed}
-        policy = read_policy(self.store) if POLICY_PATH in named or not before else before
+        policy = read_policy(self.store) if named.intersection(POLICY_PATHS) or not before else before
         if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
             changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
         paths = files.apply(db, self.store, policy, changed, changes.removed, progress)

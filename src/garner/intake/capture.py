@@ -28,13 +28,16 @@ def capture(store: Store, actor: Actor, text: str, author: str | None) -> Captur
     """The note's own properties come first, so nothing in the text can pass for them."""
     policy = read_policy(store)
     policy.require(actor, Action.CAPTURE)
-    note = _frontmatter(author) + _body(text)
+    note = _frontmatter(author) + body_of(text)
     try:
         size = len(note.encode())
     except UnicodeEncodeError:
         raise InputError("The text isn't valid Unicode. Send it as UTF-8.") from None
     if size > policy.max_note_bytes:
         raise InputError(f"The text is over the limit of {policy.max_note_mb} MB for a note. Capture it in parts.")
+    if actor.is_agent:
+        policy.require_writable(f"{policy.inbox}/")
+        policy.require_within_limits(text)
     stem = f"{vault_path(policy.inbox)}/{time.strftime('%Y-%m-%d')} {_name(text)}"
     for attempt in count(1):
         change = Change(actor, Action.CAPTURE)
@@ -56,7 +59,7 @@ def _frontmatter(author: str | None) -> str:
     return "\n".join([*lines, "---", "", ""])
 
 
-def _body(text: str) -> str:
+def body_of(text: str) -> str:
     if not (text := text.removeprefix("\ufeff").strip("\r\n")).strip():
         raise InputError("There is nothing to capture: the text is empty.")
     return text.replace("\r\n", "\n") + "\n"

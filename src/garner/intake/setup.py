@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import GarnerError
+from garner.intake.rulebook import COMPANIONS
 from garner.rules.constitution import GARNER_FOLDER, POLICY_PATH, Action, Actor
 from garner.rules.folders import loose_name, parent
 from garner.rules.policy import Policy
@@ -47,6 +48,8 @@ def set_up(store: Store, actor: Actor) -> None:
     change = Change(actor, Action.INIT)
     state = store.changes(None)
     paths = [info.path for info in state.files]
+    if lacking := [FileWrite(path, text.encode(), None) for path, text in COMPANIONS.items() if path not in paths]:
+        store.commit(None, lacking, (), ())
     if POLICY_PATH in paths:
         return
     # The event goes first: a policy without it would mean a lost journal, and close the vault.

@@ -61,6 +61,25 @@ def reading_reply(note: Reading, line: int, skip: int, tokens: int) -> str:
     return encode(reply)
 
 
+def whole_parts_reply(parts: dict[str, Reply], tokens: int) -> str:
+    """The fields of each part that fits, and the names of the others."""
+    reply: Reply = {}
+    more = []
+    for name, fields in parts.items():
+        if _size(reply | fields | {"more": list(parts)}) <= tokens * BYTES_PER_TOKEN:
+            reply |= fields
+        else:
+            more.append(name)
+    return encode(reply | _stated(more=more))
+
+
+def part_reply(part: str, text: str, skip: int, tokens: int) -> str:
+    room = tokens * BYTES_PER_TOKEN - _size({part: "", "next": {"part": part, "skip": len(text)}})
+    shown = _prefix(text[skip:], room)
+    end = skip + len(shown)
+    return encode({part: shown} | ({"next": {"part": part, "skip": end}} if end < len(text) else {}))
+
+
 def _frame(result: SearchResult | Answer) -> Reply:
     return _stated(mode=result.mode, notice=result.notice, unvetted_matches=result.unvetted_matches)
 

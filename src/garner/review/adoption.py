@@ -91,6 +91,7 @@ class Vetting:
 
 def adoptable(file: NoteFile, verdict: Verdict) -> list[Block]:
     held = {held.block.first for held in verdict.held}
+    held.update(block.first for section in verdict.signed for block in section.blocks)
     return [block for block in file.note.blocks if block.first not in held]
 
 
@@ -126,7 +127,7 @@ def _stays_out(file: NoteFile, target: _Target, verdict: Verdict, marks: NoteMar
         return False
     # A demotion is remembered: adopting a wider folder than the one demoted doesn't take it back.
     is_remembered = any(not within(target.path, mark.said.scope) for mark in marks.demotions)
-    return is_remembered or (is_scratch(file.path) and not verdict.way)
+    return is_remembered or (is_scratch(file.path) and verdict.way not in tuple(Way))
 
 
 def _vet(vetting: Vetting, file: NoteFile, verdict: Verdict, marks: NoteMarks, standing: bool) -> bool:

@@ -64,6 +64,7 @@ def decide(
         _check_approvable(chosen, seen)
     changes = [Change(actor, Action.DECIDE) for _ in chosen]
     for change, card in zip(changes, chosen, strict=True):
+        change.earlier = [other for other in changes if other.files]
         facts = {"card": card.id, "card_kind": card.kind, "producer": card.producer, "topic": card.topic}
         change.add(Decision(**facts, title=card.title, outcome=outcome, bulk=bulk, change=card.change))
         effects[card.kind](change, card, outcome, edit)

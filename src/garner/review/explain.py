@@ -10,11 +10,11 @@ from garner.index import files
 from garner.index.files import NoteFile
 from garner.index.gate import Override, Verdict, keywords, property_values
 from garner.index.lookup import find_note
-from garner.index.marks import NoteMarks, Standing
+from garner.index.marks import NoteMarks, Standing, Status
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Problem
-from garner.rules.constitution import Way
+from garner.rules.constitution import APPROVED, Way
 from garner.rules.copies import original_of
 from garner.rules.folders import is_scratch, parent
 from garner.rules.policy import Policy
@@ -34,7 +34,7 @@ class Explanation(Struct, frozen=True):
     vetted: bool
     reason: str
     remedy: str | None = None
-    way: Way | None = None
+    way: str | None = None
     private: bool = False
     left_out: Sequence[Excerpt] = ()  # the parts of a vetted note that aren't citable
     problems: Sequence[str] = ()
@@ -53,14 +53,17 @@ def why(space: Space, given: str) -> Explanation:
     problems = [describe_problem(file.path, problem) for problem in file.note.problems]
     if not verdict.way:
         reason, remedy = obstacle(file, verdict, marks, space.policy)
+        remedy = " ".join([remedy, *_section_remedies(verdict)])
         return Explanation(file.path, False, reason, remedy, private=verdict.private, problems=problems)
-    left_out = [_excerpt(block, "new or reworded since adoption") for block in verdict.waiting]
+    waits = "not vetted yet" if verdict.way == APPROVED else "new or reworded since adoption"
+    adopt = f"Run `{command('adopt', file.path)}` to vet the {'rest' if verdict.way == APPROVED else 'edits'} too."
+    left_out = [_excerpt(block, waits) for block in verdict.waiting]
     left_out += [_excerpt(held.block, held.reason) for held in verdict.held]
     return Explanation(
         file.path,
         True,
         _how_vetted(verdict),
-        f"Run `{command('adopt', file.path)}` to vet the edits too." if verdict.waiting else None,
+        " ".join([adopt] * bool(verdict.waiting) + _section_remedies(verdict)) or None,
         verdict.way,
         verdict.private,
         sorted(left_out, key=lambda excerpt: excerpt.lines),
@@ -76,7 +79,20 @@ def command(name: str, path: str) -> str:
     return f"garner {name} {shlex.quote('./' + path if path.startswith('-') else path or '.')}"
 
 
+def _section_remedies(verdict: Verdict) -> list[str]:
+    remedies = []
+    if any(section.is_waiting for section in verdict.signed):
+        remedies.append("A signed section waits for its card: run `garner review` and approve it.")
+    for section in verdict.signed:
+        if section.mark and section.status is Status.REJECTED:
+            undo = f"`garner undo {section.mark.said.card}`"
+            remedies.append(f"The section at line {section.lines[0]} was rejected; {undo} reopens its card.")
+    return remedies
+
+
 def _how_vetted(verdict: Verdict) -> str:
+    if verdict.way == APPROVED:
+        return "Only the signed sections that you approved are vetted."
     if not verdict.mark:
         return "It meets the contract: it has a vetted type, a summary and a source."
     if isinstance(verdict.mark.said, Standing):

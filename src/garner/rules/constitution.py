@@ -10,6 +10,8 @@ from garner.rules.layout import GARNER_FOLDER as GARNER_FOLDER
 FORMAT_VERSION = 1
 EVIDENCE_FOLDER = f"{GARNER_FOLDER}/evidence"  # of the paths that imports are cited by; no such folder exists
 POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
+MICTLAN_POLICY_PATH = "_system/dream-policy.md"
+POLICY_PATHS = (POLICY_PATH, MICTLAN_POLICY_PATH)
 
 MAX_NOTE_MB = 10
 MAX_NOTE_BYTES = MAX_NOTE_MB * 1024 * 1024

@@ -12,6 +12,7 @@ from garner.rules.constitution import (
     GARNER_FOLDER,
     KNOWN_AGENTS,
     MAX_NOTE_MB,
+    MICTLAN_POLICY_PATH,
     Action,
     Actor,
     Sensitive,
@@ -29,6 +30,8 @@ Language = Literal[
     "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "tamil", "turkish",
 ]  # fmt: skip
 
+
+SIGNATURE = "## {date} — {agent}"
 
 Keepsake = Literal["decision", "fact", "section"]
 
@@ -49,11 +52,11 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     single_valued: tuple[str, ...] = ()
     agents_may_write: tuple[Sensitive, ...] = ()
     cards_per_producer: Annotated[int, Meta(ge=1, le=1000)] = 20
-    signature: str = "## {date} — {agent}"
+    signature: str = SIGNATURE
     protected_paths: tuple[str, ...] = ()
     off_limits: tuple[str, ...] = ()
     suppressed_sources: tuple[str, ...] = ()
-    retention_days: Annotated[int, Meta(ge=1)] = 180
+    retention_days: Annotated[int, Meta(ge=1, le=36_500)] = 180
     worth_keeping: tuple[Keepsake, ...] = get_args(Keepsake)
     proactive_delivery: bool = True
 
@@ -79,6 +82,37 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
 
     def ignores(self, path: str) -> bool:
         return bool(self.ignore) and _ignore_rule(self.ignore)(path.casefold())
+
+    def protects(self, path: str) -> bool:
+        """Whether agents may not write there. The rules themselves always are protected."""
+        path = path.casefold()
+        if path.startswith(GARNER_FOLDER + "/") or path == MICTLAN_POLICY_PATH:
+            return True
+        spellings = (path, path.removesuffix(".md"))
+        return bool(self.protected_paths) and any(map(_ignore_rule(self.protected_paths), spellings))
+
+    def off_limits_in(self, text: str) -> bool:
+        if not self.off_limits:
+            return False
+        from garner.rules.policy_terms import names_topic
+
+        return names_topic(text, self.off_limits)
+
+    def suppresses(self, *names: str | None) -> bool:
+        """Whether any of these hosts, projects, senders or calendars is suppressed."""
+        if not self.suppressed_sources:
+            return False
+        from garner.rules.policy_terms import is_source
+
+        return any(is_source(entry, name) for name in names if name for entry in self.suppressed_sources)
+
+    def require_writable(self, path: str) -> None:
+        if self.protects(path):
+            raise RefusedError(f"The vault's policy doesn't let agents write to {path} (`protected_paths`).")
+
+    def require_within_limits(self, text: str) -> None:
+        if self.off_limits_in(text):
+            raise RefusedError("That is on a topic which the vault's policy rules out (`off_limits`). Don't keep it.")
 
     def names_agent(self, name: str) -> bool:
         return _agent_key(name) in map(_agent_key, (*KNOWN_AGENTS, *self.agents))

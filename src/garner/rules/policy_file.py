@@ -6,6 +6,8 @@ A note with broken frontmatter is read as far as possible. The policy is not: a 
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import get_origin
 
 import msgspec
@@ -13,7 +15,7 @@ import yaml
 
 from garner.errors import PolicyError
 from garner.rules.constitution import POLICY_PATH
-from garner.rules.policy import Policy
+from garner.rules.policy import SIGNATURE, Policy
 
 MAX_POLICY_BYTES = 64 * 1024
 
@@ -22,6 +24,10 @@ _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _KEYWORDS = {"ways", "contract_types", "language", "agents_may_write"}
 _FOLDERS = {"inbox", "capture_folders", "private_folders"}
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Policy)}
+_WRITTEN = (
+    "version", "inbox", "capture_folders", "private_folders", "ignore", "signature", "protected_paths",
+    "off_limits", "suppressed_sources", "retention_days", "worth_keeping", "proactive_delivery",
+)  # fmt: skip
 
 _EXPLANATION = """\
 # Garner policy
@@ -34,53 +40,94 @@ They can make Garner stricter. They can't make it cite what nobody vetted.
   spelling (`00 Inbox`). Write `/Work/Drafts` for just one folder.
 - `private_folders`: notes in these are cited to you and invisible to agents.
 - `ignore`: files that Garner doesn't read at all, in the patterns of `.gitignore`.
+- `signature`: the heading of a section that an agent adds. `version` is stamped below it.
+- `protected_paths`: where agents may not write, in the same patterns.
+- `off_limits`: words and phrases. Nothing that names one is staged, or taken from an agent.
+- `suppressed_sources`: hosts, projects, senders and calendars that are neither imported nor cited.
+- `retention_days`: unvetted conversations older than this are erased, unless a card rests on them.
+- `worth_keeping`: what a dream pass may offer: `decision`, `fact`, `section`.
+- `proactive_delivery`: whether Garner tells you what waits when an agent's session starts.
+
+Beside this file, `dream.md` is the procedure for a dream pass, and `ingest.md` says which machine reads which logs.
 """
 
 
 def parse_policy(data: bytes) -> Policy:
-    if len(data) > MAX_POLICY_BYTES:
-        raise _refusal(f"it is over {MAX_POLICY_BYTES // 1024} KB")
-    try:
-        text = unicodedata.normalize("NFC", "\n".join(data.decode("utf-8-sig").splitlines()))
-        if not (frontmatter := _FRONTMATTER.match(text)):
-            raise _refusal("it has no properties between two `---` lines at the top")
-        return msgspec.convert(_settings(yaml.compose(frontmatter[1], yaml.BaseLoader)), Policy, strict=False)
-    except UnicodeDecodeError:
-        raise _refusal("it isn't saved as UTF-8") from None
-    except yaml.MarkedYAMLError as error:
-        raise _refusal(f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise _refusal("its properties aren't readable YAML") from None
-    except msgspec.ValidationError as error:
-        raise _refusal(str(error).replace("$.", "")) from None
+    with unusable_on_error(POLICY_PATH):
+        settings = {name: _setting(name, node) for name, node in properties(data).items()}
+        policy = msgspec.convert(settings, Policy, strict=False)
+        policy.protects("any")  # compiles the patterns, which may be malformed
+        if policy.signature != SIGNATURE:
+            from garner.rules.policy_terms import check_signature
+
+            check_signature(policy.signature)
+        return policy
 
 
 def render_policy(policy: Policy) -> bytes:
-    shown = ("version", "inbox", "capture_folders", "private_folders", "ignore")
-    settings = {name: msgspec.to_builtins(getattr(policy, name)) for name in shown}
+    settings = {name: msgspec.to_builtins(getattr(policy, name)) for name in _WRITTEN}
     return f"---\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)}---\n\n{_EXPLANATION}".encode()
 
 
-def _settings(root: yaml.Node | None) -> dict[str, object]:
-    if not isinstance(root, yaml.MappingNode):
-        raise _refusal("its properties aren't lines of `name: value`")
-    settings: dict[str, object] = {}
+@contextmanager
+def unusable_on_error(path: str, consequence: str = "Nothing is cited or written") -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise PolicyError(f"{path} can't be used: {_cause(error)}. {consequence} until it is fixed.") from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "it isn't saved as UTF-8"
+    if isinstance(error, yaml.MarkedYAMLError):
+        return f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+    return str(error).replace("$.", "") if isinstance(error, ValueError) else "its properties aren't readable YAML"
+
+
+def text_of(data: bytes) -> str:
+    if len(data) > MAX_POLICY_BYTES:
+        raise ValueError(f"it is over {MAX_POLICY_BYTES // 1024} KB")
+    return unicodedata.normalize("NFC", "\n".join(data.decode("utf-8-sig").splitlines()))
+
+
+def prose_of(data: bytes) -> str:
+    """What follows the properties."""
+    text = text_of(data)
+    return text[found.end() :].strip() if (found := _FRONTMATTER.match(text)) else text
+
+
+def properties(data: bytes) -> dict[str, yaml.Node]:
+    if not (frontmatter := _FRONTMATTER.match(text_of(data))):
+        raise ValueError("it has no properties between two `---` lines at the top")
+    if not isinstance(root := yaml.compose(frontmatter[1], yaml.BaseLoader), yaml.MappingNode):
+        raise ValueError("its properties aren't lines of `name: value`")
+    nodes: dict[str, yaml.Node] = {}
     for key, value in root.value:
-        name = _text(key).casefold().replace("-", "_")
-        if name not in _TYPES:
-            raise _refusal(f"line {key.start_mark.line + 1}: `{name}` is not one of {', '.join(_TYPES)}")
-        if name in settings:
-            raise _refusal(f"line {key.start_mark.line + 1}: `{name}` is given twice")
-        settings[name] = _setting(name, value)
-    return settings
+        if (name := scalar(key).casefold().replace("-", "_")) in nodes:
+            raise ValueError(f"line {key.start_mark.line + 1}: `{name}` is given twice")
+        nodes[name] = value
+    return nodes
+
+
+def scalar(node: yaml.Node) -> str:
+    if not isinstance(node, yaml.ScalarNode):
+        raise ValueError(f"line {node.start_mark.line + 1}: expected plain text here")
+    return str(node.value).strip()
+
+
+def listed(node: yaml.Node) -> list[str]:
+    # People write a list on one line with commas, too. Read as one name, it would match no folder.
+    items = map(scalar, node.value) if isinstance(node, yaml.SequenceNode) else scalar(node).split(",")
+    return [item.strip() for item in items if item.strip()]
 
 
 def _setting(name: str, node: yaml.Node) -> object:
+    if name not in _TYPES:
+        raise ValueError(f"line {node.start_mark.line + 1}: `{name}` is not one of {', '.join(_TYPES)}")
     if get_origin(_TYPES[name]) is not tuple:
-        return _spelled(name, _text(node))
-    # People write a list on one line with commas, too. Read as one name, it would match no folder.
-    items = map(_text, node.value) if isinstance(node, yaml.SequenceNode) else _text(node).split(",")
-    return [_spelled(name, item.strip()) for item in items if item.strip()]
+        return _spelled(name, scalar(node))
+    return [_spelled(name, item) for item in listed(node)]
 
 
 def _spelled(name: str, value: str) -> str:
@@ -89,14 +136,8 @@ def _spelled(name: str, value: str) -> str:
     if name in _FOLDERS:
         folder = re.sub(r"^\./", "/", value.replace("\\", "/")).rstrip("/*")
         return folder.removeprefix("/") if name == "inbox" else folder
+    if name == "protected_paths":
+        return re.sub(r"^\./", "/", re.sub(r"\\(?=\w|$)", "/", value))
+    if name == "worth_keeping":
+        return value.casefold().removesuffix("s")
     return value.casefold() if name in _KEYWORDS else value
-
-
-def _text(node: yaml.Node) -> str:
-    if not isinstance(node, yaml.ScalarNode):
-        raise _refusal(f"line {node.start_mark.line + 1}: expected plain text here")
-    return str(node.value).strip()
-
-
-def _refusal(cause: str) -> PolicyError:
-    return PolicyError(f"{POLICY_PATH} can't be used: {cause}. Nothing is cited or written until it is fixed.")

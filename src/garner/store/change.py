@@ -3,12 +3,13 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import msgspec
 from msgspec import Raw, Struct
 
+from garner.errors import InputError
 from garner.rules.constitution import Action, Actor
 from garner.store.protocol import Cursor, Event, FileWrite, Record, Store
 
@@ -53,6 +54,8 @@ class Change:
         self.records: list[Record] = []
         self.superseded: dict[str, None] = {}
         self.erased: dict[str, None] = {}
+        self.earlier: Sequence[Change] = ()  # those that go before it in the same commit
+        self._written: dict[str, tuple[str | None, str]] = {}  # by path, the text that was read and the edit's record
 
     def __bool__(self) -> bool:
         return bool(self.files or self.records or self.superseded or self.erased)
@@ -72,6 +75,10 @@ class Change:
 
     def write(self, path: str, before: str | None, after: str | None) -> None:
         """Replace the text that was read, and record how to get it back. None stands for no file."""
+        if path in self._written:  # one edit a file, or it couldn't be undone
+            before, edit = self._written[path]
+            self.files = [write for write in self.files if write.path != path]
+            self.records = [record for record in self.records if record.id != edit]
         data = None if after is None else after.encode()
         self.files.append(FileWrite(path, data, None if before is None else content_hash(before.encode())))
         old, new = before or "", after or ""
@@ -79,6 +86,12 @@ class Change:
         end = _shared_length(old[start:][::-1], new[start:][::-1])
         written = None if data is None else content_hash(data)
         self.add(FileEdit(path, written, before is None, start, len(new) - start - end, old[start : len(old) - end]))
+        self._written[path] = before, self.records[-1].id
+
+    def pending(self, path: str) -> str | None:
+        """The text that this commit is to write there so far, if any."""
+        written = [write.data for change in (*self.earlier, self) for write in change.files if write.path == path]
+        return written[-1].decode() if written and written[-1] else None
 
     def event(self) -> Event:
         return Event(
@@ -98,10 +111,21 @@ def _shared_length(one: str, other: str) -> int:
     return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are texts, not paths)
 
 
+def _chained(writes: Iterable[FileWrite]) -> list[FileWrite]:
+    """One write a file. A later one must have started from the one before, or it would lose that."""
+    last: dict[str, FileWrite] = {}
+    for write in writes:
+        first = last.get(write.path)
+        if first and write.expected_hash != (None if first.data is None else content_hash(first.data)):
+            raise InputError(f"Two of these changes write to {write.path}. Make them one at a time.")
+        last[write.path] = FileWrite(write.path, write.data, first.expected_hash) if first else write
+    return list(last.values())
+
+
 def commit(store: Store, expected: Cursor | None, *changes: Change) -> None:
     store.commit(
         expected,
-        [write for change in changes for write in change.files],
+        _chained(write for change in changes for write in change.files),
         [record for change in changes for record in change.records],
         [change.event() for change in changes],
     )

@@ -162,6 +162,8 @@ class FolderStore:
         try:
             for path in paths:
                 _, status = tree.locate(self.identity, path)
+                if not status and path not in _stamps(cursor):
+                    continue
                 if not status or not (stamp := tree.stamp(status, now)) or stamp != _stamps(cursor).get(path):
                     return False
             return self._log_is_current(seen)

@@ -1,9 +1,11 @@
 """A space's policy, read straight from its store."""
 
-from garner.errors import NotFoundError, PolicyError
-from garner.rules.constitution import POLICY_PATH
+from garner.errors import InputError, NotFoundError, PolicyError, VaultError
+from garner.rules.constitution import MICTLAN_POLICY_PATH, POLICY_PATH
 from garner.rules.policy import Policy
 from garner.store.protocol import Store
+
+_EVICTED_MICTLAN_POLICY = "{0}/.{2}.icloud".format(*MICTLAN_POLICY_PATH.rpartition("/"))
 
 
 def read_policy_text(store: Store) -> bytes:
@@ -20,4 +22,22 @@ def read_policy_text(store: Store) -> bytes:
 def read_policy(store: Store) -> Policy:
     from garner.rules.policy_file import parse_policy
 
-    return parse_policy(read_policy_text(store))
+    policy = parse_policy(read_policy_text(store))
+    if (mictlan := _read_if_there(store, MICTLAN_POLICY_PATH)) is not None:
+        from garner.rules.policy_mictlan import narrowed
+
+        return narrowed(policy, mictlan)
+    if _read_if_there(store, _EVICTED_MICTLAN_POLICY) is not None:
+        raise PolicyError(
+            f"{MICTLAN_POLICY_PATH} isn't downloaded from iCloud. Nothing is cited or written until it is."
+        )
+    return policy
+
+
+def _read_if_there(store: Store, path: str) -> bytes | None:
+    try:
+        return store.read(path)
+    except (NotFoundError, InputError):  # what lies behind a symbolic link is not in the vault
+        return None
+    except VaultError as error:
+        raise PolicyError(f"{error} Nothing is cited or written until it is fixed.") from error

@@ -26,6 +26,7 @@ _TOLD = {
     "standing": "the folder {path}",
     "standing-end": "the folder {path}",
     "file-edit": "{path}",
+    "section": "{path}",
     "reconciliation": "{path}",
     "evidence": "{title}",
     "proposal": "{subject}: {predicate} {value}",
