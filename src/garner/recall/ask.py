@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from garner.recall.compiled import nearest
 from garner.recall.compiled.compose import compose
 from garner.recall.compiled.inquiry import Inquiry, parse
 from garner.recall.compiled.outdated import is_outdated
@@ -35,6 +36,7 @@ _LABEL = re.compile(r"(title|kind|type)::? .*", re.IGNORECASE)
 
 _RELATED = "No vetted note clearly answers this. These passages are the nearest."
 _OUTDATED = "What these passages say doesn't hold on that day: it was replaced or rejected, has ended, or is to come."
+_UNCOVERED = "Nothing vetted answers this. These are the nearest claims about what it names."
 _NONE = "That is not in your vetted notes."
 
 
@@ -80,6 +82,8 @@ def _conclude(retrieval: Retrieval, shelf: Shelf | None, inquiry: Inquiry) -> tu
     coverage = Coverage(retrieval.question, retrieval.corpus)
     if related := [hit for candidate, hit in found if _is_related(candidate, hit, coverage)]:
         return "related", _RELATED, related[:_MOST_RELATED]
+    if claims := shelf and nearest.evidence(shelf, inquiry):
+        return "related", _UNCOVERED, claims[:_MOST_RELATED]
     return "none", _NONE, []
 
 
