@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--private", is_flag=True, help="Hide the items from agents.")
 @click.option("--name", metavar="NAME", help="Keep these paths or URLs as a source that the nightly run reads again.")
 def ingest(session: Session, paths: tuple[str, ...], **choices: Any) -> None:
-    """Import mail, calendars, contacts, PDFs and text, from files, folders or a calendar's URL."""
+    """Import mail, calendars, contacts, PDFs, text and transcripts, from files, folders or a calendar's URL."""
     with progress_bar() as progress:
         result = session.brain.ingest(paths, progress=progress, **choices)
     session.show(result, _show_ingested)
@@ -53,7 +53,7 @@ def sources(session: Session, remove: str | None) -> None:
 
 
 def _show_ingested(result: Ingested) -> None:
-    for problem in result.failed:
+    for problem in (*result.failed, *result.warnings):
         say(f"{problem.path}: {problem.cause}", err=True, fg="yellow")
     if result.skipped:
         say(f"Skipped {len(result.skipped):,}:", err=True)
@@ -62,6 +62,7 @@ def _show_ingested(result: Ingested) -> None:
         others = {
             "known already": result.known,
             "left out as forgotten": result.forgotten,
+            "left out by the policy": result.withheld,
             "gone from the source": result.removed,
             "failed": len(result.failed),
         }

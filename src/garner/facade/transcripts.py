@@ -1,7 +1,47 @@
 """Staging what was said to agents."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from garner.facade.base import Base, StrPath
+
+if TYPE_CHECKING:
+    from garner.intake.transcripts.staging import Staged
+    from garner.upkeep.sync import StageProgress
 
 
 class Transcripts(Base):
-    pass
+    def stage(
+        self,
+        paths: StrPath | Iterable[StrPath] | None = None,
+        *,
+        hosts: str | Iterable[str] | None = None,
+        backlog: bool = False,
+        progress: StageProgress | None = None,
+    ) -> Staged:
+        """Keep the new turns of agents' logs as unvetted evidence. What can't be read is listed, and raises nothing.
+
+        Without `paths`, finds the logs of `hosts`, by default the connected ones. Those that haven't changed
+        since their host was connected are read only with `backlog`.
+        """
+        from garner.intake.transcripts import finding
+        from garner.intake.transcripts.staging import Staged, Staging
+
+        if os.environ.get("GARNER_INTERNAL") == "1":  # a hook that Garner's own model call fired
+            return Staged()
+        staging = Staging(self.actor, lambda step: self._deciding("stage transcripts", step))
+        if paths is None:
+            names = None if hosts is None else [hosts] if isinstance(hosts, str) else list(hosts)
+            logs = list(finding.of_hosts(staging, self._spaces[0].local, names, backlog))
+        else:
+            given = [paths] if isinstance(paths, str | os.PathLike) else paths
+            logs = list(finding.named([Path(path).expanduser() for path in given]))
+        for done, log in enumerate(logs, 1):
+            staging.read(log.path, log.adapter, since=log.since)
+            if progress:
+                progress("Reading transcripts", done, len(logs))
+        return staging.finish()

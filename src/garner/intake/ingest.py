@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from pathlib import Path
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -11,7 +12,9 @@ from garner.index import evidence
 from garner.index.database import as_json, column
 from garner.index.evidence import Evidence
 from garner.index.forgotten import Forgotten
+from garner.index.gate import is_suppressed, judge_evidence
 from garner.index.space import Space
+from garner.intake.formats.common import Problem as Problem
 from garner.intake.formats.common import Unread
 from garner.intake.reading import Found
 from garner.intake.versions import placed
@@ -32,16 +35,13 @@ class Choices(Struct, frozen=True):
     private: bool = False
 
 
-class Problem(Struct, frozen=True):
-    path: str
-    cause: str
-
-
 class Ingested(Struct):
     added: int = 0
     known: int = 0
     failed: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    withheld: int = 0  # items and turns that the policy keeps out
     forgotten: int = 0  # left out, since the owner had them erased
     removed: int = 0  # events that have gone from a named source
     trusted: int = 0  # of the items, those that may now be cited
@@ -53,7 +53,7 @@ class Ingested(Struct):
 
     @property
     def read_any(self) -> bool:
-        return bool(self.added or self.known or self.forgotten or self.removed)
+        return bool(self.added or self.known or self.forgotten or self.removed or self.withheld)
 
 
 class Import:
@@ -70,8 +70,12 @@ class Import:
     def run(self, found: Iterable[Found], deciding: Deciding, gone: Callable[[], Collection[str]] = tuple) -> Ingested:
         """`gone` is asked, once all is read, for the series that no longer count."""
         batch: list[Evidence] = []
+        transcripts: list[Path] = []
         size = 0
         for path, item in found:
+            if isinstance(item, Path):
+                transcripts.append(item)
+                continue
             if isinstance(item, Unread):
                 self._note_unread(path, item)
                 continue
@@ -81,10 +85,35 @@ class Import:
             self._note_read(item)
             batch.append(replace(item, private=True) if self._choices.private else item)
             size += len(item.text)
+        if transcripts:
+            self._stage(transcripts, deciding)
         deciding(partial(self._commit, batch, gone()))
         deciding(self._count_trusted)
         self.result.paths = [evidence.path_of(ref) for ref in self._refs]
         return self.result
+
+    def _stage(self, transcripts: list[Path], deciding: Deciding) -> None:
+        from garner.intake.transcripts.staging import Staging
+
+        staging = Staging(self._actor, deciding, self._choices.private)
+        for path in transcripts:
+            staging.read(path, again=True)
+        staged, refs, result = staging.finish(), list(staging.refs), self.result
+        result.changes += staged.changes
+        result.id = result.changes[-1] if result.changes else None
+        for start in range(0, len(refs), BATCH_ITEMS):
+            deciding(partial(self._take_staged, refs[start : start + BATCH_ITEMS]))
+        result.added, result.known = result.added + staged.added, result.known - staged.added
+        result.failed += staged.failed
+        result.skipped += staged.skipped
+        result.warnings += staged.warnings
+        result.forgotten += staged.forgotten
+        result.withheld += staged.off_limits + staged.suppressed
+
+    def _take_staged(self, refs: list[str], space: Space) -> None:
+        """As items known already, so that trust and privacy reach them as they do any other."""
+        items = [kept.item for ref in refs if (kept := evidence.load(space.db, ref))]
+        self._commit([replace(item, private=item.private or self._choices.private) for item in items], None, space)
 
     def _note_unread(self, path: str, unread: Unread) -> None:
         (self.result.failed if unread.is_fault else self.result.skipped).append(Problem(path, unread.cause))
@@ -100,7 +129,8 @@ class Import:
     def _commit(self, items: list[Evidence], gone: Collection[str] | None, space: Space) -> None:
         """`gone` comes with the last batch. Nothing is counted before the commit, since this may run again."""
         batch = _Batch(space.db, Change(self._actor, Action.INGEST), self._earlier)
-        kept = [(item, stored) for item in items if (stored := batch.keep(item))]
+        allowed = [item for item in items if not is_suppressed(item, space.policy)]
+        kept = [(item, stored) for item in allowed if (stored := batch.keep(item))]
         to_trust = [stored.ref for item, stored in kept if self._needs_own_trust(space.db, item, stored)]
         change, removed = batch.finish(), 0
         if gone is not None:
@@ -114,7 +144,8 @@ class Import:
         self._refs.update((stored.ref, None) for _, stored in kept)
         self.result.added += batch.added
         self.result.known += len(kept) - batch.added
-        self.result.forgotten += len(items) - len(kept)
+        self.result.forgotten += len(allowed) - len(kept)
+        self.result.withheld += len(items) - len(allowed)
         self.result.removed += removed
 
     def _needs_own_trust(self, db: sqlite3.Connection, item: Evidence, stored: Evidence) -> bool:
@@ -133,8 +164,6 @@ class Import:
             grant(space.db, change, "item", list(set(refs) - distrusted(space.db, "item", refs)))
 
     def _count_trusted(self, space: Space) -> None:
-        from garner.index.gate import judge_evidence
-
         items = (kept.item for ref in self._refs if (kept := evidence.load(space.db, ref)))
         ways = (judge_evidence(item, evidence.word_on(space.db, item), space.policy) for item in items)
         self.result.trusted = sum(way is not None for way in ways)

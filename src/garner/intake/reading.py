@@ -17,14 +17,14 @@ from garner.rules.constitution import GARNER_FOLDER
 from garner.rules.secrets import redact
 
 Progress = Callable[[str, int, int], None]
-Found = tuple[str, Evidence | Unread]  # with the path that it came from
+Found = tuple[str, Evidence | Unread | Path]  # with the path that it came from; a Path is a transcript to stage
 
-_UNKNOWN_KIND = f"Garner reads only these kinds of file: {formats.SUFFIXES}, .md, and Maildirs."
+_UNKNOWN_KIND = f"Garner reads only these kinds of file: {formats.SUFFIXES}, .md, Maildirs and agents' transcripts."
 
 
 class _Entry(Struct, frozen=True):
     path: Path
-    kind: formats.Format | Unread
+    kind: formats.Format | Unread | None  # None for a transcript
 
     @property
     def size(self) -> int:
@@ -47,6 +47,8 @@ def read_all(places: Sequence[str], vault: Path | None, name: str | None, progre
         shown = one_line(entry.path)
         if isinstance(entry.kind, Unread):
             yield shown, entry.kind
+        elif entry.kind is None:
+            yield shown, entry.path
         else:
             yield from _guarded(shown, _read(entry.path, entry.kind, report))
         done += entry.size
@@ -82,7 +84,7 @@ def _entries(path: Path, vault: Path | None, named: bool = True) -> Iterator[_En
         if cause := _passed_over(path, vault, named):
             yield _Entry(path, Unread(cause, is_fault=named))
         elif not path.is_dir():
-            yield _Entry(path, (path.is_file() and formats.format_of(path)) or Unread(_UNKNOWN_KIND, is_fault=named))
+            yield _Entry(path, _kind_of(path, named))
         elif named and all(child.name.startswith(".") for child in path.iterdir()):
             yield _Entry(path, Unread("the folder is empty. If it is on another disk, mount that."))
         else:
@@ -90,6 +92,12 @@ def _entries(path: Path, vault: Path | None, named: bool = True) -> Iterator[_En
                 yield from _entries(child, vault, named=False)
     except OSError as error:
         yield _Entry(path, Unread(cause_of(error)))
+
+
+def _kind_of(path: Path, named: bool) -> formats.Format | Unread | None:
+    if path.is_file() and ((kind := formats.format_of(path)) or formats.is_transcript(path)):
+        return kind
+    return Unread(_UNKNOWN_KIND, is_fault=named)
 
 
 def _passed_over(path: Path, vault: Path | None, named: bool) -> str | None:

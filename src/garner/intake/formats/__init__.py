@@ -40,6 +40,13 @@ FORMATS = (
 SUFFIXES = ", ".join(format.suffixes[0] for format in FORMATS)
 
 
+def is_transcript(file: Path) -> bool:
+    """Transcripts are known by their content. They are staged turn by turn, so they have no `read` here."""
+    from garner.intake.transcripts import logs
+
+    return logs.is_transcript(file)
+
+
 def format_of(file: Path) -> Format | None:
     for format in FORMATS:
         if file.suffix.lower() in format.suffixes or (format.claims and format.claims(file)):

@@ -50,6 +50,11 @@ class Unread(Struct, frozen=True):
     series: str | None = None  # of an event that is there, but can't be read
 
 
+class Problem(Struct, frozen=True):
+    path: str
+    cause: str
+
+
 # A reader raises InputError if the file as a whole can't be read.
 Reader = Callable[[Input], Iterable[Evidence | Unread]]
 

@@ -83,5 +83,10 @@ def write(conversation: Conversation, origin: str = "") -> Evidence:
     )
 
 
+def names_of(turn: Turn) -> tuple[str, str]:
+    """A turn is named twice: by its words and their time, and by all the words that led up to it."""
+    return turn.key[:16], turn.key[16:]
+
+
 def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()

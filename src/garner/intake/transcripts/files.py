@@ -1,0 +1,141 @@
+"""Streaming the containers that logs come in, and reading fields whose shape may have drifted."""
+
+import json
+import sqlite3
+import sys
+import zipfile
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from fnmatch import fnmatch
+from functools import partial
+from io import BufferedReader, BytesIO
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+import msgspec
+
+from garner.errors import InputError
+from garner.intake.formats.common import MB
+from garner.intake.transcripts.events import Damaged, Event, Json, Sample
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_LINE_MB = 64
+SQLITE = b"SQLite format 3\0"
+
+_HEAD = 256 * 1024
+_SAMPLED_RECORDS = 20
+_decode = msgspec.json.Decoder().decode
+
+
+def sample(path: Path) -> Sample:
+    head = next((file.read(_HEAD) for file in _streams(path)), b"")
+    lines = BytesIO(head) if head.lstrip().startswith(b"{") else ()
+    return Sample(path, head, list(islice(filter(None, map(parsed, lines)), _SAMPLED_RECORDS)))
+
+
+def each_line(path: Path, read: Callable[[Json], Iterable[Event]]) -> Iterator[Event]:
+    """The events that `read` finds in each record. A last line that is still being written is no damage."""
+    limit = MAX_LINE_MB * MB
+    for file in _streams(path):
+        for number, line in enumerate(iter(partial(file.readline, limit), b""), 1):
+            if len(line) == limit:
+                raise InputError(f"line {number} is over the limit of {MAX_LINE_MB} MB. Take it out of a copy.")
+            if (record := parsed(line)) is not None:
+                yield from read(record)
+            elif line.endswith(b"\n") and line.strip():
+                yield Damaged(f"line {number}")
+
+
+def each_object(path: Path) -> Iterator[Json]:
+    """The objects of a JSON array, one at a time, or the file's only object."""
+    import ijson
+
+    for file in _streams(path):
+        prefix = "item" if file.peek(_HEAD).lstrip().startswith(b"[") else ""
+        yield from (found for found in ijson.items(file, prefix, use_float=True) if isinstance(found, dict))
+
+
+def _streams(path: Path) -> Iterator[BufferedReader]:
+    if path.suffix.lower() != ".zip":
+        with zstd.open(path) if path.suffix.lower() == ".zst" else path.open("rb", buffering=0) as file:
+            yield _without_bom(cast("IO[bytes]", file))
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in sorted(archive.namelist()):
+            if fnmatch(PurePosixPath(name).name, "conversations*.json"):
+                with archive.open(name) as member:
+                    yield _without_bom(member)
+
+
+def _without_bom(file: IO[bytes]) -> BufferedReader:
+    buffered = BufferedReader(cast("Any", file), _HEAD)
+    if buffered.peek(3).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise InputError("it isn't UTF-8 text. Save it as UTF-8.")
+    if buffered.peek(3).startswith(BOM_UTF8):
+        buffered.read(3)
+    return buffered
+
+
+@contextmanager
+def database(path: Path) -> Iterator[sqlite3.Connection]:
+    """Read-only and in place: the host may be running, and its database may hold keys."""
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+        db.row_factory = lambda cursor, row: {name: value for (name, *_), value in zip(cursor.description, row)}  # noqa: B905
+        yield db
+
+
+def tables(path: Path) -> set[str]:
+    with database(path) as db:
+        return {row["name"] for row in db.execute("SELECT name FROM sqlite_master")}
+
+
+def decompressed(data: bytes) -> bytes:
+    return zstd.ZstdDecompressor().decompress(data, MAX_LINE_MB * MB)
+
+
+def parsed(data: bytes | str) -> Json | None:
+    found = any_json(data)
+    return found if isinstance(found, dict) else None
+
+
+def any_json(data: bytes | str) -> Any:
+    try:
+        try:
+            return _decode(data)
+        except msgspec.DecodeError:
+            return json.loads(data)  # hosts cut text within an emoji, and only this takes half of one
+    except (ValueError, RecursionError):
+        return None
+
+
+def inner(record: Json, name: str) -> Json:
+    return found if isinstance(found := record.get(name), dict) else {}
+
+
+def string(record: Json, name: str) -> str:
+    return found if isinstance(found := record.get(name), str) else ""
+
+
+def numbers(record: Json, *names: str) -> list[int]:
+    return [found if isinstance(found := record.get(name), int) and found > 0 else 0 for name in names]
+
+
+def blocks(content: object) -> list[Json]:
+    """A message's content as typed blocks, whether it came as those, as strings or as one string."""
+    parts = content if isinstance(content, list) else [content]
+    return [{"type": "text", "text": p} if isinstance(p, str) else p for p in parts if isinstance(p, str | dict)]
+
+
+def texts(content: object) -> list[str]:
+    kinds = ("text", "Text", "output_text", "audio_transcription")
+    return [text for block in blocks(content) if block.get("type") in kinds and (text := string(block, "text"))]
+
+
+def prose(content: object) -> str:
+    return "\n\n".join(texts(content))
