@@ -74,6 +74,10 @@ def _show_page(shown: Page) -> None:
     say(" · ".join(dict.fromkeys(filter(None, labels))), dim=True)
     if shown.aliases:
         say(f"Also: {', '.join(shown.aliases)}", dim=True)
+    if shown.summary:
+        say(f"\n{shown.summary}\n(Written by {shown.summary_by} from the claims below.)", italic=True)
+    if shown.notice:
+        say(shown.notice, err=True, dim=True)
     if shown.lead:
         say(f"\n{words(shown.lead)} {sources.mark(shown.lead)}")
     _section("Now", [f"{_claim(claim)} {sources.mark(*claim.evidence)}" for claim in shown.claims])

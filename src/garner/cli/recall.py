@@ -47,10 +47,15 @@ def search(session: Session, query: tuple[str, ...], limit: int, unvetted: bool,
 @command(takes_text=True)
 @click.argument("question", nargs=-1, required=True)
 @click.option("--as-of", metavar="DATE", help="Answer as on this day (YYYY-MM-DD), from nothing dated later.")
+@click.option("--plain", is_flag=True, help="Leave out the prose of the model named for answers.")
 @_filters
-def ask(session: Session, question: tuple[str, ...], as_of: str | None, keyword: bool, **filters: Any) -> None:
+def ask(
+    session: Session, question: tuple[str, ...], as_of: str | None, keyword: bool, plain: bool, **filters: Any
+) -> None:
     """Answer from claims and vetted notes with citations, or say that they don't answer."""
-    answer = session.brain.ask(joined(question), keyword=keyword, filters=Filters(**filters), as_of=as_of)
+    answer = session.brain.ask(
+        joined(question), keyword=keyword, filters=Filters(**filters), as_of=as_of, prose=not plain
+    )
     session.show(answer, _show_answer)
 
 
@@ -70,6 +75,8 @@ def _show_search(result: SearchResult, unvetted: bool) -> None:
 
 def _show_answer(answer: Answer) -> None:
     if answer.status == "answered":
+        if answer.prose:
+            say(f"{answer.prose}\n(Written by {answer.prose_by} from what follows.)\n", italic=True)
         say(answer.answer + "\n")
         for number, citation in enumerate(answer.citations, 1):
             title = f"  › {citation.title}" if citation.path.startswith(EVIDENCE_FOLDER) else ""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from garner.knowledge.library import Library
     from garner.knowledge.page import Page, PageEntry
     from garner.knowledge.proposing import Proposed
+    from garner.rules.constitution import Actor
 
 
 class Compiling(Base):
@@ -105,17 +106,22 @@ class Knowledge(Compiling):
 
         return self._compiled("list the pages", lambda library: entries(library, stubs))
 
-    def page(self, name: str, *, as_of: date | str | None = None) -> Page:
+    def page(self, name: str, *, as_of: date | str | None = None, prose: bool = True) -> Page:
         """What is known of a subject, by its name or an alias, as it holds today or held on another day."""
+        from garner.facade.prose import summarised
+        from garner.knowledge.library import Library
         from garner.knowledge.views import page
 
-        def read() -> Page:
-            if self.actor.sees_private:
+        def read(actor: Actor) -> Page:
+            if actor.sees_private:
                 self._compile(self._spaces[0])
-            library = self._library(self._spaces[0], as_of)
+            library = Library(self._spaces[0], actor, day_of(as_of))
             return page(library, library.named(name))
 
-        return self._grounded(read, lambda shown: shown.citations)
+        def read_as(actor: Actor) -> Page:
+            return self._grounded(lambda: read(actor), lambda shown: shown.citations)
+
+        return summarised(self, read_as) if prose and not as_of else read_as(self.actor)
 
     def page_history(self, name: str) -> History:
         """A page's revisions, each with what it added and removed."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from garner.recall.read import Reading
     from garner.recall.results import Answer, Filters, SearchResult
+    from garner.rules.constitution import Actor
 
 
 class Recall(Base):
@@ -52,28 +53,35 @@ class Recall(Base):
         today: date | str | None = None,
         as_of: date | str | None = None,
         passages_only: bool = False,
+        prose: bool = True,
     ) -> Answer:
         """What the claims say, else the vetted sentences that answer, else the nearest passages, or nothing.
 
         `as_of` answers as on that day, which is then also `today`, and uses nothing dated later.
+        If a model is named for answers it adds its wording, unless `prose` is off.
         """
+        from garner.facade.prose import answered
         from garner.recall.ask import ask
         from garner.recall.results import Filters
 
         day, within = day_of(as_of or today), filters or Filters()
-        return self._grounded(
-            lambda: ask(
-                self._spaces,
-                self.actor,
-                question,
-                keyword=keyword,
-                filters=within,
-                today=day,
-                as_of=day if as_of else None,
-                passages_only=passages_only,
-            ),
-            lambda answer: answer.citations,
-        )
+
+        def ask_as(actor: Actor) -> Answer:
+            return self._grounded(
+                lambda: ask(
+                    self._spaces,
+                    actor,
+                    question,
+                    keyword=keyword,
+                    filters=within,
+                    today=day,
+                    as_of=day if as_of else None,
+                    passages_only=passages_only,
+                ),
+                lambda answer: answer.citations,
+            )
+
+        return answered(self, question, ask_as) if prose else ask_as(self.actor)
 
     def read(self, path: StrPath) -> Reading:
         """The citable text of one note, by its path, name or alias."""

@@ -61,6 +61,9 @@ class Page(Struct, frozen=True):
     mentions: list[Hit]  # sentences of other sources, newest first
     links: list[str]  # the names of related pages
     cards: list[str]  # the ids of those that wait about it
+    summary: str | None = None  # its claims in a model's words, which are never a claim
+    summary_by: str | None = None
+    notice: str | None = None  # why there is no summary, although a model is named
 
     @property
     def citations(self) -> list[Hit]:

@@ -16,6 +16,7 @@ from garner.llm.tab import Tab, starts
 from garner.rules.constitution import Action, Actor, Role
 from garner.rules.secrets import redact
 from garner.store.change import new_id
+from garner.store.policy import read_policy
 
 MARK = "[garner]"  # begins every prompt, so that a transcript of Garner's own call is known for one
 MAX_PROMPT_CHARACTERS = 400_000
@@ -62,7 +63,8 @@ class Seam:
             raise WithheldError(f"This is private, and the {purpose} model wasn't named with --allow-private.")
         if len(instructions) + len(data) > MAX_PROMPT_CHARACTERS or max_tokens < 1:
             raise InputError(f"A prompt may have {MAX_PROMPT_CHARACTERS:,} characters, and needs room for a reply.")
-        instructions, data = f"{MARK} {redact(instructions)}\n{_ONLY_DATA}", outgoing.cleared(data, model)
+        instructions = f"{MARK} {redact(instructions)}\n{_ONLY_DATA}"
+        data = outgoing.cleared_data(data, model, read_policy(self._space.store))
         # No token is shorter than a byte, so the call can't cost more than this.
         most = Tokens(len(f"{instructions}{data}".encode()) + _FRAMING_TOKENS, max_tokens)
         now = datetime.now(UTC).replace(microsecond=0)

@@ -41,6 +41,8 @@ def _reply(page: Page, room: dict[str, int]) -> dict[str, Any]:
         "type": page.type,
         "revision": page.revision,
         "aliases": page.aliases[: room["aliases"]],
+        "model_written": page.summary,
+        "notice": page.notice,
         "lead": page.lead and quote(page.lead),
         "claims": [claim(cited) for cited in page.claims[: room["claims"]]],
         "incoming": [{"subject": cited.subject, **claim(cited)} for cited in page.incoming[: room["incoming"]]],

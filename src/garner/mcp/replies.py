@@ -31,6 +31,7 @@ def answer_reply(answer: Answer, question: str, tokens: int) -> str:
     frame = {
         "status": answer.status,
         "answer": _clipped(answer.answer, tokens * BYTES_PER_TOKEN // 2),
+        **_stated(model_written=_clipped(answer.prose or "", tokens * BYTES_PER_TOKEN // 4)),
         **_frame(answer),
     }
     return _fitted(answer.citations, question, tokens, lambda citations: {**frame, "citations": citations})

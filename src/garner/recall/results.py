@@ -48,3 +48,5 @@ class Answer(Struct, frozen=True):
     notice: str | None = None
     unvetted_matches: int = 0
     compiled_from: list[CompiledFrom] = []  # if not empty, each sentence ends with the numbers of its citations
+    prose: str | None = None  # the answer in a model's words, which are never a claim
+    prose_by: str | None = None
