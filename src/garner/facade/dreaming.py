@@ -1,7 +1,87 @@
 """Turning what is staged into a few good cards."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from garner.errors import InputError
+from garner.facade.base import Result, StrPath
+from garner.facade.knowledge import Compiling
+from garner.facade.transcripts import Transcripts
+from garner.rules.constitution import Action
+
+if TYPE_CHECKING:
+    from garner.hosts.schedule import Scheduled
+    from garner.index.space import Space
+    from garner.intake.dream.curating import HandedBack, Handout
+    from garner.intake.dream.night import Dreamed
+    from garner.knowledge.library import Library
+    from garner.upkeep.sync import StageProgress
 
 
-class Dreaming(Base):
-    pass
+class Dreaming(Transcripts, Compiling):
+    def dream(
+        self,
+        paths: StrPath | Iterable[StrPath] | None = None,
+        *,
+        stage: bool = True,
+        model: bool = True,
+        progress: StageProgress | None = None,
+    ) -> Dreamed:
+        """Stage these logs, or those of connected hosts, and make cards of all that is new.
+
+        It asks the dream model if one is named and `model` is true, and otherwise reads by rule.
+        """
+        from garner.intake.dream import by_model, night
+        from garner.llm.seam import Seam
+
+        self.actor.require_owner("run a dream pass")
+        staged = self.stage(paths, progress=progress) if stage else None
+        seam = Seam(self._spaces[0], self.actor)
+        result = night.dream(
+            self._on_library,
+            seam if model and seam.has_model(by_model.PURPOSE) else None,
+            lambda done, total: progress("Dreaming", done, total) if progress else None,
+        )
+        if staged:
+            result.staged = staged.added
+            result.problems += [f"{problem.path}: {problem.cause}" for problem in staged.failed]
+        return result
+
+    def staged_count(self) -> int:
+        """The conversations, or parts of them, that no dream pass has read."""
+        from garner.intake.dream.records import staged_count
+
+        return self._changing(lambda space: staged_count(space.db))
+
+    def next_staged(self) -> Handout | None:
+        """For a curator: the next unread portion of a source. It is unvetted, and never private."""
+        from garner.intake.dream.backlog import Backlog
+        from garner.intake.dream.curating import hand_out
+
+        self._on_library(lambda library: Backlog(library).pass_over_old())
+        return self._on_library(hand_out)
+
+    def dreamt(self, source: str, findings: Sequence[object] = ()) -> HandedBack:
+        """For a curator: check its findings in what `next_staged` gave, make cards of them, and mark that as read."""
+        from garner.intake.dream.curating import take_back
+
+        return self._on_library(lambda library: take_back(library, source, findings))
+
+    def schedule(self, *, remove: bool = False) -> Scheduled:
+        """Have the system's scheduler run `garner nightly`, which dreams, or stop it."""
+        from garner.hosts import schedule
+
+        self.actor.require_owner("schedule the nightly run")
+        if not self.root:
+            raise InputError("Only a vault in a folder can be scheduled.")
+        return schedule.remove(self.root) if remove else schedule.install(self.root)
+
+    def _on_library(self, work: Callable[[Library], Result]) -> Result:
+        def refreshed(space: Space) -> Result:
+            space.refresh(scan=False)
+            return work(self._library(space))
+
+        self.actor.require(Action.DREAM)
+        return self._changing(refreshed)

@@ -1,0 +1,83 @@
+"""Finding what is worth keeping with no model: decisions, and changes that are announced."""
+
+import re
+from collections.abc import Iterator
+
+from garner.index.prose import plain
+from garner.intake.dream import days
+from garner.intake.dream.backlog import Portion
+from garner.intake.dream.finding import Finding
+from garner.intake.dream.screening import LEFT_OUT
+from garner.intake.dream.sources import Part
+from garner.intake.transcripts.conversation import Mode
+from garner.knowledge import sentences
+from garner.recall.periods import WEEKDAYS
+
+_LONGEST_SENTENCE = 400
+
+_DECISION = re.compile(
+    r"\b(?:(?:we|i)(?:['’]ve| have)? (?:finally |all |both )?(?:decided|agreed|chose|settled on|went with)"
+    r"|(?:we|i)(?:['’]ll| will|['’]re| are|['’]m| am) (?:go|going|stick|sticking) with|let['’]s (?:go|stick) with"
+    r"|(?:the|our|my|final) decision is|from now on|going forward)\b|^\W*(?:decision|decided):",
+    re.IGNORECASE,
+)
+_KEEPSAKE = re.compile(
+    r"^\W*(?:(?:please|and|also),? )?(?:remember(?: that|:| this)|(?:remember,?|note that) (?:i|we|my|our)\b"
+    r"|for the record|for future reference|(?:i|we) (?:always|never|prefer)\b)",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(
+    r"\b(?:(?:moves?|moved|moving|switch(?:es|ed|ing)|chang(?:es|ed|ing)|rescheduled|postponed) (?:\w+ ){0,5}?to"
+    r"|(?:is|are|was|were|been) cancell?ed|no longer|(?:is|are) now|now (?:starts?|meets?|costs?|lives?|works?)"
+    r"|(?:starts?|ends?|opens?|closes?) (?:\w+ ){1,3}(?:later|earlier)|there (?:is|are|will be) no (?:\w+ ){1,3}on)\b",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(r"\?|\b(?:if|maybe|perhaps|might|whether|should we|suppose|unless|not yet|I think)\b", re.I)
+_REASON = re.compile(r"(?:because|since|that way|the reason|otherwise|it['’]s|it|this|that|they)\b", re.IGNORECASE)
+_MOVES = (
+    r"(?:(?:has |have |is |are )?(?:move[sd]?|moving|switche[sd]|change[sd]|rescheduled)(?: from \w+)? to"
+    r"|(?:is|are) now (?:on|at))"
+)
+_NAME = r"[A-Z][\w'’-]*(?: [A-Z][\w'’-]*)*"
+_FACTS = {
+    "day": rf"(?i:{_MOVES}) (?P<value>(?i:{'|'.join(WEEKDAYS)}))s?\b",
+    "time": rf"(?i:{_MOVES}) (?P<value>\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m))\b",
+    "lives in": rf"(?:now )?lives in (?P<value>{_NAME})",
+    "works at": rf"(?:now )?works (?:at|for) (?P<value>{_NAME})",
+}
+_ONCE = re.compile(r"\b(?:this week|next week|just|only|for once)\b", re.IGNORECASE)
+_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+
+
+def findings(portion: Portion) -> list[Finding]:
+    """The best first."""
+    found = [finding for part in portion.parts if part.voice != "agent" for finding in _stated(portion, part)]
+    return sorted(found, key=lambda finding: ("fact", "decision", "section").index(finding.kind))
+
+
+def _stated(portion: Portion, part: Part) -> Iterator[Finding]:
+    prose = _FENCED.sub("", part.text)
+    said = [sentence.text for sentence in sentences.split(prose, 1)]
+    for sentence, after in zip(said, [*said[1:], ""], strict=False):
+        seen = plain(sentence)
+        if len(seen) > _LONGEST_SENTENCE or _UNSURE.search(seen) or re.search(rf"(?m)^>.*{re.escape(sentence)}", prose):
+            continue
+        yield from _facts(sentence, seen, part.day)
+        if _DECISION.search(seen):
+            keeps_reason = portion.source.mode is not Mode.EXECUTION and _REASON.match(after) and "?" not in after
+            is_next = f"{sentence} {after}" in part.text and LEFT_OUT not in after
+            yield Finding("decision", f"{sentence} {after}" if keeps_reason and is_next else sentence)
+        elif _KEEPSAKE.search(seen) if part.voice == "person" else _CHANGE.search(seen):
+            yield Finding("section", sentence)
+
+
+def _facts(sentence: str, seen: str, day: str) -> Iterator[Finding]:
+    spoken = days.spoken(seen, day)
+    starts = [on for phrase, on in spoken.items() if re.search(rf"(?i)\b(?:from|starting|since|as of) {phrase}", seen)]
+    starts += [on for phrase, on in spoken.items() if phrase.lower().startswith("from ")]
+    if len(spoken) > len(starts) or _ONCE.search(seen):
+        return  # it may hold for one day only
+    for predicate, pattern in _FACTS.items():
+        if found := re.search(rf"(?:^|[,:;] |\bthat )(?P<subject>[\w'’-]+(?: [\w'’-]+){{0,3}}?) {pattern}", seen):
+            subject, value = found["subject"], found["value"]
+            yield Finding("fact", sentence, "", "", subject, predicate, value, starts[0] if starts else "")
