@@ -1,7 +1,65 @@
 """Connecting hosts, and the status line that they show."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from garner.errors import InputError
+from garner.facade.cards import Cards
+from garner.facade.dreaming import Dreaming
+from garner.facade.transcripts import Transcripts
+from garner.home import local_path
+
+if TYPE_CHECKING:
+    from garner.hosts.connecting import Connection
+    from garner.upkeep.status import Status
 
 
-class Connections(Base):
-    pass
+class Connections(Dreaming, Transcripts, Cards):
+    def connect(
+        self, host: str, *, remove: bool = False, confirm: Callable[[Connection], bool] = lambda planned: True
+    ) -> Connection:
+        """Add this vault to a host's settings, or take it out. `confirm` is shown the change, and may decline it."""
+        from msgspec.structs import replace
+
+        from garner.hosts.connecting import plan_connect, plan_remove
+        from garner.hosts.launch import Launch
+
+        self.actor.require_owner("connect a host")
+        if not self.root:
+            raise InputError("Only a vault in a folder can be connected this way.")
+        plan = (plan_remove if remove else plan_connect)(Launch.of(self.root), host)
+        if not confirm(plan.shown):
+            return plan.shown
+        self._spaces[0].local.mkdir(mode=0o700, parents=True, exist_ok=True)
+        plan.apply()
+        return replace(plan.shown, applied=True)
+
+    def status(self) -> Status:
+        """What waits for the owner, and the command to run next. The line is also stored for hosts' start hooks."""
+        from garner.hosts import mailbox
+        from garner.rules.constitution import MICTLAN_POLICY_PATH, POLICY_PATH
+        from garner.upkeep.status import Scene, take_status
+
+        # Taken first, so that an edit made meanwhile is noticed.
+        policies = [str(self.root / path) for path in (POLICY_PATH, MICTLAN_POLICY_PATH) if self.root]
+        stamps = {path: mailbox.stamp(path) for path in policies}
+        space, staged = self._spaces[0], self.staged_count()
+        status = self._with_cards("see the status", lambda library: take_status(Scene(library.space, staged)))
+        proactive = space.policy.proactive_delivery
+        self._mending(lambda: mailbox.store_status(str(space.local), status.for_agents, proactive, stamps))
+        return status
+
+
+def after_hook(vault: str | os.PathLike[str], open_brain: Callable[[], Connections]) -> None:
+    """What a hook leaves to a detached process: stage what is queued, and store a new status."""
+    from garner.hosts.errand import on_errand, queued_transcripts
+
+    local = local_path(os.path.realpath(vault))
+    with on_errand(local), open_brain() as brain:
+        with queued_transcripts(local) as paths:
+            if paths:
+                brain.stage(paths)
+        brain.status()

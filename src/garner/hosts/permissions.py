@@ -1,0 +1,23 @@
+"""Which of Garner's commands a host should ask about before its agent runs them. Every command is in one table."""
+
+# These vet, approve or erase; or show what isn't vetted; or change what may leave the machine, or these rules.
+GUARDED = (
+    "adopt", "approve", "connect", "demote", "dream", "export", "forget", "init", "merge", "model", "nightly",
+    "promote", "reject", "remember", "review", "rollback", "trust", "undo",
+)  # fmt: skip
+# These do so only with an option.
+GUARDED_WITH = {
+    "capture": ("--to",),
+    "doctor": ("--write-off",),
+    "ingest": ("--trust",),
+    "mcp": ("--curator",),
+    "search": ("--unvetted",),
+    "sources": ("--remove",),
+}
+FREE = ("ask", "log", "page", "pages", "read", "status", "sync", "why")
+
+
+def patterns() -> list[str]:
+    """They also match `/path/garner`, `garner.exe`, `python -m garner` and `uv run garner`."""
+    with_options = (f"{command} *{option}" for command, options in GUARDED_WITH.items() for option in options)
+    return [f"*garner* {words}*" for words in (*GUARDED, *with_options)]
