@@ -9,6 +9,7 @@ from garner.index.documents import Document
 from garner.index.marks import SectionMark, Status
 from garner.index.projection import Gatekeeper
 from garner.index.sections import Signed, card_id
+from garner.intake.sections import OWNER
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
 from garner.review import cards
@@ -51,7 +52,8 @@ def _cards(library: Library, gatekeeper: Gatekeeper, path: str) -> Iterator[Card
     for section in sections:
         if section.mark and section.status is Status.OFFERED:
             why = f"{section.signer} added it with `capture --to`."
-            yield _card(library, source, [section], f"agent {section.signer}", why, section.mark.at or "")
+            producer = "owner" if section.signer == OWNER else f"agent {section.signer}"
+            yield _card(library, source, [section], producer, why, section.mark.at or "")
     if on_disk := [section for section in sections if not section.mark]:
         why = "It was written to the file, or changed there, and nobody has approved this text."
         yield _card(library, source, on_disk, _ON_DISK, why, file.last_change[0])

@@ -29,7 +29,9 @@ from garner.store.paths import is_note, vault_path
 
 MAX_SECTION_CHARACTERS = 50_000  # a person has to read it on a card
 
-_OWNER, _NAMELESS = "Owner", "Agent"
+OWNER = "Owner"  # signs what is captured under no agent's name
+
+_NAMELESS = "Agent"
 _LONGEST_NAME = 60
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _NEXT_SECTION = "# Next\n\nText.\n"
@@ -51,7 +53,7 @@ def capture_to(space: Space, actor: Actor, text: str, given: str, author: str | 
         policy.require_writable(file.path)
         policy.require_within_limits(text[:MAX_SECTION_CHARACTERS])
     change = Change(actor, Action.APPEND)
-    signer = _name(actor.name or "") if actor.is_agent else _name(author) if author else _OWNER
+    signer = _name(actor.name or "") if actor.is_agent else _name(author) if author else OWNER
     before = _text(space, change, file.path)
     if before is None or content_hash(before.encode()) != file.hash:
         raise StaleError(f"{file.path} is being changed. Try again.")
@@ -115,7 +117,7 @@ def _text(space: Space, change: Change, path: str) -> str | None:
 def _name(agent: str) -> str:
     """Only what can't be markup, and never the owner's signature."""
     name = " ".join(re.sub(r"[^\w .'@-]", " ", agent).split())[:_LONGEST_NAME].strip("_ -")
-    return _NAMELESS if name.casefold() in ("", _OWNER.casefold()) else name
+    return _NAMELESS if name.casefold() in ("", OWNER.casefold()) else name
 
 
 def _add(change: Change, space: Space, path: str, before: str | None, text: str, signer: str, status: Status) -> Signed:
