@@ -35,7 +35,7 @@ _decode = msgspec.json.Decoder().decode
 
 def sample(path: Path) -> Sample:
     head = next((file.read(_HEAD) for file in _streams(path)), b"")
-    lines = BytesIO(head) if head.lstrip().startswith(b"{") else ()
+    lines = BytesIO(head) if ".jsonl" in path.suffixes or head.lstrip().startswith(b"{") else ()
     return Sample(path, head, list(islice(filter(None, map(parsed, lines)), _SAMPLED_RECORDS)))
 
 
@@ -58,7 +58,10 @@ def each_object(path: Path) -> Iterator[Json]:
 
     for file in _streams(path):
         prefix = "item" if file.peek(_HEAD).lstrip().startswith(b"[") else ""
-        yield from (found for found in ijson.items(file, prefix, use_float=True) if isinstance(found, dict))
+        try:
+            yield from (found for found in ijson.items(file, prefix, use_float=True) if isinstance(found, dict))
+        except ijson.JSONError:  # its message quotes the text, which may be off limits
+            raise InputError("it is cut short or isn't valid JSON. Export it again.") from None
 
 
 def _streams(path: Path) -> Iterator[BufferedReader]:
