@@ -97,9 +97,15 @@ class Action(StrEnum):
     DREAM = "dream"
     SPEND = "spend"
     RECONCILE = "reconcile"
+    OBSERVE = "observe"
+    MUTE = "mute"
+    CHECK = "check"
+    CONFIRM = "confirm"
+    TEND = "tend"
+    HARVEST = "harvest"
 
 
-_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND})
+_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND})
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
     Role.AGENT: _AGENT_ACTIONS,

@@ -59,6 +59,9 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     retention_days: Annotated[int, Meta(ge=1, le=36_500)] = 180
     worth_keeping: tuple[Keepsake, ...] = get_args(Keepsake)
     proactive_delivery: bool = True
+    stale_task_days: Annotated[int, Meta(ge=1, le=36_500)] = 45
+    stale_mark_days: Annotated[int, Meta(ge=1, le=36_500)] = 30
+    untended_days: Annotated[int, Meta(ge=1, le=36_500)] = 90
 
     def __post_init__(self) -> None:
         if wider := [name for name in self.contract_types if name not in CONTRACT_TYPES]:

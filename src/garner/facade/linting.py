@@ -1,0 +1,7 @@
+"""Finding rot in and between notes."""
+
+from garner.facade.base import Base
+
+
+class Linting(Base):
+    pass
