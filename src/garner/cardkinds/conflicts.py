@@ -2,11 +2,13 @@
 
 from difflib import SequenceMatcher
 
-from garner.errors import StaleError
+from msgspec.structs import replace
+
+from garner.errors import InputError, StaleError
 from garner.index import database, files
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
-from garner.markdown.appends import bare_lines, shared_start
+from garner.markdown.appends import bare_lines, join_appended, shared_start
 from garner.review import cards
 from garner.review.cards import Card, Outcome
 from garner.review.deciding import Effect
@@ -15,6 +17,7 @@ from garner.store.change import Change
 from garner.upkeep.conflicts import CONFLICT, Conflict, conflicts, examine, is_suspected, remember_merge
 
 _CAUSE = "/conflicts"
+_COPY, _BOTH = "copy", "both"
 _SHOWN_LINES = 200
 _MATCHED_LINES = 2000  # matching takes the square of this
 
@@ -36,8 +39,10 @@ def effects(library: Library) -> dict[str, Effect]:
         conflict = examine(library.space, card.change["copy"])
         if not conflict or _identity(conflict) != card.id:
             raise StaleError(f"{card.change['copy']} or its note has changed since you saw it. Review it again.")
-        if outcome is Outcome.APPROVED:
-            _take(change, conflict)
+        if edit not in (None, _COPY, _BOTH):
+            raise InputError(f"Give `{_BOTH}` to keep the lines of both, or `{_COPY}` to take the copy.")
+        if outcome in (Outcome.APPROVED, Outcome.EDITED):
+            _take(change, replace(conflict, merged=_both(conflict)) if edit == _BOTH else conflict)
         elif outcome is Outcome.REJECTED and not is_suspected(conflict.copy):
             change.write(conflict.copy, conflict.copy_text, None)
 
@@ -58,6 +63,12 @@ def _offered(conflict: Conflict) -> str:
     return conflict.copy_text if conflict.merged is None else conflict.merged
 
 
+def _both(conflict: Conflict) -> str | None:
+    """For endings so alike that only a person can tell two additions from one line reworded."""
+    is_open = conflict.merged is None and conflict.text is not None
+    return join_appended(conflict.text or "", conflict.copy_text, even_alike=True) if is_open else None
+
+
 def _identity(conflict: Conflict) -> str:
     """It covers both texts, so a card that was shown before either changed is no longer there to decide."""
     return digest(CONFLICT, conflict.copy, conflict.text, conflict.copy_text, _offered(conflict))
@@ -68,19 +79,21 @@ def _card(library: Library, conflict: Conflict) -> Card:
     doubt = conflict.doubt or "Both sides only added, and `garner sync` will merge them."
     taking = "puts the copy in the note's place" if conflict.merged is None else "keeps the lines of both"
     keeping = "leaves both files" if is_suspected(conflict.copy) else "removes the copy"
+    can_join = _both(conflict) is not None
+    joining = f" Editing it to `{_BOTH}` keeps the lines of both." * can_join
     return Card(
         id=_identity(conflict),
         kind=CONFLICT,
         producer="sync conflicts",
         title=f"{path}: {'take' if conflict.merged is None else 'merge'} {copy.rpartition('/')[2]}?",
         text=_diff(conflict.text or "", _offered(conflict)),
-        why=f"{doubt} Approving {taking}; rejecting {keeping}. Either can be undone.",
+        why=f"{doubt} Approving {taking}; rejecting {keeping}.{joining} It can be undone.",
         certainty=0.5 if conflict.merged is None else 0.9,
         evidence=[],
         target=_identity(conflict),
         topic=digest(CONFLICT, copy),
         raised=stored.modified if stored else "",
-        editable=None,
+        editable=_COPY if can_join else None,
         change={"path": path, "copy": copy, "sets": path},
     )
 

@@ -22,6 +22,7 @@ from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
 
 _SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, evidence.SCHEMA, documents.SCHEMA)
+_POLICY_STEMS = tuple(path.removesuffix(".md") for path in POLICY_PATHS)  # which their conflict copies begin with
 _GATE_QUEUE = "gate"
 # For the stages of later packages: paths that went through the gate, and records that came or went.
 JUDGED_QUEUE = "judged"
@@ -170,7 +171,8 @@ class Space:
     def _apply(self, changes: Changes, progress: Progress | None) -> None:
         db, changed, before = self.db, changes.files, self._policy
         named = {*(info.path for info in changed), *changes.removed}
-        policy = read_policy(self.store) if named.intersection(POLICY_PATHS) or not before else before
+        is_news = any(path.startswith(_POLICY_STEMS) for path in named)
+        policy = read_policy(self.store) if is_news or not before else before
         if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
             changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
         paths = files.apply(db, self.store, policy, changed, changes.removed, progress)

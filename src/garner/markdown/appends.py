@@ -16,7 +16,7 @@ from garner.markdown.parse import parse
 _COMMENT = re.compile(r"\s*<!--.*-->\s*")
 _HEADING = re.compile(r"#{1,6}\s")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
-_REWORDED = 0.6  # the share of their words, in order, from which two lines are versions of one
+_REWORDED = 0.5  # the share of their words, in order, from which two lines are versions of one
 _COMPARED_WORDS = 200
 
 
@@ -29,16 +29,21 @@ def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
-def join_appended(original: str, copy: str) -> str | None:
-    """Every byte of the original, with the lines that the copy added. None if either did more than add."""
+def join_appended(original: str, copy: str, *, even_alike: bool = False) -> str | None:
+    """Every byte of the original, with the lines that the copy added. None if either did more than add.
+
+    `even_alike` takes endings that resemble each other for two additions, rather than for one line reworded.
+    """
     ours, theirs = _Version(original), _Version(copy)
     start = shared_start(ours.bare, theirs.bare)
-    if not any(theirs.bare[start:]) and any(theirs.bare):
-        return original
-    start = min(ours.opening_at(start), theirs.opening_at(start))
     if not any(ours.bare[:start]) or max(ours.body, theirs.body) > start:
         return None
-    if _is_edit(ours.said_from(start), theirs.said_from(start)):
+    if not any(theirs.bare[start:]):
+        return original
+    if any(ours.bare[start:]):
+        start = min(ours.opening_at(start), theirs.opening_at(start))
+    endings = ours.said_from(start), theirs.said_from(start)
+    if not set(endings[0]).isdisjoint(endings[1]) or (not even_alike and _are_alike(*endings)):
         return None
     return next(
         (text for text, at in _joinings(ours, theirs, start) if _reads_alike(text, ours, theirs, start, at)), None
@@ -68,11 +73,8 @@ class _Version:
         return bool(_HEADING.match(next(filter(None, self.bare[start:]), "")))
 
 
-def _is_edit(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    if not (ours and theirs):
-        return False
-    pairs = ((ours[0], theirs[0]), (ours[-1], theirs[-1]))
-    return not set(ours).isdisjoint(theirs) or any(_is_reworded(*pair) for pair in pairs)
+def _are_alike(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    return bool(ours and theirs) and any(_is_reworded(ours[end], theirs[end]) for end in (0, -1))
 
 
 def _is_reworded(one: str, other: str) -> bool:
@@ -89,9 +91,10 @@ def _joinings(ours: _Version, theirs: _Version, start: int) -> Iterator[tuple[st
     rows = [len(ours.lines), start]
     if ours.opens_section(start) and not theirs.opens_section(start):
         rows.reverse()
+    is_spaced = not ours.bare[start - 1] and any(ours.bare[start:])  # both began with the same blank line
     for row in rows:
         before, after = ours.bom + "".join(ours.lines[:row]), "".join(ours.lines[row:])
-        for gap in ("", end):
+        for gap in (end, "") if is_spaced else ("", end):
             if after:
                 yield before + _ended(added, end) + gap + after, row
             else:

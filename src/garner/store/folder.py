@@ -182,6 +182,16 @@ class FolderStore:
         except OSError as error:
             raise VaultError(f"{path} can't be read: {error.strerror}.") from error
 
+    def conflict_copies(self, path: str) -> list[str]:
+        folder, _, name = path.rpartition("/")
+        stem = name.rpartition(".")[0]
+        alike = [other for other in tree.names_in(str(self.root / folder)) if other != name and other.startswith(stem)]
+        if not alike:
+            return []
+        from garner.rules.copies import original_of
+
+        return sorted(f"{folder}/{other}" for other in alike if original_of(other) == name)
+
     def has_folder(self, path: str) -> bool:
         return os.path.isdir(tree.locate(self.identity, path)[0])
 

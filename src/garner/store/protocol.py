@@ -88,6 +88,9 @@ class Store(Protocol):
     def read(self, path: str) -> bytes:
         """Raises NotFoundError when there is no such file."""
 
+    def conflict_copies(self, path: str) -> list[str]:
+        """The files beside this one that are named as a sync service's copies of it."""
+
     def has_folder(self, path: str) -> bool:
         """Whether notes can be filed there, even if none is yet."""
 

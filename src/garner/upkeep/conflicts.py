@@ -11,6 +11,7 @@ from garner.errors import NotFoundError, StaleError, VaultError
 from garner.index import files, log
 from garner.index.files import NoteFile
 from garner.index.gate import Override
+from garner.index.marks import present_keys
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.appends import bare_lines, join_appended
@@ -34,6 +35,7 @@ class Doubt(StrEnum):
     VETS = "Both sides only added, but the copy's lines would count as vetted in this note."
     GUARDED = "Both sides only added, but the note is protected or the copy was demoted."
     UNDONE = "It was merged once, and that was undone."
+    SAME = "It is the same as its note, so the version that displaced it may be yet to sync."
     SEEN = "It was merged already. The rest of that may be yet to sync."
 
 
@@ -91,7 +93,7 @@ def examine(space: Space, copy: str) -> Conflict | None:
         return Conflict(path, copy, None, copy_text, None, Doubt.ORPHANED)
     if (text := _text(space, ours)) is None:
         return None
-    merged = join_appended(text, copy_text)
+    merged = join_appended(text, copy_text, even_alike=_parted_where_adopted(gatekeeper, ours, theirs))
     if merged and len(merged.encode()) > space.policy.max_note_bytes:
         merged = None  # it would no longer be read
     conflict = _recalled(space, Conflict(path, copy, text, copy_text, merged, None))
@@ -105,6 +107,12 @@ def is_suspected(copy: str) -> bool:
 def remember_merge(change: Change, conflict: Conflict, merged: str) -> None:
     hashes = (content_hash(text.encode()) for text in (conflict.copy_text, merged))
     change.add(Reconciliation(conflict.path, conflict.copy, *hashes))
+
+
+def _parted_where_adopted(gatekeeper: Gatekeeper, ours: NoteFile, theirs: NoteFile) -> bool:
+    """An adoption tells where the note once ended, so what follows that was added, however alike."""
+    shared = present_keys(ours.note) & present_keys(theirs.note)
+    return any(mark.said.keys == shared for mark in gatekeeper.marks.on(ours.path, ours.note).adoptions)
 
 
 def _kept_apart(space: Space) -> set[str]:
@@ -148,6 +156,8 @@ def _doubt(space: Space, gatekeeper: Gatekeeper, conflict: Conflict, ours: NoteF
         return Doubt.SUSPECTED
     if conflict.merged is None:
         return Doubt.EDITED
+    if ours.hash == theirs.hash:
+        return Doubt.SAME
     if _citable(gatekeeper, replace(ours, note=parse(conflict.merged))) != _citable(gatekeeper, ours):
         return Doubt.VETS
     demoted = [Override.DEMOTED in gatekeeper.verdict(file).overrides for file in (ours, theirs)]

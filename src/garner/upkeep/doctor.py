@@ -11,8 +11,8 @@ from garner.index.database import column
 from garner.index.marks import Marks, Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor, Tier
-from garner.rules.copies import is_named_conflict
 from garner.store.change import Change
+from garner.store.policy import rival_policies
 from garner.upkeep.sync import problems
 
 
@@ -53,11 +53,9 @@ def diagnose(space: Space, actor: Actor, write_off: bool, rebuilt: bool) -> Diag
 
 
 def _rival_policies(space: Space) -> Iterator[Check]:
-    for info in space.store.changes(None).files:
-        if info.path.startswith(GARNER_FOLDER + "/") and is_named_conflict(info.path):
-            yield Check(
-                "policy", "warning", f"{info.path} is a conflict copy and isn't obeyed. Merge it and delete it."
-            )
+    for copy in rival_policies(space.store):
+        advice = "Until you move what you want into the policy and delete it, the narrower of each setting holds."
+        yield Check("policy", "warning", f"{copy} is a conflict copy. {advice}")
 
 
 def _write_off(space: Space, actor: Actor) -> Iterator[Check]:
