@@ -56,6 +56,10 @@ def capture(tool: Tool, turn: int) -> float:
     return tool.capture(f"Remember to water plant number {turn}.").seconds
 
 
+def start_hook(tool: Tool, turn: int) -> float:
+    return tool.start_hook().seconds
+
+
 ROWS = [
     Row("index", "First keyword index", large, index_time, Qmd, target=4, runs=3),
     Row("hybrid-index", "First index with vectors", small, index_time, MemPalace, target=6, runs=3),
@@ -67,4 +71,5 @@ ROWS = [
     Row("hybrid-mcp", "Hybrid search over MCP", small, search_over_mcp, MemPalace, target=8, runs=3),
     Row("memory", "Peak memory, keyword index", large, index_memory, Qmd, target=2, runs=3, unit="bytes"),
     Row("capture", "Capture", large, capture, BarePython, target=1 / 8, runs=15),
+    Row("hook", "Start hook", large, start_hook, BarePython, target=1 / 4, runs=15),
 ]

@@ -125,6 +125,15 @@ def test_a_broken_file_is_refused_with_its_cause(brain, home, host, text, cause)
     assert files_in(home) == before
 
 
+@pytest.mark.parametrize("later", ["\n# mine\n[tui]\nx = 1\n", "# mine\n[tui]\n", "[mcp_servers.garner-2]\n"])
+def test_removing_an_edited_table_keeps_what_came_after_it(brain, later):
+    file = put(HOSTS["codex"].settings(), 'model = "x"\n')
+    brain.connect("codex")
+    put(file, file.read_text(encoding="utf-8").replace("\nargs", "\n# slow\nstartup_timeout_sec=30\nargs") + later)
+    brain.connect("codex", remove=True)
+    assert file.read_text().split() == f'model = "x"\n{later}'.split()
+
+
 def test_a_link_and_permissions_are_kept_and_a_rival_write_is_not_lost(brain, home):
     real = put(home / "dotfiles/mcp.json", "{}")
     real.chmod(0o640)

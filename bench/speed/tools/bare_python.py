@@ -10,4 +10,7 @@ class BarePython(Tool):
     name = "`python -c pass`"
 
     def capture(self, text: str) -> Cost:
+        return self.start_hook()
+
+    def start_hook(self) -> Cost:
         return run_command([sys.executable, "-c", "pass"], self.work, self.environment())

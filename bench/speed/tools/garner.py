@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -62,4 +63,13 @@ class Garner(Tool):
         cost = self.run([GARNER, "capture", text, "--json"])
         note = self.vault / json.loads(cost.output)["path"]
         self.require(text in note.read_text(encoding="utf-8"), "did not keep the capture", cost.output)
+        return cost
+
+    def start_hook(self) -> Cost:
+        self.ensure_indexed()
+        home = self.run([sys.executable, "-c", "from garner.home import home; print(home())"]).output.strip()
+        self.run([GARNER, "status"])
+        cost = self.run([sys.executable, "-P", "-m", "garner.hosts.hook", "start", home, self.vault.resolve()])
+        self.require("systemMessage" in cost.output, "showed no status", cost.output)
+        self.run([GARNER, "status", "--after-hook"])  # takes turns with the refresh, which would slow the next sample
         return cost

@@ -56,7 +56,7 @@ class ClaudeCode(Host):
             "A session starts with the `garner status` line, and is staged, unvetted, in the vault when it ends.",
             "Claude Code will ask you before it runs a Garner command that vets, approves or erases.",
             f"/{skill.parent.name} starts the {curator.stem} subagent, once you allow it. Only that subagent is "
-            "handed staged, unvetted text, which so goes to Claude Code's model. It can only propose.",
+            "handed staged, unvetted text, and so its model sees that text. It can only propose.",
         ]
 
     def _skill(self, draft: Draft, suffix: str, curator: str) -> Entry:

@@ -7,14 +7,13 @@ GUARDED = (
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {
-    "capture": ("--to",),
     "doctor": ("--write-off",),
     "ingest": ("--trust",),
     "mcp": ("--curator",),
     "search": ("--unvetted",),
     "sources": ("--remove",),
 }
-FREE = ("ask", "log", "page", "pages", "read", "status", "sync", "why")
+FREE = ("ask", "capture", "log", "page", "pages", "read", "status", "sync", "why")
 
 
 def patterns() -> list[str]:

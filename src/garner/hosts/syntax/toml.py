@@ -1,11 +1,15 @@
 """TOML, through tomlkit."""
 
+import re
 import tomllib
 from typing import Any
 
 import tomlkit
 
 from garner.hosts.syntax import Keys, newline_of
+
+# Lines up to the last setting before the next table.
+_SETTINGS = r"(?:(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*[^\s\[#].*\n?)*+"
 
 
 class Toml:
@@ -27,14 +31,13 @@ class Toml:
         return appended
 
     def drop(self, text: str, keys: Keys) -> str:
-        table = _parent(self.load(text), keys)[keys[-1]]
-        for key in reversed(keys):
-            table = {key: table}
-        newline = newline_of(text)
-        as_put = tomlkit.dumps(table).replace("\n", newline)
-        before, found, after = text.partition(as_put)
-        if found:  # tomlkit would take the comments that follow a table along with it
-            return (before if after[:1] not in ("", "\r", "\n") else before.removesuffix(newline)) + after
+        # tomlkit would take the comments that follow a table along with it, so tables are cut out as text.
+        name = r"\.".join(f'"?{re.escape(str(key))}"?' for key in keys)
+        table = rf"^\[{name}(?:\.[^]\n]+)?\].*\n?{_SETTINGS}"
+        # The line break that `put` added goes too, unless it is all that parts two lines of the person's.
+        cut = re.sub(rf"(?m)(?:\r?\n)?(?:{table}(?:\r?\n(?=\[{name}\.))?)+(?=\Z|\r?\n)|{table}", "", text)
+        if cut != text:
+            return cut
         document = tomlkit.parse(text)
         del _parent(document, keys)[keys[-1]]
         return tomlkit.dumps(document)
