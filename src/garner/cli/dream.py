@@ -48,6 +48,9 @@ def show_dreamed(result: Dreamed) -> None:
         say(f"Passed over {count(result.passed_over, 'old source')}. From now on, what changes is read.", dim=True)
     for cause, number in result.dropped.items():
         say(f"Dropped {count(number, 'finding')}: {cause}.", dim=True)
+    if result.notices:
+        say("Left out:", err=True, dim=True)
+        say_list(result.notices, err=True)
     if result.problems:
         say("Not everything could be read:", err=True, fg="yellow")
         say_list(result.problems, err=True)

@@ -47,6 +47,8 @@ class Dreaming(Transcripts, Compiling):
         if staged:
             result.staged = staged.added
             result.problems += [f"{problem.path}: {problem.cause}" for problem in staged.failed]
+            remarks = [*staged.warnings, *(staged.skipped if paths else ())]
+            result.notices = [f"{remark.path}: {remark.cause}" for remark in remarks]
         return result
 
     def staged_count(self) -> int:

@@ -22,6 +22,7 @@ _BEGUN = digest("the first pass has been made")
 _MOST_ON_FIRST_DAY = 10  # notes; more than this were copied in, not written
 _ARCHIVE = 25  # sources at once, beyond which the old ones among them are an archive
 _NEWS_DAYS = 30
+_MOVED_IN = 100  # vetted notes at once; their files' times say nothing of their age
 
 
 class Portion(Struct, frozen=True):
@@ -52,7 +53,10 @@ class Backlog:
         written = [source for source in self.waiting() if not source.mode]
         if len(written) > _ARCHIVE:
             horizon = shifted(self._day_of("max", Action.DREAM), -_NEWS_DAYS)
-            old |= {one.path: [one.whole, *(part.key for part in one.parts)] for one in written if one.day < horizon}
+            old |= {one.path: _all_keys(one) for one in written if one.day < horizon}
+        notes = [source for source in written if source.form == sources.NOTE]
+        if len(notes) > _MOVED_IN:
+            old |= {one.path: _all_keys(one) for one in notes}
         keys = {key for keys in old.values() for key in keys} | ({_BEGUN} - self.dreamt)
         if keys:
             change = Change(self._library.actor, Action.DREAM)
@@ -110,6 +114,10 @@ class Backlog:
         keys = [*(part.key for part in unread), source.whole]
         cut = len(taken) if len(taken) < len(unread) else len(keys)
         return Portion(source, tuple(part for part in taken if part.text), tuple(keys[:cut]), tuple(keys[cut:]))
+
+
+def _all_keys(source: Source) -> list[str]:
+    return [key for key in (source.whole, *(part.key for part in source.parts)) if key]
 
 
 def _clipped(text: str, size: int) -> str:

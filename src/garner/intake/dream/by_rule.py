@@ -11,7 +11,7 @@ from garner.intake.dream.screening import LEFT_OUT
 from garner.intake.dream.sources import Part
 from garner.intake.transcripts.conversation import Mode
 from garner.knowledge import sentences
-from garner.recall.periods import WEEKDAYS
+from garner.recall.periods import MONTHS, WEEKDAYS
 
 _LONGEST_SENTENCE = 400
 
@@ -32,6 +32,7 @@ _CHANGE = re.compile(
     r"|(?:starts?|ends?|opens?|closes?) (?:\w+ ){1,3}(?:later|earlier)|there (?:is|are|will be) no (?:\w+ ){1,3}on)\b",
     re.IGNORECASE,
 )
+_WHEN = re.compile(rf"\d|(?i:{'|'.join(WEEKDAYS)}|tomorrow|next \w)|{'|'.join(map(str.title, MONTHS))}")
 _UNSURE = re.compile(r"\?|\b(?:if|maybe|perhaps|might|whether|should we|suppose|unless|not yet|I think)\b", re.I)
 _REASON = re.compile(r"(?:because|since|that way|the reason|otherwise|it['’]s|it|this|that|they)\b", re.IGNORECASE)
 _MOVES = (
@@ -46,7 +47,7 @@ _FACTS = {
     "works at": rf"(?:now )?works (?:at|for) (?P<value>{_NAME})",
 }
 _ONCE = re.compile(r"\b(?:this week|next week|just|only|for once)\b", re.IGNORECASE)
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_PASTED = re.compile(r"^[ \t]*(?:(```|~~~).*?(?:^[ \t]*\1|\Z)|>[^\n]*)", re.MULTILINE | re.DOTALL)
 
 
 def findings(portion: Portion) -> list[Finding]:
@@ -56,19 +57,26 @@ def findings(portion: Portion) -> list[Finding]:
 
 
 def _stated(portion: Portion, part: Part) -> Iterator[Finding]:
-    prose = _FENCED.sub("", part.text)
+    prose = _PASTED.sub("", part.text)
     said = [sentence.text for sentence in sentences.split(prose, 1)]
     for sentence, after in zip(said, [*said[1:], ""], strict=False):
         seen = plain(sentence)
-        if len(seen) > _LONGEST_SENTENCE or _UNSURE.search(seen) or re.search(rf"(?m)^>.*{re.escape(sentence)}", prose):
+        if len(seen) > _LONGEST_SENTENCE or _UNSURE.search(seen) or LEFT_OUT in sentence:
             continue
         yield from _facts(sentence, seen, part.day)
         if _DECISION.search(seen):
             keeps_reason = portion.source.mode is not Mode.EXECUTION and _REASON.match(after) and "?" not in after
             is_next = f"{sentence} {after}" in part.text and LEFT_OUT not in after
             yield Finding("decision", f"{sentence} {after}" if keeps_reason and is_next else sentence)
-        elif _KEEPSAKE.search(seen) if part.voice == "person" else _CHANGE.search(seen):
+        elif _KEEPSAKE.search(seen) if part.voice == "person" else _is_news(seen):
             yield Finding("section", sentence)
+
+
+def _is_news(seen: str) -> bool:
+    """Advertisements and articles are full of "is now", so a change must be about a day, a time or an amount."""
+    return bool(
+        _CHANGE.search(seen) and (_WHEN.search(seen) or re.search(r"cancell?ed|postponed|\bmov(?:e|ing)", seen))
+    )
 
 
 def _facts(sentence: str, seen: str, day: str) -> Iterator[Finding]:

@@ -39,6 +39,7 @@ class Dreamed(Struct):
     cards: list[Kept] = field(default_factory=list)
     dropped: dict[str, int] = field(default_factory=dict)  # the model's findings, by cause
     problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # of files that are no logs, or were read only in part
 
 
 def dream(on_library: OnLibrary, seam: Seam | None, progress: Callable[[int, int], None]) -> Dreamed:

@@ -105,7 +105,10 @@ def _of_note(space: Space, file: NoteFile, verdict: Verdict) -> Source | None:
         return None
     # A note's own date says when it was begun, and its new lines are later than that.
     day = document.date if is_log else file.last_change[0]
-    blocks = filter(_is_prose, verdict.citable if verdict.way else verdict.waiting)
+    # Else each approved card would be dreamt of in turn.
+    signed = {block.first for section in verdict.signed for block in section.blocks}
+    readable = verdict.citable if verdict.way else verdict.waiting
+    blocks = (block for block in readable if _is_prose(block) and block.first not in signed)
     return Source(
         path=file.path,
         whole=whole_key(file.hash) if not (verdict.way and verdict.waiting) else "",
