@@ -2,8 +2,8 @@
 
 # These vet, approve or erase; or show what isn't vetted; or change what may leave the machine, or these rules.
 GUARDED = (
-    "adopt", "approve", "connect", "demote", "dream", "export", "forget", "init", "merge", "model", "nightly",
-    "promote", "reject", "remember", "review", "rollback", "trust", "undo",
+    "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
+    "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "trust", "undo",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {
@@ -13,7 +13,7 @@ GUARDED_WITH = {
     "search": ("--unvetted",),
     "sources": ("--remove",),
 }
-FREE = ("ask", "capture", "log", "page", "pages", "read", "status", "sync", "why")
+FREE = ("ask", "capture", "lint", "log", "page", "pages", "read", "status", "sync", "tend", "why")
 
 
 def patterns() -> list[str]:
