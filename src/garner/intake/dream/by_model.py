@@ -30,7 +30,7 @@ If nothing is worth keeping, reply {{"findings": []}}."""
 
 def findings(seam: Seam, portion: Portion, shown: object, procedure: str) -> list[Finding | None] | None:
     """None stands for what could not be read: one entry, or the whole reply."""
-    data, series = msgspec.json.format(msgspec.json.encode(shown), indent=1).decode(), portion.source.series
+    data, series = msgspec.json.encode(shown).decode(), portion.source.series
     instructions = f"The owner's procedure, of which you do the reading and choosing:\n{procedure}\n\n{_INSTRUCTIONS}"
     try:
         reply = seam.complete(PURPOSE, instructions, data, max_tokens=_MAX_TOKENS, job="dream", conversation=series)
