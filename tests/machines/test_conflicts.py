@@ -1,5 +1,7 @@
+import shutil
+
 import pytest
-from support import CONTRACT, citable, found, stored
+from support import CONTRACT, Vault, citable, found, stored
 
 from garner.errors import NotFoundError, PolicyError, RefusedError, StaleError
 from garner.markdown.appends import join_appended
@@ -201,6 +203,17 @@ def test_a_copy_whose_note_is_gone_can_take_its_place(vault, brain):
     assert brain.reconcile().merged == []
     brain.approve(brain.review().cards)
     assert texts(vault) == {NOTE: BASE}
+
+
+def test_two_machines_make_the_same_merge_and_either_can_undo_it(vault, brain, tmp_path):
+    before = clash(vault)
+    other = Vault(shutil.copytree(vault.path, tmp_path / "other"))
+    with other.open() as second:
+        merges = brain.reconcile().merged + second.reconcile().merged
+    assert texts(vault) == texts(other) == {NOTE: BASE + OURS + THEIRS}
+    shutil.copytree(other.path / "_garner", vault.path / "_garner", dirs_exist_ok=True)
+    brain.undo(merges[1].id)
+    assert (brain.reconcile().merged, texts(vault)) == ([], before)
 
 
 def test_merges_in_either_order_come_together(vault, brain):

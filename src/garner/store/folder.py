@@ -185,7 +185,11 @@ class FolderStore:
     def conflict_copies(self, path: str) -> list[str]:
         folder, _, name = path.rpartition("/")
         stem = name.rpartition(".")[0]
-        alike = [other for other in tree.names_in(str(self.root / folder)) if other != name and other.startswith(stem)]
+        try:
+            names = tree.names_in(str(self.root / folder))
+        except OSError as error:
+            raise VaultError(f"{folder} can't be listed: {error.strerror}.") from error
+        alike = [other for other in names if other != name and other.startswith(stem)]
         if not alike:
             return []
         from garner.rules.copies import original_of
