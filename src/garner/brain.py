@@ -29,6 +29,7 @@ OWNER = Actor()
 
 
 class Brain(
+    Nightly,
     Connections,
     Harvesting,
     Tending,
@@ -43,7 +44,6 @@ class Brain(
     Knowledge,
     Leaving,
     Export,
-    Nightly,
     Imports,
     Cards,
     Upkeep,

@@ -204,4 +204,4 @@ def test_the_command_line(vault, garner, card):
     garner("rollback", "Ada", "1", json=True)
     assert "(served now, pinned)" in garner("page", "Ada", "--history").stdout
     assert garner("pages").stdout.split() == ["Ada", "person", "page", "1", "claim"]
-    assert "0 cards to decide" in garner("nightly", "--keyword").stdout
+    assert "Garner: " in garner("nightly", "--keyword").stdout

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garner.cli.dream import show_dreamed
 from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.upkeep import show_reconciled
 
 if TYPE_CHECKING:
     from garner.facade.nightly import Night
@@ -15,18 +17,30 @@ if TYPE_CHECKING:
 @command()
 @click.option("--keyword", is_flag=True, help="Make no vectors.")
 def nightly(session: Session, keyword: bool) -> None:
-    """Read the named sources again, compile and index. Exits 1 if a source couldn't be read."""
+    """Do the routine work: merge conflicts, read sources, compile, dream, expire and index.
+
+    Exits 1 if any of it failed.
+    """
     with progress_bar() as progress:
         night = session.brain.nightly(keyword=keyword, progress=progress)
     session.show(night, _show_night)
-    if any(source.failed for source in night.sources):
+    if night.failed:
         raise click.exceptions.Exit(1)
 
 
 def _show_night(night: Night) -> None:
-    for source in night.sources:
+    if night.conflicts:
+        show_reconciled(night.conflicts)
+    for source in night.sources or ():
         say(f"{source.source}: {source.added:,} added, {source.known:,} known, {len(source.failed):,} failed")
-        say_list([f"{problem.path}: {problem.cause}" for problem in source.failed])
-    say(f"Recorded {count(night.revisions, 'revision')}. {count(night.cards, 'card')} to decide.")
-    if night.notice:
-        say(night.notice, err=True, fg="yellow")
+        say_list([f"{problem.path}: {problem.cause}" for problem in source.failed], err=True)
+    if night.revisions:
+        say(f"Recorded {count(night.revisions, 'revision')}.")
+    if night.dreamed:
+        show_dreamed(night.dreamed)
+    if night.expired:
+        say(f"Erased {count(night.expired, 'staged conversation')} past the policy's retention.")
+    for problem in filter(None, [night.notice, *night.problems]):
+        say(problem, err=True, fg="yellow")
+    if night.status:
+        say(night.status)

@@ -2,33 +2,64 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from garner.facade.cards import Cards
+from garner.errors import GarnerError
+from garner.facade.base import Result
+from garner.facade.connections import Connections
 from garner.facade.imports import Imports
+from garner.facade.rulebook import Rulebook
 from garner.facade.upkeep import Upkeep
 
 if TYPE_CHECKING:
+    from garner.intake.dream.night import Dreamed
     from garner.intake.ingest import Ingested
+    from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import StageProgress
 
 
-class Night(Struct, frozen=True):
-    sources: list[Ingested]
-    revisions: int
-    cards: int  # that wait, with those that caps hold back
-    notice: str | None
+class Night(Struct):
+    """What each step did. One that failed is None, and has a line in `problems`."""
+
+    conflicts: Reconciled | None = None
+    sources: list[Ingested] | None = None
+    dreamed: Dreamed | None = None
+    expired: int | None = None  # conversations erased by retention
+    revisions: int | None = None
+    notice: str | None = None
+    status: str | None = None
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        unread = any(source.failed for source in self.sources or ())
+        return bool(self.problems or unread or (self.dreamed and self.dreamed.problems))
 
 
-class Nightly(Imports, Cards, Upkeep):
+class Nightly(Connections, Rulebook, Imports, Upkeep):
     def nightly(self, *, keyword: bool = False, progress: StageProgress | None = None) -> Night:
-        """Read the named sources again, compile, and index. With nothing new, it writes nothing to the vault."""
-        from garner.review.cards import undecided
+        """Do all the routine work. One step's failure stops no other, and with nothing new it writes nothing."""
+        self.actor.require_owner("run the nightly jobs")
+        self.policy()  # with no usable policy or journal, every step would fail alike
+        night = Night()
 
-        sources = self.read_sources(progress)
-        compiled = self._deciding("compile", self._compile)
-        notice = self.sync(keyword=keyword, progress=progress).notice
-        waiting = self._with_cards("review cards", lambda library: undecided(library.space.db)[0])
-        return Night(sources, compiled.revisions, len(waiting), notice)
+        def step(doing: str, work: Callable[[], Result]) -> Result | None:
+            try:
+                return work()
+            except GarnerError as error:
+                night.problems.append(f"{doing}: {error}")
+                return None
+
+        night.conflicts = step("Merging conflict copies", self.reconcile)
+        night.sources = step("Reading sources", lambda: self.read_sources(progress))
+        night.revisions = step("Compiling", lambda: self._deciding("compile", self._compile).revisions)
+        night.dreamed = step("Dreaming", lambda: self.dream(progress=progress))
+        # Only after a whole dream pass, or an old backlog would be erased unread.
+        if night.dreamed and not night.dreamed.waiting:
+            night.expired = step("Retention", lambda: self.enforce_retention().erased)
+        night.notice = step("Indexing", lambda: self.sync(keyword=keyword, progress=progress).notice)
+        night.status = step("Status", lambda: self.status().line)
+        return night
