@@ -21,7 +21,7 @@ def item_of(files):
 def facts(item, earlier=None, horizon=date(2027, 12, 31)):
     stated = read_import(item, earlier, is_person, horizon).facts
     assert all("\n".join(item.text.split("\n")[fact.line - 1 :]).startswith(fact.quote) for fact in stated)
-    assert all(fact.occasion and fact.subject for fact in stated)
+    assert all(fact.subject and fact.occasion == (fact.predicate != "repeats") for fact in stated)
     return [(fact.since, fact.predicate, fact.value) for fact in stated]
 
 
@@ -98,6 +98,7 @@ def test_the_hour_stays_when_the_clocks_change_and_the_horizon_ends_it(item_of):
     item = item_of(event("Swim", "RRULE:FREQ=MONTHLY;INTERVAL=3;BYDAY=1TU", f"RDATE;{OSLO}:20270201T100000"))
     assert "every 3 months on the first Tuesday" in item.text
     assert facts(item, horizon=date(2027, 7, 5)) == [
+        (None, "repeats", "every 3 months on the first Tuesday"),
         ("2027-01-05", "time", "16:30"),
         ("2027-02-01", "time", "10:00"),
         ("2027-04-06", "time", "16:30"),

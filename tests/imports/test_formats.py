@@ -84,7 +84,7 @@ def test_a_contact_states_facts_by_its_own_lines(files):
     assert said.namings == [Naming("Dr. Ada Reed", "person", ("Ada Reed", "Addy", "ada@example.org"))]
     assert [(fact.predicate, fact.value, fact.quote) for fact in said.facts] == [
         ("nickname", "Addy", "Nickname: Addy"),
-        ("email", "ada@example.org", "Email (work): ada@example.org"),
+        ("work email", "ada@example.org", "Email (work): ada@example.org"),
         ("employer", "Kiln, Ltd", "Employer: Kiln, Ltd"),
         ("also works at", "The Guild", "Also works at: The Guild"),
         ("job title", "Pottière", "Job title: Pottière"),

@@ -7,6 +7,7 @@ from functools import cache
 from garner.index.evidence import Evidence
 from garner.knowledge import event_text
 from garner.knowledge.event_changes import changes, moved
+from garner.knowledge.fact import shifted
 from garner.knowledge.findings import (
     ACTIVITY,
     ATTENDEE,
@@ -21,7 +22,8 @@ from garner.knowledge.findings import (
     Stated,
 )
 from garner.knowledge.names import name_key
-from garner.knowledge.schedule import Occurrence, Schedule, Sitting
+from garner.knowledge.predicates import END_DATE, REPEATS
+from garner.knowledge.schedule import Occurrence, Schedule, Sitting, rule_parts
 from garner.knowledge.titles import Title, read_title
 
 MAX_OCCURRENCES = 750
@@ -37,16 +39,48 @@ def read_event(item: Evidence, earlier: Evidence | None, is_person: Callable[[st
     def stated(predicate: str, value: str, day: str, label: str | None) -> Stated:
         return Stated(usual.activity, predicate, value, *quote(label), None, day, None, True, Freshness.DATED)
 
-    facts = []
-    for occurrence in _nearest(schedule.occurrences(horizon), horizon):
+    occurrences = schedule.occurrences(horizon)
+    facts = [
+        Stated(usual.activity, REPEATS, words, *quote(None), until=until)
+        for words, until in _cadences(schedule, occurrences, usual)
+    ]
+    for occurrence in _nearest(occurrences, horizon):
         sitting = occurrence.sitting
         title = usual if sitting.title == schedule.usual.title else title_of(sitting.title)
         exception = occurrence.exception and event_text.exception_label(occurrence.exception)
         for predicate, value, label in _said(occurrence, title, usual, schedule.zone):
             facts.append(stated(predicate, value, sitting.day, exception or label))
+        if last := _last_day(sitting, schedule.usual):
+            facts.append(stated(END_DATE, last, sitting.day, exception))
     if earlier and (day := _day_of_change(item)):
         facts += [stated(EVENT, words, day, label) for words, label in changes(Schedule.of(earlier.details), schedule)]
     return Findings(facts, [Naming(usual.activity, ACTIVITY)])
+
+
+def _cadences(schedule: Schedule, occurrences: list[Occurrence], usual: Title) -> Iterator[tuple[str, str | None]]:
+    """Each rule that a count of weekdays would pass off as weekly, and its last day if it has one."""
+    for rule in schedule.rules if occurrences and not schedule.usual.is_cancelled else ():
+        parts = rule_parts(rule)
+        # "Pickup: Ada" every second week is her turn, and not how often there is a pickup.
+        skips = parts.get("INTERVAL", "1") != "1" and not usual.handlers
+        if skips or parts["FREQ"] in ("MONTHLY", "YEARLY"):
+            endless = ";".join(f"{name}={value}" for name, value in parts.items() if name not in ("COUNT", "UNTIL"))
+            last = parts.get("UNTIL", "")[:10] or _counted_end(occurrences, int(parts.get("COUNT", 0)))
+            yield event_text.rule_words(endless, schedule.usual.day), last
+
+
+def _counted_end(occurrences: list[Occurrence], count: int) -> str | None:
+    return occurrences[-1].sitting.day if 0 < count <= len(occurrences) else None
+
+
+def _last_day(sitting: Sitting, usual: Sitting) -> str | None:
+    """Of an occurrence that spans days. One that a rule repeats is as long as the first."""
+    model = sitting if sitting.end else usual
+    if sitting.is_cancelled or model.end[:10] <= model.day:
+        return None
+    days = (date.fromisoformat(model.end[:10]) - date.fromisoformat(model.day)).days
+    is_one_night = days == 1 and model.time and model.end[11:] < model.time
+    return None if is_one_night else shifted(sitting.day, days)
 
 
 def _usual_title(usual: Sitting, is_person: Callable[[str], bool]) -> Title:

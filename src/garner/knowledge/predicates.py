@@ -11,6 +11,8 @@ EMPLOYER = "employer"
 ROLE = "role"
 EMAIL = "email"
 MEMBER = "member"
+END_DATE = "end date"
+REPEATS = "repeats"
 
 # Each key with its other spellings. A word that can mean two things (`born`, `company`, `lead`) is in no list.
 _ONE_VALUE = {
@@ -69,7 +71,7 @@ _ONE_VALUE = {
     "priority": "",
     "deadline": "due, due date, due on, due by",
     "start date": "starts on",
-    "end date": "ends on",
+    END_DATE: "ends on",
     "renewal date": "renews on",
     "expiry date": "expires, expires on, expiry, expiration date",
 }
@@ -115,6 +117,12 @@ _MANY_VALUES = {
 }
 _SPELLINGS = {key: (key, *filter(None, others.split(", "))) for key, others in (_ONE_VALUE | _MANY_VALUES).items()}
 _KEYS = {spelling: key for key, known in _SPELLINGS.items() for spelling in known}
+# What each relation is from the other end, where that can be told: Di's sister has a sibling, and maybe no sister.
+_MUTUAL = {"sister": "sibling", "brother": "sibling"} | {
+    key: key
+    for key in ("spouse", "sibling", "twin", "cousin", "partner", "friend", "neighbour", "neighbor", "colleague")
+}
+_LABELLED = re.compile(r"(?:home|work) (phone|mobile|email)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -122,6 +130,8 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 def canonical(predicate: str) -> str:
     """The key by which predicates compare: `Works_At` and `employer` give the same."""
     key = words_of(predicate)
+    if labelled := _LABELLED.fullmatch(key):
+        return labelled[1]  # a work phone is one of the phones
     # A plural says that there are several, so `owners` is not the single-valued `owner`.
     of_several = _KEYS.get(singular(key))
     return _KEYS.get(key) or (of_several if of_several in _MANY_VALUES else None) or key
@@ -134,6 +144,11 @@ def holds_one(key: str, policy: Policy) -> bool:
 def spellings(key: str) -> tuple[str, ...]:
     """The ways in which a question may put a canonical predicate, starting with the key itself."""
     return _SPELLINGS.get(key, (key,))
+
+
+def mirror(key: str) -> str | None:
+    """The predicate that holds the other way round, if the relation is mutual."""
+    return _MUTUAL.get(key) or _MUTUAL.get(singular(key))
 
 
 def is_known(predicate: str) -> bool:
