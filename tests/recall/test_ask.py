@@ -88,3 +88,43 @@ def test_yesterday_is_counted_from_today_and_not_matched_as_a_word(vault, brain)
     brain.adopt(["."])
     assert brain.ask("What did we cook yesterday?", keyword=True, today="2026-06-02").answer == "We cooked dal."
     assert brain.ask("What did we cook yesterday?", keyword=True, today="2026-09-02").status == "related"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "question"),
+    [
+        ("Sam Reed.md", "---\naliases: [Sam]\ntags: [family]\n---\n", "What does Sam handle?"),
+        ("Sam Reed.md", "---\naliases: [Sam]\n---\nSam likes tea.", "What does Sam do?"),
+        ("Dune.md", '---\ncover: "[[dune.jpg]]"\n---\n', "Tell me about Dune"),
+        ("Kim.md", '---\ncategories:\n  - "[[People]]"\n---\n', "Tell me about Kim"),
+        ("Acme.md", "Acme makes anvils.", "Who works at Acme?"),
+        ("Notes.md", "Ada moved to Paris in May.", "Where does Ada work?"),
+        ("Notes.md", "Take the lanterns from the blue bin.", "Who takes out the bins?"),
+        ("Notes.md", "Stack the chairs by the stage.", "Who stacks the chairs?"),
+        ("Notes.md", "Noor asked who has the hall key.", "Who has the hall key?"),
+        ("Notes.md", "We keep the wagon until 2029.", "Who looks after the wagon?"),
+        ("Notes.md", "Piano moves to the chapel in December.", "How often is piano?"),
+    ],
+)
+def test_having_the_name_is_not_answering(vault, brain, path, text, question):
+    vault.write(path, text)
+    brain.adopt(["."])
+    assert brain.ask(question, keyword=True, passages_only=True).status != "answered"
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Bo works at Acme.", "Who works at Acme?"),
+        ("The landlord looks after the boiler.", "Who looks after the boiler?"),
+        ("The boiler is serviced by the landlord.", "Who services the boiler?"),
+        ("Sam does the pickup.", "Who handles pickup?"),
+        ("Dune was written by Frank Herbert.", "Who wrote Dune?"),
+        ("Hofstadter's Law: it always takes longer.", "What does Hofstadter's Law say?"),
+        ("Rsync copies files.", "What does rsync do?"),
+    ],
+)
+def test_a_sentence_with_the_name_and_the_verb_answers(vault, brain, text, question):
+    vault.write("Notes.md", text)
+    brain.adopt(["."])
+    assert brain.ask(question, keyword=True, passages_only=True).answer == text

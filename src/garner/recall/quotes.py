@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from garner.index.prose import plain
 from garner.index.statements import Statement, statements
-from garner.recall import hits
+from garner.index.word_reader import Phrase
+from garner.recall import hits, properties
 from garner.recall.corpus import Corpus
 from garner.recall.coverage import Coverage
 from garner.recall.expectations import Expectations
@@ -67,16 +68,25 @@ class Quoter:
         for statement in statements(hit.text):
             if not start <= statement.start < start + len(passage.text) or self._is_padded(statement):
                 continue
+            if properties.is_mute(hit.text[statement.start : statement.entry_end]) or _is_under_mute(statement):
+                continue
             own = coverage.found_in(_visible(hit.text[statement.start : statement.end]))
             # The names in sample code are arbitrary, so a line of it must hold the question by itself.
             held = own if statement.is_code else context | own | coverage.found_in(plain(statement.lead_in))
             share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (len(statement.sentences) - 1)
-            if share >= _ANSWERS and coverage.has_exact_terms(held):
+            if share >= _ANSWERS and coverage.has_exact_terms(held) and self._says_what_is_asked(held, context):
                 # A passage that answers by its heading alone is quoted to its end.
                 least = statement.end if own else max(statement.end, start + len(passage.text))
                 if end := self._end_of_answer(hit.text, statement, least):
                     merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
                     yield _Quote(hit, statement.start, end, merit)
+
+    def _says_what_is_asked(self, held: set[Phrase], context: set[Phrase]) -> bool:
+        """A name alone is no answer. In "Who works at Acme?" the light verb is all else that there is to match."""
+        verb = self._expectations.verb
+        subject = [term for term in self._coverage.terms if term.is_content]
+        is_a_name = len(subject) == 1 or all(term.exact or term.phrase in context for term in subject)
+        return not verb or not is_a_name or verb.phrase in held
 
     def _is_padded(self, statement: Statement) -> bool:
         """Whether it starts or ends with a sentence about something else, which might pass for the answer."""
@@ -98,6 +108,11 @@ class Quoter:
         if end == least and said.endswith(("?", "？")):
             return None
         return end if self._expectations.are_met(_visible(text[statement.start : end])) else None
+
+
+def _is_under_mute(statement: Statement) -> bool:
+    """An item of a property's list."""
+    return bool(statement.lead_in) and properties.is_mute(f"{statement.lead_in}\n{''.join(statement.sentences)}")
 
 
 def _visible(markdown: str) -> str:
