@@ -30,7 +30,7 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     topic, rest = named.topic, named.rest(inquiry)
 
     def asked(entries: Iterator[_Entry]) -> list[_Entry]:
-        return [one for one in entries if _is_asked(inquiry, one, rest)]
+        return [one for one in entries if one.day <= str(inquiry.day) and _is_asked(inquiry, one, rest)]
 
     entries = asked(_claims(topic)) + asked(_routine(topic))
     if inquiry.wants is not Wants.ANYTHING:  # "When did it change?" needs what is known to be a change
@@ -42,7 +42,14 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     if not inquiry.period:
         lately = [one for one in entries if one.day >= shifted(str(inquiry.day), -_LATELY_DAYS)]
         entries = max(lately, entries[-_LATEST:], key=len)
-    return [one.line for one in entries]
+    return [one.line for one in entries] + _to_come(inquiry, topic, rest)
+
+
+def _to_come(inquiry: Inquiry, topic: Topic, rest: Sequence[Word]) -> list[Line]:
+    """What is already settled for the rest of the period. `--as-of` looks no further than its day."""
+    ahead = [one for one in (*_claims(topic), *_routine(topic)) if one.day > str(inquiry.day) and inquiry.period]
+    known = [one for one in ahead if not topic.reach.is_later(one.day) and _is_asked(inquiry, one, rest)]
+    return [phrasing.labelled("To come", one.line) for one in sorted(known, key=_day)]
 
 
 def moves(inquiry: Inquiry, named: Named) -> list[Line]:
@@ -59,15 +66,15 @@ def dating(inquiry: Inquiry, named: Named) -> list[Line]:
     topic, rest = named.topic, named.rest(inquiry)
     if inquiry.wants is not Wants.WHEN or not senses.unmatched(rest) or Cue.NEXT in inquiry.cues:
         return []
-    entries = sorted((one for one in _events(topic) if _is_asked(inquiry, one, rest)), key=_day)
+    past = (one for one in _events(topic) if one.day <= str(inquiry.day))
+    entries = sorted((one for one in past if _is_asked(inquiry, one, rest)), key=_day)
     return [one.line for one in (entries[-1:] if Cue.LAST in inquiry.cues else entries)]
 
 
 def _is_asked(inquiry: Inquiry, entry: _Entry, rest: Sequence[Word]) -> bool:
     asked = senses.asking_for(inquiry, entry.predicate, rest)
     left = [word for word in rest if not asked or word not in asked[1]]
-    is_in_time = entry.day <= str(inquiry.day) and inquiry.is_within(entry.day)
-    return is_in_time and not senses.unmatched(left, roots(entry.line.text))
+    return inquiry.is_within(entry.day) and not senses.unmatched(left, roots(entry.line.text))
 
 
 def _claims(topic: Topic) -> Iterator[_Entry]:
@@ -88,7 +95,7 @@ def _routine(topic: Topic) -> Iterator[_Entry]:
 
 def _events(topic: Topic) -> Iterator[_Entry]:
     for point in topic.occasions:
-        if point.predicate == EVENT and point.since:
+        if point.predicate == EVENT and point.since and not occasions.is_all_day(point):
             yield _Entry(point.since, phrasing.line(f"{point.since}: {point.value}", [point]))
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.knowledge.findings import HANDLED_BY, MEMBER_OF, PLACE, TIME
-from garner.knowledge.predicates import MEMBER, ROLE, canonical
+from garner.knowledge.predicates import MEMBER, ROLE, canonical, mirror
 from garner.recall.compiled import phrasing, senses
 from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
 from garner.recall.compiled.naming import Named
@@ -17,11 +18,18 @@ from garner.recall.periods import MONTHS, NUMBERS, WEEKDAYS
 
 _A_TIME = re.compile(rf"\d|\b(?:{'|'.join(MONTHS + WEEKDAYS)}|noon|daily|weekly|monthly)", re.IGNORECASE)
 _AN_AMOUNT = re.compile(rf"\d|\b(?:{'|'.join(NUMBERS)}|free|none)\b", re.IGNORECASE)
+_A_RATE = re.compile(r"\b(?:every|each|once|twice|times|daily|(?:week|fortnight|month|quarter|year)ly)\b", re.I)
 _A_NAME = re.compile(r"[^\W\d]")
 _OVERVIEW = re.compile(r"(?:who(?: is|['’]s)|what do (?:we|i|you) know about|tell me about) (?!in |at |on )", re.I)
 _MEMBERS = re.compile(r"who(?: is| was|['’]s) (?:in|on) ", re.IGNORECASE)
 # What a bare question word asks for, as in "Where is the gym?"
 _IMPLIED = {Wants.WHERE: (PLACE, "location", "address"), Wants.TIME: (TIME,), Wants.WHEN: (TIME, "date", "day")}
+_KEEPING = roots("keep store put park find locate")
+_LOCATIVE = re.compile(
+    r"(?:(?:is|are) )?(?:(?:kept|stored|parked|located|found|hidden|filed|sits|stays|hangs) )?"
+    r"(?:in|at|on|inside|under|behind|beside)"
+)
+_YES_OR_NO = re.compile(r"(?:does|do|is|are) ", re.IGNORECASE)
 
 
 class _Fit(Struct, frozen=True):
@@ -36,7 +44,8 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
         return list(map(phrasing.stated, _in_time(inquiry, topic.claims or _holders(topic))))
     outgoing = list(_outgoing(inquiry, topic, name, rest))
     points = _covering(inquiry, outgoing) or _incoming(inquiry, topic, name, rest)
-    return list(map(phrasing.stated, points or _onward(inquiry, topic, name, outgoing)))
+    points = points or _onward(inquiry, topic, name, rest) or _instead(inquiry, topic, outgoing)
+    return list(map(phrasing.stated, points))
 
 
 def _holders(topic: Topic) -> list[Point]:
@@ -46,14 +55,22 @@ def _holders(topic: Topic) -> list[Point]:
 
 def _outgoing(inquiry: Inquiry, topic: Topic, name: Sequence[Word], rest: Sequence[Word]) -> Iterator[_Fit]:
     kind = senses.kind_asked(inquiry, rest)
-    for point in topic.claims:
-        if asked := senses.asking_for(inquiry, point.predicate, rest):
+    for point in (*topic.claims, *topic.mirrored):
+        if inquiry.wants is Wants.WHERE and not senses.unmatched(rest, _KEEPING) and _locates(point):
+            yield _Fit(point, [], True)
+        elif asked := senses.asking_for(inquiry, point.predicate, rest):
             spelling, used = asked
             if _points_outward(inquiry, point, spelling, name, used):
                 left = [w for w in rest if w not in used and not (w is kind and _gives_a(topic, point, w))]
+                left = [w for w in left if w.root not in roots(point.spelled)]  # the "work" of a work phone
                 yield _Fit(point, left, senses.is_whole(spelling, used))
         elif not senses.unmatched(rest) and point.predicate in _implied(inquiry):
             yield _Fit(point, [], True)
+
+
+def _locates(point: Point) -> bool:
+    is_a_date = bool(re.match(r"\d{4}\b", point.value))
+    return point.predicate == PLACE or bool(_LOCATIVE.fullmatch(point.predicate) and not is_a_date)
 
 
 def _gives_a(topic: Topic, point: Point, noun: Word) -> bool:
@@ -68,7 +85,8 @@ def _points_outward(inquiry: Inquiry, point: Point, spelling: str, name: Sequenc
     # "Hobbies" looks like a verb, and "owner" and "number" alike look like someone who acts.
     is_noun = " " not in spelling and (senses.is_owner(inquiry, name) or inquiry.wants is not Wants.WHO)
     is_plain = is_noun and used[0].text.casefold() == spelling
-    if acts is None or is_plain or point.predicate == HANDLED_BY or not _A_NAME.search(point.value):
+    is_one_way = point.predicate != HANDLED_BY and not mirror(point.predicate)
+    if acts is None or is_plain or not is_one_way or not _A_NAME.search(point.value):
         return inquiry.wants is not Wants.WHO or bool(_A_NAME.search(point.value))
     return acts == senses.named_acts(inquiry, name, used)
 
@@ -131,6 +149,8 @@ def _offers(inquiry: Inquiry, point: Point) -> bool:
         return False
     if inquiry.wants in (Wants.WHEN, Wants.TIME, Wants.DAY):
         return bool(_A_TIME.search(point.value) or (inquiry.wants is Wants.WHEN and _dates_it(inquiry, point)))
+    if inquiry.wants is Wants.FREQUENCY:
+        return bool(_A_RATE.search(point.value))
     return inquiry.wants is not Wants.AMOUNT or bool(_AN_AMOUNT.search(point.value))
 
 
@@ -162,16 +182,35 @@ def _points_inward(inquiry: Inquiry, spelling: str, name: Sequence[Word], used: 
     return acts != senses.named_acts(inquiry, name, used)
 
 
-def _onward(inquiry: Inquiry, topic: Topic, name: Sequence[Word], fits: Sequence[_Fit]) -> list[Point]:
+def _onward(inquiry: Inquiry, topic: Topic, name: Sequence[Word], rest: Sequence[Word]) -> list[Point]:
     """For "Theo's teacher's email": the claim that leads to another page, then that page's claims."""
     points = []
-    for fit in fits:
+    # The question word is about the last step. The first only leads to someone or something.
+    for fit in _outgoing(replace(inquiry, wants=Wants.ANYTHING), topic, name, rest):
         step = [word for word in inquiry.words if word not in fit.rest]
         if _is_first_step(inquiry, name, step) and _in_time(inquiry, [fit.point]):
             other = topic.reach.find(fit.point.value)
             found = _covering(inquiry, list(_outgoing(inquiry, other, step, fit.rest))) if other else []
             points += [fit.point, *found] if found else []
     return points
+
+
+def _instead(inquiry: Inquiry, topic: Topic, fits: Sequence[_Fit]) -> list[Point]:
+    """For "Does Ada live in Oslo?": the one value that holds, when the question names another."""
+    if inquiry.wants is not Wants.ANYTHING or inquiry.cues or not _YES_OR_NO.match(inquiry.text):
+        return []
+    policy = topic.reach.library.space.policy
+    rivals = [
+        fit.point
+        for fit in fits
+        if fit.is_whole and topic.dossier.holds_one(fit.point.predicate, policy) and _ends_in_a_name(inquiry, fit.rest)
+    ]
+    return _in_time(inquiry, rivals)
+
+
+def _ends_in_a_name(inquiry: Inquiry, rest: Sequence[Word]) -> bool:
+    """Not "Does Ada Quill live here?", whose spare word is part of who is meant."""
+    return bool(rest) and tuple(rest) == inquiry.words[-len(rest) :] and all(word.text[0].isupper() for word in rest)
 
 
 def _is_first_step(inquiry: Inquiry, name: Sequence[Word], step: Sequence[Word]) -> bool:

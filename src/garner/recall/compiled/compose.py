@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from garner.recall.compiled import changes, claims, relations, routines
+from garner.recall.compiled import beginnings, changes, claims, duties, relations, routines
 from garner.recall.compiled.inquiry import Cue, Inquiry
 from garner.recall.compiled.naming import Named
 from garner.recall.compiled.points import Line
@@ -38,7 +38,9 @@ def _from_claims(inquiry: Inquiry, named: Named) -> list[Line]:
     recurring = routines.answer(inquiry, named)
     if recurring and (inquiry.period or inquiry.cues):
         return recurring
-    return claims.answer(inquiry, named) + recurring or changes.moves(inquiry, named)
+    if stated := duties.answer(inquiry, named) or claims.answer(inquiry, named) + recurring:
+        return stated
+    return beginnings.answer(inquiry, named) or changes.moves(inquiry, named)
 
 
 def _from_prose(inquiry: Inquiry, named: Named) -> list[Line]:

@@ -20,6 +20,7 @@ class Wants(Enum):
     TIME = auto()
     DAY = auto()
     AMOUNT = auto()
+    FREQUENCY = auto()
     ANYTHING = auto()
 
 
@@ -37,11 +38,12 @@ class Cue(Enum):
 # The words that a pattern's group matches are spent: no claim need hold them.
 _WANTS = (
     (Wants.TIME, r"\bwhat (time)\b(?! zone)"),
-    (Wants.DAY, r"\b(?:what|which) ((?:week)?days?(?: of the week)?)\b"),
+    (Wants.DAY, r"\b(?:what|which) ((?:(?:week)?day|night|evening)s?(?: of the week)?)\b"),
     (Wants.WHEN, r"\bwhen\b|\b(?:what|which) (date|year|month)\b"),
     (Wants.WHO, r"\bwho(?:m|se)?\b|\b(?:what|which) (people|person)\b"),
     (Wants.WHERE, r"\bwhere\b"),
     (Wants.AMOUNT, r"\bhow (much|many)\b"),
+    (Wants.FREQUENCY, r"\b(how (?:often|frequently))\b"),
 )
 _THEN = r"(?= (?:about|with|at|for|from|in|on|to|since|this|last|lately|recently)\b|\W*$)"
 _CHANGE = rf"changed|(?:changes?|new|news|different|updates?|latest){_THEN}|happen(?:ed|ing)|going on|been up to"
@@ -61,6 +63,7 @@ _REASONING = (
     r"\b(?:why|not|never|no|except|without|should|(?<!look )(?<!looks )after)\b|n['’]t\b"
     r"|\bhow\b(?! much| many| is| are| old| tall| has| have)"
 )
+_OPENING_VERB = r"^(will|may)\b(?!['’])"  # its capital doesn't make it a name
 _PAST = r"\b(?:did|was|were|had)\b|^who \w+ed\b"
 _WEEKDAY = rf"\b({'|'.join(WEEKDAYS)})s?\b"
 
@@ -103,6 +106,7 @@ def parse(question: str, day: date) -> Inquiry:
     period = _period(text, day)
     rest = _blanked(text, period.span) if period else text
     rest, _ = _spend(rest, rf"\b({_FILLER})\b")
+    rest, _ = _spend(rest, _OPENING_VERB)
     rest, weekdays = _spend(rest, _WEEKDAY)
     rest, wants = _wanted(rest)
     rest, cues = _cues(rest, text)

@@ -9,7 +9,7 @@ from garner.knowledge.names import name_key
 from garner.recall.compiled import senses
 from garner.recall.compiled.inquiry import Inquiry, Word
 from garner.recall.compiled.topic import Topic
-from garner.recall.compiled.words import content, stem
+from garner.recall.compiled.words import name_words, stem
 
 MOST_PAGES = 8
 _MOST_NAMESAKES = 3  # part of a name that fits more pages than this names none of them
@@ -39,7 +39,7 @@ class Matcher:
 
     def runs(self, name: str) -> Iterator[tuple[tuple[Word, ...], bool]]:
         """Each stretch of the question that is a stretch of the name, and whether it is all of the name."""
-        stems = [stem(word) for word in content(name)]
+        stems = [stem(word) for word in name_words(name)]
         for reading in self._readings:
             for start in (n for n, (first, _) in enumerate(reading) if first in stems):
                 rest = reading[start:]

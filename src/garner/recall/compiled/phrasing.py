@@ -39,6 +39,10 @@ def quoted(sentence: Sentence, topic: str) -> Line:
     return Line(_closed(f"{label}: {sentence.text}" if label else sentence.text), [sentence.evidence])
 
 
+def labelled(label: str, said: Line) -> Line:
+    return Line(f"{label}: {said.text}", said.evidence, said.origins)
+
+
 def day_name(day: str) -> str:
     return f"{weekday(day)} {day}"
 

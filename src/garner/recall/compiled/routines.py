@@ -6,16 +6,18 @@ from msgspec.structs import replace
 
 from garner.knowledge.findings import ATTENDEE, CANCELLED, HANDLED_BY, PLACE, TIME
 from garner.knowledge.patterns import DAY
-from garner.recall.compiled import occasions, phrasing, senses
+from garner.recall.compiled import occasions, phrasing, rhythm, senses
 from garner.recall.compiled.departures import TRACKED, lasting_change
 from garner.recall.compiled.inquiry import Cue, Inquiry, Wants, Word
 from garner.recall.compiled.naming import Named
 from garner.recall.compiled.occasions import Occasion
 from garner.recall.compiled.points import Line, Point
+from garner.recall.compiled.topic import Topic
 from garner.recall.compiled.words import roots
 
 # Any occasion may be called one of these.
 _OCCASION_NOUNS = roots("lesson class session meeting appointment practice event schedule scheduled")
+_CHARGES = roots("children")  # "Who picks up the kids?" names no one that a calendar would
 _IMPLIED = {Wants.WHO: (HANDLED_BY, ATTENDEE), Wants.WHERE: (PLACE,), Wants.TIME: (TIME,)}
 _ABOUT_DAYS = (Wants.WHEN, Wants.DAY)
 
@@ -27,7 +29,12 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     known = [one for one in occasions.gathered(topic.occasions) if inquiry.is_within(one.day)]
     patterns = topic.patterns(inquiry.is_within if inquiry.weekday or inquiry.period else None)
     present = [point.predicate for point in (*patterns, *topic.occasions)]
-    predicate, left = _asked(inquiry, present, senses.unmatched(named.rest(inquiry), _OCCASION_NOUNS))
+    idle = _OCCASION_NOUNS | _CHARGES if inquiry.wants is Wants.WHO else _OCCASION_NOUNS
+    predicate, left = _asked(inquiry, present, senses.unmatched(named.rest(inquiry), idle))
+    if not (predicate or left) and (cadence := _cadence(inquiry, topic, known)):
+        return cadence
+    if inquiry.wants is Wants.FREQUENCY:
+        return []
     predicate = predicate or _of_kind(senses.kind_asked(inquiry, left), known)
     if not predicate and inquiry.wants not in _ABOUT_DAYS and not (inquiry.period and inquiry.wants is Wants.ANYTHING):
         return []
@@ -37,9 +44,21 @@ def answer(inquiry: Inquiry, named: Named) -> list[Line]:
     if is_general and (usual := _usual(inquiry, patterns, known, predicate)):
         return usual
     if Cue.USUAL in inquiry.cues:
-        return _stated(inquiry, [p for p in patterns if not senses.unmatched(left, roots(p.value))], predicate)
-    shown = [predicate] if predicate and inquiry.wants not in _ABOUT_DAYS else [TIME, PLACE, HANDLED_BY]
+        stated = _stated(inquiry, [p for p in patterns if not senses.unmatched(left, roots(p.value))], predicate)
+        return stated or (rhythm.tally(known, predicate, inquiry.day) if predicate and not left else [])
+    shown = [predicate] if predicate and inquiry.wants not in _ABOUT_DAYS else occasions.PARTICULARS
     return [one.told(shown) for one in _picked(inquiry, [one for one in known if _fits(one, predicate, left)])]
+
+
+def _cadence(inquiry: Inquiry, topic: Topic, known: Sequence[Occasion]) -> list[Line]:
+    """With the next date, as "every month" doesn't say when."""
+    if inquiry.period or inquiry.weekday or inquiry.cues - {Cue.USUAL}:
+        return []
+    lines = rhythm.by_rule(topic) if inquiry.wants in (*_ABOUT_DAYS, Wants.FREQUENCY) else []
+    coming = [one.told() for one in known if one.day >= str(inquiry.day) and not one.is_cancelled][:1]
+    if inquiry.wants is Wants.FREQUENCY and coming:
+        lines = rhythm.weekly(known, inquiry.day) or lines
+    return lines and lines + [phrasing.labelled("Next", line) for line in coming]
 
 
 def _asked(inquiry: Inquiry, present: Sequence[str], words: list[Word]) -> tuple[str | None, list[Word]]:

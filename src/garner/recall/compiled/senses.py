@@ -11,7 +11,8 @@ from garner.recall.compiled.words import WORD, content, root, roots, stem
 
 # People ask in these words, though nobody would name a property so.
 _ASKED_AS = {
-    HANDLED_BY: "handles, responsible for, job, turn, duty, takes care of, looks after, covers, runs",
+    HANDLED_BY: "handles, responsible for, job, turn, duty, takes care of, looks after, covers, runs, "
+    "deals with, takes out, puts out",
     ATTENDEE: "attends, goes to, comes to, joins, takes part in",
     PLACE: "takes place",
     TIME: "starts, begins",
@@ -23,15 +24,25 @@ _ASKED_AS = {
     "school": "goes to, attends, studies at, pupil at, student at",
     "age": "old",
     "height": "tall",
-    "mobile": "phone, phone number",
+    "phone": "number",
+    "mobile": "phone, phone number, number",
+    "sister": "sibling",
+    "brother": "sibling",
+    "creator": "made by",
+    "maker": "made by",
+    "manufacturer": "made by",
+    "cast": "starring, actor",
 }
 _ALSO_CALLED = {ORGANISATION: "organization company business firm startup", CHILD: "person"}
 _KIND_OF_VALUE = {EMPLOYER: ORGANISATION, "lives in": "city town country place"}
+# Only verbs that take one kind of thing. What Ada likes needn't be the language that was asked for.
+_KIND_OF_OBJECT = {"drive": "car vehicle", "ride": "bike bicycle", "speak": "language", "teach": "subject"}
 # These may go unmatched: "Where does Theo go to school?" says no more than "Theo's school".
 _IDLE = frozenset(map(root, ("go", "get", "name", "called", "know", "please", "doing", "done", "ever")))
 
 _PREPOSITIONS = frozenset({"as", "at", "for", "from", "in", "of", "on", "to", "with", "after"})
 _TELLING = frozenset({"as", "on", "with"})
+_PARTICLES = frozenset({"out", "after"})
 _DOER_NOUN = re.compile(r"\w{3}[eo]rs?$")
 _VERB = re.compile(r"\w(?:[^su]s|ed)$")
 
@@ -55,7 +66,7 @@ def asking_for(inquiry: Inquiry, predicate: str, words: Sequence[Word]) -> tuple
 def _agrees(inquiry: Inquiry, spelling: str, word: Word) -> bool:
     """To work at, to work as and to work on are three relations, and `born on` is no answer to "where"."""
     last, following = spelling.split()[-1], "".join(WORD.findall(inquiry.text[word.end :].lower())[:1])
-    if last in _TELLING:
+    if last in _TELLING | _PARTICLES:
         return last in WORD.findall(inquiry.text.lower()) or (last == "on" and inquiry.wants is Wants.WHEN)
     return not (last in _PREPOSITIONS and following in _TELLING and not (inquiry.weekday or inquiry.period))
 
@@ -107,7 +118,7 @@ def is_a(kind: str, noun: str) -> bool:
 
 
 def gives_a(predicate: str, noun: str) -> bool:
-    return is_a(_KIND_OF_VALUE.get(predicate, ""), noun)
+    return is_a(_KIND_OF_VALUE.get(predicate) or _KIND_OF_OBJECT.get(stem(predicate), ""), noun)
 
 
 def kind_asked(inquiry: Inquiry, words: Sequence[Word]) -> Word | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from garner.errors import InputError
 from garner.knowledge import patterns
 from garner.knowledge.claims import Claim, Valued
@@ -14,8 +16,8 @@ from garner.knowledge.entities import Entity
 from garner.knowledge.fact import Fact
 from garner.knowledge.findings import ACTIVITY
 from garner.knowledge.library import Library
-from garner.knowledge.predicates import words_of
-from garner.recall.compiled import prose
+from garner.knowledge.predicates import mirror, words_of
+from garner.recall.compiled import prose, succession
 from garner.recall.compiled.points import Origin, Point, Sentence, Tense
 
 _MOST_CITED = 3
@@ -87,6 +89,22 @@ class Topic:
         ]
 
     @cached_property
+    def mirrored(self) -> list[Point]:
+        """Mutual relations that only the other one's page states, as seen from this end."""
+        own = {(mirror(point.predicate), point.value) for point in self.claims}
+        return [
+            replace(one, subject=one.value, kind=self.entity.kind, predicate=mutual, spelled=mutual, value=one.subject)
+            for one in self.incoming
+            if (mutual := mirror(one.predicate)) and (mutual, one.subject) not in own
+        ]
+
+    @property
+    def referrers(self) -> list[Topic]:
+        """The pages that have this one as a value, on any occasion."""
+        entities = self.reach.library.entities.subjects_of_facts_naming(self.entity)
+        return [self.reach.topic(entity.handle) for entity in entities]
+
+    @cached_property
     def occasions(self) -> list[Point]:
         """A claim that held for a single day is one too."""
         days = [v for v in self._dated if v.fact.stated.occasion or v.fact.stated.since == v.fact.stated.until]
@@ -127,7 +145,7 @@ class Topic:
             value=claim.value,
             tense=tense,
             evidence=evidence[:_MOST_CITED],
-            since=claim.since,
+            since=claim.since or succession.began(dossier, claim, self.reach.library.space.policy),
             until=claim.until,
             source=facts[0].source,
             origin=_origin(dossier, claim, tense),
