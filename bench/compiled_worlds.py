@@ -26,7 +26,15 @@ def dossiers(data: Path, vault: Path, imports: Path) -> None:
 
 
 def team(data: Path, vault: Path, imports: Path) -> None:
-    for name, text in tomllib.loads(Path(__file__).with_name("compiled_team.toml").read_text("utf-8")).items():
+    _unpack("compiled_team.toml", vault, imports)
+
+
+def choir(data: Path, vault: Path, imports: Path) -> None:
+    _unpack("compiled_choir.toml", vault, imports)
+
+
+def _unpack(world: str, vault: Path, imports: Path) -> None:
+    for name, text in tomllib.loads(Path(__file__).with_name(world).read_text("utf-8")).items():
         _write((vault if name.endswith(".md") else imports) / name, text.encode())
 
 
@@ -41,4 +49,4 @@ def _write(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-WORLDS = {"household": household, "dossiers": dossiers, "team": team}
+WORLDS = {"household": household, "dossiers": dossiers, "team": team, "choir": choir}
