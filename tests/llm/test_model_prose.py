@@ -4,6 +4,7 @@ import pytest
 from model_server import Fails, ModelServer
 from support import CONTRACT
 
+from garner.llm import ledger
 from garner.llm.faithful import Fault, problems
 from garner.mcp.replies import answer_reply
 
@@ -105,3 +106,14 @@ def test_the_vault_can_be_written_during_a_call(brain, server, read):
     server.script = [move_meanwhile]
     shown = read(brain)
     assert "changed" in shown.notice and "Oslo" in repr(shown) and "'Ada lives in Lima.'" not in repr(shown)
+
+
+def test_forgetting_erases_a_summary_and_spares_the_ledger(brain, server):
+    brain.remember("Claude", "lives in", "Nantes")
+    server.script = ["Claude lives in Nantes."]
+    server.name_for(brain, provider="anthropic")
+    assert brain.page("Claude").summary
+    brain.forget("Claude")
+    space = brain._spaces[0]
+    assert len(ledger.rows(space.db)) == 1
+    assert not any(b"Nantes" in file.read_bytes() for file in space.local.rglob("*") if file.is_file())

@@ -22,6 +22,7 @@ _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
 
 # Without these the owner's notes would change state, or distrusted imports be cited. They hold no text.
 SPARED_KINDS = (Adoption.kind, Demotion.kind, SectionMark.kind, Standing.kind, StandingEnd.kind, Distrust.kind)
+_LEDGER_KINDS = ("model-call", "observed-usage")  # no content, but a model may share its name with a subject
 _LISTS = (Trust.kind, Distrust.kind)
 
 
@@ -87,7 +88,7 @@ class Forgotten:
 
     def condemns(self, kind: str, body: bytes) -> bool:
         """Whether a record must go. It is judged by its strings, so a kind that is added later is covered."""
-        return bool(self) and kind not in (*SPARED_KINDS, Tombstone.kind) and self.is_in(kind, body)
+        return bool(self) and kind not in (*SPARED_KINDS, *_LEDGER_KINDS, Tombstone.kind) and self.is_in(kind, body)
 
     def is_in(self, kind: str, body: bytes) -> bool:
         if kind == Evidence.kind:

@@ -36,7 +36,7 @@ class _Statement(Struct, frozen=True):
 _JOINING_WORDS = """
 a an the and but also as at by for from in into of on to with about is are am be been being has have had having do
 does did was were it its they them their he him his she her this that these those there which who whom whose where
-when while since s both currently now
+when while since s both currently now located situated
 """
 _JOINING = frozenset(_JOINING_WORDS.split())
 _NEGATIONS = frozenset({"no", "not", "never", "none", "nobody", "nothing", "neither", "nor", "without"})
