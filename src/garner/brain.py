@@ -3,23 +3,16 @@
 from typing import Self
 
 from garner.facade.base import StrPath
-from garner.facade.cards import Cards
 from garner.facade.checking import Checking
-from garner.facade.connections import Connections
-from garner.facade.dreaming import Dreaming
 from garner.facade.export import Export
 from garner.facade.harvesting import Harvesting
-from garner.facade.imports import Imports
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
 from garner.facade.linting import Linting
 from garner.facade.models import Models
 from garner.facade.nightly import Nightly
 from garner.facade.recall import Recall
-from garner.facade.rulebook import Rulebook
 from garner.facade.tending import Tending
-from garner.facade.transcripts import Transcripts
-from garner.facade.upkeep import Upkeep
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
 from garner.store.folder import FolderStore
@@ -28,26 +21,7 @@ from garner.store.tree import chosen_vault
 OWNER = Actor()
 
 
-class Brain(
-    Nightly,
-    Connections,
-    Harvesting,
-    Tending,
-    Checking,
-    Linting,
-    Dreaming,
-    Transcripts,
-    Models,
-    Rulebook,
-    Recall,
-    Vetting,
-    Knowledge,
-    Leaving,
-    Export,
-    Imports,
-    Cards,
-    Upkeep,
-):
+class Brain(Nightly, Harvesting, Tending, Checking, Linting, Models, Leaving, Export, Knowledge, Recall, Vetting):
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod
