@@ -1,6 +1,7 @@
 """The one way in. The command line and the MCP server call nothing else."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
 
 from garner.facade.base import StrPath
 from garner.facade.checking import Checking
@@ -16,7 +17,11 @@ from garner.facade.tending import Tending
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
 from garner.store.folder import FolderStore
+from garner.store.protocol import FileInfo
 from garner.store.tree import chosen_vault
+
+if TYPE_CHECKING:
+    from garner.intake.setup import Survey
 
 OWNER = Actor()
 
@@ -34,13 +39,24 @@ class Brain(Nightly, Harvesting, Tending, Checking, Linting, Models, Leaving, Ex
     @classmethod
     def init(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Self:
         """Set a folder up as a vault, if it isn't one, and open it. This vets nothing."""
+        store, _ = cls._set_up(vault, actor)
+        return cls.open(store.root, actor=actor)
+
+    @classmethod
+    def init_and_survey(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> "Survey":
+        """`init` and `survey`, with one scan of the folder."""
+        from garner.intake.setup import survey
+
+        return survey(*cls._set_up(vault, actor))
+
+    @classmethod
+    def _set_up(cls, vault: StrPath | None, actor: Actor) -> tuple[FolderStore, Sequence[FileInfo]]:
         from garner.intake.setup import set_up
 
         actor.require_owner("set a vault up")
         store = FolderStore(cls.locate(vault))
         store.create()
-        set_up(store, actor)
-        return cls.open(store.root, actor=actor)
+        return store, set_up(store, actor)
 
     @staticmethod
     def locate(vault: StrPath | None = None) -> StrPath:

@@ -20,11 +20,11 @@ def forking(monkeypatch):
 
 
 def test_a_library_call_never_forks():
-    assert set(spread(lambda _: os.getpid(), range(3000), list[int])) == {os.getpid()}
+    assert set(spread(lambda _: os.getpid(), range(3000), list[int], list[int])) == {os.getpid()}
 
 
 def test_results_come_in_order_and_no_child_is_left(forking):
-    results = list(spread(lambda item: (item, os.getpid()), range(3050), list[tuple[int, int]]))
+    results = list(spread(lambda item: (item, os.getpid()), range(3050), list[int], list[tuple[int, int]]))
     assert [item for item, _ in results] == list(range(3050))
     children = {pid for _, pid in results} - {os.getpid()}
     assert children
@@ -39,12 +39,38 @@ def test_the_work_of_a_child_that_dies_is_done_again(forking):
     def work(item):
         return os._exit(1) if item == 900 and os.getpid() != parent else item
 
-    assert list(spread(work, range(2000), list[int])) == list(range(2000))
+    assert list(spread(work, range(2000), list[int], list[int])) == list(range(2000))
 
 
 def test_an_error_in_a_child_is_raised_in_the_parent(forking):
     with pytest.raises(ZeroDivisionError):
-        list(spread(lambda item: 1 // (item - 900), range(2000), list[int]))
+        list(spread(lambda item: 1 // (item - 900), range(2000), list[int], list[int]))
+
+
+def test_children_are_forked_before_the_first_result(forking, monkeypatch):
+    results = spread(lambda item: item, range(2000), list[int], list[int])
+    assert next(results) == 0
+    monkeypatch.setattr(os, "fork", lambda: pytest.fail("The caller may have threads by now."))
+    assert list(results) == list(range(1, 2000))
+
+
+def test_batches_larger_than_a_pipe_get_through(forking):
+    items = [str(number) * 10_000 for number in range(700)]
+    assert list(spread(lambda item: item, items, list[str], list[str])) == items
+
+
+def test_children_can_do_every_stage(forking, monkeypatch, vault, brain):
+    """A child that can't decode its batch would only make things slow, unnoticed."""
+    replies, wait = [], forks.Child.wait
+    monkeypatch.setattr(forks.Child, "wait", lambda child: replies.append(wait(child)) or replies[-1])
+    for number in range(150):
+        vault.write(f"Notes/{number}.md", f"Fact {number}.")
+    brain.demote(["Notes/99.md"])
+    brain.adopt(["Notes"], standing=True)
+    brain.adopt(["Notes"])
+    assert brain.sync(keyword=True).vetted >= 149
+    assert len(replies) >= 8
+    assert None not in replies
 
 
 def test_the_program_builds_the_rows_that_the_library_does(bare_vault, garner):

@@ -45,6 +45,30 @@ def test_a_backlog_that_was_applied_but_not_cleared_does_no_harm(brain, space):
     assert words.reader(space, Tier.SHARED).size == 12
 
 
+@pytest.mark.parametrize("after_the_rows", [False, True])
+def test_an_interrupted_first_build_is_done_again(brain, space, after_the_rows):
+    def interrupt(done, total):
+        if done == total and not after_the_rows:
+            raise KeyboardInterrupt
+
+    space.discard_index()
+    space.catch_up()
+    with pytest.raises(KeyboardInterrupt), words.first_build(space) as added:
+        space.project(interrupt, added)
+        raise KeyboardInterrupt
+    assert len(brain.search("bowls", keyword=True, limit=20).hits) == words.reader(space, Tier.SHARED).size == 12
+
+
+def test_words_indexed_with_the_first_documents_rank_as_those_indexed_later(vault, brain, space):
+    vault.write("Notes/Kiln.md", "---\naliases: [Shelf]\n---\n# Kiln\n\nHot.\n\n## Bowls\n\nFire them twice.")
+    space.discard_index()
+    brain.sync(keyword=True)
+    assert space.db.execute("SELECT * FROM word_backlog").fetchall() == []
+    early = brain.search("shelf bowls", keyword=True, limit=20).hits
+    space.discard_index()
+    assert brain.search("shelf bowls", keyword=True, limit=20).hits == early
+
+
 def test_one_brain_sees_what_another_indexed(vault, brain, agent, space):
     assert found(agent, "glaze") == []
     vault.write("Notes/Glaze.md", "Stir well.")

@@ -61,6 +61,18 @@ CHANGES = {
 }
 
 
+def test_a_root_that_had_not_settled_is_listed_without_the_folders_below(root, monkeypatch):
+    listing_id, (paths, stamps) = listing._load(str(root))
+    if tree.UNSETTLED in stamps:
+        pytest.skip("folder times aren't trusted here")
+    listing._save(str(root), listing_id, (paths, [tree.UNSETTLED, *stamps[1:]]))
+    listed, list_folder = [], tree.list_folder
+    monkeypatch.setattr(tree, "list_folder", lambda folder, at: listed.append(at) or list_folder(folder, at))
+    listing.Scan(str(root))
+    assert listed[0] == ""
+    assert "a/" not in listed
+
+
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
 def test_every_change_is_found(root, change):
     before = listing.Scan(str(root))

@@ -23,8 +23,7 @@ _SUGGESTED = ("adopt", "private")
 @command()
 def init(session: Session) -> None:
     """Set Garner up in a folder of notes, and choose which to adopt. No note is changed."""
-    Brain.init(session.vault, actor=session.actor).close()
-    survey = session.brain.survey()
+    survey = Brain.init_and_survey(session.vault, actor=session.actor)
     session.show(survey, lambda found: _show_survey(found, str(session.brain.root)))
     if session.may_prompt and (paths := _choose(survey.folders)):
         adopt_and_index(session, paths)

@@ -40,7 +40,7 @@ class Vetting(Base):
         from garner.intake.setup import survey
 
         self.actor.require_owner("list the vault's folders")
-        return survey(self._store)
+        return survey(self._store, self._store.changes(None).files)
 
     def adopt(
         self, paths: StrPath | Iterable[StrPath], *, standing: bool = False, progress: StageProgress | None = None

@@ -7,7 +7,7 @@ change replaces it under a new id, so a stale word index can name a dead passage
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -122,11 +122,13 @@ class Document(Struct, frozen=True, gc=False):
         return around[-1].on(hit) if around else hit
 
 
+Added = Callable[[int, Document, Sequence[Passage]], None]  # told of each new document, with its id
+
 _COLUMNS = ", ".join(Document.__struct_fields__)
 _INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Document.__struct_fields__)}?)"
 
 
-def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> None:
+def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> int:
     *scalars, aliases, tags, signed = msgspec.structs.astuple(document)
     number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags), as_json(signed), len(passages))).lastrowid
     assert number is not None
@@ -138,6 +140,7 @@ def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage])
         ],
     )
     db.execute("INSERT INTO word_backlog VALUES (?, ?)", (document.tier, number))
+    return number
 
 
 def remove(db: sqlite3.Connection, path: str) -> None:

@@ -55,7 +55,7 @@ class NoteFile(Struct, frozen=True):
         return (self.git_date, "git") if self.git_date else (self.modified, "modified")
 
 
-class Stored(Struct, frozen=True, gc=False):
+class Stored(Struct, frozen=True, array_like=True, gc=False):
     """A note that is yet to be decoded."""
 
     path: str
@@ -109,7 +109,8 @@ def apply(
     def read(info: FileInfo) -> _Read:
         return _read(store, policy, info, rows[info.path][6] if info.path in rows else None)
 
-    for done, (info, found) in enumerate(zip(changed, spread(read, changed, list[_Read]), strict=True), 1):
+    results = spread(read, changed, list[FileInfo], list[_Read])
+    for done, (info, found) in enumerate(zip(changed, results, strict=True), 1):
         path, before = info.path, rows.get(info.path)
         if before and (found.skipped or found.parsed):
             _drop(db, path, "notes", "problems")

@@ -16,7 +16,8 @@ from garner.rules.policy import Policy
 
 AGENT_SECTION = "in a section that an agent signed"
 
-_DECISIVE = ("type", "draft", "visibility")
+_PROPERTY = Kind.PROPERTY  # enums are slow
+_DECISIVE = {"type", "draft", "visibility"}
 _NO = {"", "false", "no", "off", "0", "null", "~"}
 # Any other `visibility` is private, so that a misspelling can't leak.
 _SHARED = {"", "public", "shared", "world", "all", "everyone", "team", "internal", "household", "family", "visible"}
@@ -76,7 +77,7 @@ def _judge_unsigned(
     open_blocks, held = _set_aside(note, signed)
     if overrides := _overrides(path, note, properties, policy, marks, is_conflict_copy):
         return Verdict(None, overrides, private, (), open_blocks, held)
-    if Way.CONTRACT in policy.ways and _meets_contract(property_values(open_blocks), policy):
+    if Way.CONTRACT in policy.ways and "type" in properties and _meets_contract(open_blocks, policy):
         return Verdict(Way.CONTRACT, (), private, open_blocks, (), held)
     if Way.STANDING in policy.ways and marks.standing and not is_scratch(path):
         return Verdict(Way.STANDING, (), private, open_blocks, (), held, marks.standing)
@@ -118,9 +119,9 @@ def is_suppressed(item: Evidence, policy: Policy) -> bool:
 def property_values(blocks: Sequence[Block]) -> dict[str, tuple[str, ...]]:
     values = {}
     for block in blocks:
-        if block.kind is not Kind.PROPERTY:
+        if block.kind is not _PROPERTY:
             break
-        values[block.name] = tuple(value.strip() for value in block.values if value.strip())
+        values[block.name] = tuple(filter(None, map(str.strip, block.values)))
     return values
 
 
@@ -147,7 +148,7 @@ def _overrides(
     is_conflict_copy: bool,
 ) -> list[Override]:
     applies = {
-        Override.UNCLEAR: any(name in note.unclear for name in _DECISIVE),
+        Override.UNCLEAR: not _DECISIVE.isdisjoint(note.unclear),
         Override.CONFLICT: is_conflict_copy,
         Override.CAPTURE_FOLDER: policy.capture_folder(parent(path)),
         Override.CAPTURE_TYPE: any(kind in CAPTURE_TYPES for kind in keywords(properties.get("type", ()))),
@@ -157,7 +158,8 @@ def _overrides(
     return [override for override, holds in applies.items() if holds]
 
 
-def _meets_contract(properties: dict[str, tuple[str, ...]], policy: Policy) -> bool:
+def _meets_contract(blocks: Sequence[Block], policy: Policy) -> bool:
+    properties = property_values(blocks)
     kinds = keywords(properties.get("type", ()))
     stated = all(set(properties.get(name, ())) - {"null", "~"} for name in ("summary", "source"))
     return stated and len(kinds) == 1 and kinds[0] in policy.contract_types

@@ -101,6 +101,12 @@ _DECODERS: dict[str, Callable[[bytes], NoteMark | Standing | StandingEnd]] = {
 }
 
 
+class _Place(msgspec.Struct):
+    """What every kind of mark has. Decoding a note's fingerprints as well takes several times as long."""
+
+    path: str
+
+
 class Mark(msgspec.Struct, Generic[Said], frozen=True):
     id: str
     at: str | None
@@ -117,7 +123,7 @@ class NoteMarks(msgspec.Struct, frozen=True):
     sections: Sequence[Mark[SectionMark]] = ()
 
     def adopted_keys(self) -> set[str]:
-        return {key for mark in self.adoptions for key in mark.said.keys}
+        return set().union(*[part for mark in self.adoptions for part in (mark.said.identity, mark.said.rest)])
 
 
 class Census:
@@ -142,6 +148,10 @@ class Census:
             common.update(seen.intersection(keys))
             seen.update(keys)
         return common
+
+    def load(self) -> None:
+        """From here on, `identity` reads nothing from the database."""
+        _ = self._common
 
     def identity(self, blocks: Sequence[Block]) -> tuple[str, ...]:
         heading = next((block for block in blocks if block.kind is _HEADING), None)
@@ -241,7 +251,7 @@ def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str
         db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids
     )
     new = [
-        (record.id, record.kind, _DECODERS[record.kind](record.body).path, record.at, record.actor)
+        (record.id, record.kind, msgspec.json.decode(record.body, type=_Place).path, record.at, record.actor)
         for record in log.in_force(db, records)
         if record.kind in _DECODERS
     ]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ HEADING_SEPARATOR = " > "
 _WIDEST_GAP = 3  # lines between two blocks of one passage
 _CUT_POINTS = ("\n", ". ", "? ", "! ", "。", "; ", ", ", "，", " ")  # the best first
 _PROPERTY, _HEADING, _ROW, _TABLE_HEAD = Kind.PROPERTY, Kind.HEADING, Kind.ROW, Kind.TABLE_HEAD  # enums are slow
+_VECTOR_HASH = blake2b(digest_size=12)  # copying it is faster than making a new one
 _HEADING_MARKS = re.compile(r"^[\s>]*(?:[-*+] +)?#{1,6}(?:\s+|$)|\s+#+\s*$|\n[\s>]*[=-]+\s*$")
 
 # Properties that instruct a tool and say nothing about the note's subject.
@@ -39,17 +41,20 @@ def split(blocks: Sequence[Block], title: str, withheld: Sequence[int]) -> list[
 
     There is always at least one, so that an empty note can be found by its title.
     """
-    passages = [
-        _passage(title, heading, first, text)
-        for heading, run in _runs(blocks, withheld)
-        for first, text in _pieces(run[0].first, _joined(run))
-    ]
+    passages = []
+    for heading, run in _runs(blocks, withheld):
+        line, text = run[0].first, run[0].text if len(run) == 1 else _joined(run)
+        if len(text) <= LONGEST_CHARS and text[:1].strip() and text[-1] != "\n":  # most need no cutting or trimming
+            passages.append(_passage(title, heading, line, text))
+        else:
+            passages += [_passage(title, heading, first, piece) for first, piece in _pieces(line, text)]
     return passages or [_passage(title, "", 1, "")]
 
 
 def _passage(title: str, heading: str, first: int, text: str) -> Passage:
-    key = blake2b(f"{title}\0{heading}\0{text}".encode(errors="replace"), digest_size=12).digest()
-    return Passage(first, first + text.count("\n"), heading, text, key)
+    key = _VECTOR_HASH.copy()
+    key.update(f"{title}\0{heading}\0{text}".encode(errors="replace"))
+    return Passage(first, first + text.count("\n"), heading, text, key.digest())
 
 
 def _runs(blocks: Sequence[Block], withheld: Sequence[int]) -> Iterator[tuple[str, list[Block]]]:
@@ -65,8 +70,9 @@ def _runs(blocks: Sequence[Block], withheld: Sequence[int]) -> Iterator[tuple[st
             yield heading, run
             run, size = [], 0
         if kind is _HEADING:
-            outline = [entry for entry in outline if entry[0] < block.depth]
-            outline.append((block.depth, _label(_HEADING_MARKS.sub("", block.text[: 2 * HEADING_CHARS]))))
+            while outline and outline[-1][0] >= block.depth:
+                outline.pop()
+            outline.append((block.depth, _heading_label(block.text[: 2 * HEADING_CHARS])))
             section = HEADING_SEPARATOR.join([label for _, label in outline if label])
             skipped = len(block.text) <= HEADING_CHARS and _has_body(blocks, position)
         if kind is not _ROW:
@@ -98,14 +104,20 @@ def _has_body(blocks: Sequence[Block], position: int) -> bool:
     return following.kind is not _HEADING or following.depth > blocks[position].depth
 
 
+@lru_cache(maxsize=1024)  # notes made from a template share their headings
+def _heading_label(text: str) -> str:
+    return _label(_HEADING_MARKS.sub("", text))
+
+
 def _label(text: str) -> str:
     return " ".join(text.split())[:HEADING_CHARS]
 
 
 def _joined(run: list[Block]) -> str:
-    text = run[0].text
-    for block in run[1:]:
-        text += "\n" * (block.first - run[0].first - text.count("\n")) + block.text
+    text, line = "", run[0].first
+    for block in run:
+        text += "\n" * (block.first - line) + block.text
+        line = max(line, block.first) + block.text.count("\n")
     return text
 
 

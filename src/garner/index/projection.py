@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.index import conflicts, documents, evidence, files, passages, receipts
-from garner.index.documents import Document
+from garner.index.documents import Added, Document
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
 from garner.index.gate import Verdict, is_suppressed, judge, judge_evidence, lines_for_agents, unvetted_blocks
@@ -23,6 +23,18 @@ from garner.rules.policy import Policy
 _HEADS = (Kind.HEADING, Kind.TABLE_HEAD)
 
 
+class Gathered(Struct, array_like=True, gc=False):
+    """All that the index knows of a note, so that it can be judged on another core."""
+
+    stored: Stored
+    marks: NoteMarks
+    is_conflict_copy: bool
+
+    def judged(self, policy: Policy) -> tuple[NoteFile, Verdict]:
+        file = self.stored.decoded()
+        return file, judge(file.path, file.note, policy, self.marks, self.is_conflict_copy)
+
+
 class Gatekeeper:
     """Gathers what `judge` needs from the index. Make a new one after the index changes."""
 
@@ -34,6 +46,12 @@ class Gatekeeper:
     def verdict(self, file: NoteFile, marks: NoteMarks | None = None) -> Verdict:
         marks = marks or self.marks.on(file.path, file.note)
         return judge(file.path, file.note, self._policy, marks, self.is_conflict_copy(file))
+
+    def gather(self, path: str) -> Gathered | None:
+        if not (note := files.stored(self._db, path)):
+            return None
+        is_copy = note.copy_of is not None and self.is_conflict_copy(note.decoded())
+        return Gathered(note, self.marks.on(path, note), is_copy)
 
     def evidence(self, ref: str) -> Judged | None:
         """None if there is no such item, it is suppressed, or a later version at least as vetted has replaced it."""
@@ -57,10 +75,9 @@ class Gatekeeper:
         return original is not None and conflicts.is_much_the_same(file.note, original.note)
 
 
-class _Case(Struct, gc=False):
-    """All that the index knows of a path, so that its documents can be made on another core."""
-
-    source: tuple[Stored, NoteMarks, bool] | Judged | None
+class _Case(Struct, array_like=True, gc=False):
+    note: Gathered | None
+    evidence: Judged | None
     digest: bytes | None
 
 
@@ -70,14 +87,16 @@ class _Projected(Struct, array_like=True, gc=False):
     replaces: bool
 
 
-def project(db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None) -> bool:
+def project(
+    db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None, added: Added | None = None
+) -> bool:
     """Returns whether any document changed."""
     gatekeeper, changed = Gatekeeper(db, policy), False
     cases = (_case(db, gatekeeper, path) for path in paths)
-    results = spread(partial(_projected, policy), cases, list[_Projected | None])
+    results = spread(partial(_projected, policy), cases, list[_Case], list[_Projected | None])
     for done, (path, result) in enumerate(zip(paths, results, strict=True), 1):
         if result:
-            _replace(db, path, result)
+            _replace(db, path, result, added)
             changed = True
         if progress:
             progress(done, len(paths))
@@ -87,21 +106,16 @@ def project(db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progre
 def _case(db: sqlite3.Connection, gatekeeper: Gatekeeper, path: str) -> _Case:
     (digest,) = db.execute("SELECT digest FROM projected WHERE path = ?", (path,)).fetchone() or (None,)
     if ref := evidence.ref_in(path):
-        return _Case(gatekeeper.evidence(ref), digest)
-    if note := files.stored(db, path):
-        is_copy = note.copy_of is not None and gatekeeper.is_conflict_copy(note.decoded())
-        return _Case((note, gatekeeper.marks.on(path, note), is_copy), digest)
-    return _Case(None, digest)
+        return _Case(None, gatekeeper.evidence(ref), digest)
+    return _Case(gatekeeper.gather(path), None, digest)
 
 
 def _projected(policy: Policy, case: _Case) -> _Projected | None:
     """None if the path's documents are as they were."""
-    if isinstance(case.source, tuple):
-        stored, marks, is_conflict_copy = case.source
-        file = stored.decoded()
-        parts = list(_parts(file, judge(file.path, file.note, policy, marks, is_conflict_copy)))
+    if case.note:
+        parts = list(_parts(*case.note.judged(policy)))
     else:
-        parts = list(_evidence_parts(case.source)) if case.source else []
+        parts = list(_evidence_parts(case.evidence)) if case.evidence else []
     # The document holds the file's hash, so with the lines left out it fixes the passages too.
     layout = [(document, others, sum([block.last for block in blocks])) for document, blocks, others in parts]
     digest = hashlib.sha256(msgspec.msgpack.encode(layout)).digest() if parts else None
@@ -143,11 +157,13 @@ def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Seq
     return sorted([*blocks, *blanks], key=lambda block: block.first) if blanks else blocks
 
 
-def _replace(db: sqlite3.Connection, path: str, result: _Projected) -> None:
+def _replace(db: sqlite3.Connection, path: str, result: _Projected, added: Added | None) -> None:
     if result.replaces:
         documents.remove(db, path)
         db.execute("DELETE FROM projected WHERE path = ?", (path,))
     if result.digest:
         db.execute("INSERT INTO projected VALUES (?, ?)", (path, result.digest))
     for document, its_passages in result.documents:
-        documents.add(db, document, its_passages)
+        number = documents.add(db, document, its_passages)
+        if added:
+            added(number, document, its_passages)

@@ -108,9 +108,20 @@ class Space:
                 db.rollback()
                 raise
 
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep other writers out from one transaction to the next."""
+        with self._lock:
+            yield
+
     def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> bool:
         """Catch up and bring the documents up to date, or raise if nothing may be cited."""
         scanned = self.catch_up(scan=scan, progress=progress)
+        self.project(progress)
+        return scanned
+
+    def project(self, progress: Progress | None = None, added: documents.Added | None = None) -> None:
+        """Put through the gate what the last catching up found."""
         if database.has_backlog(self.db, _GATE_QUEUE):
             from garner.index.projection import project
 
@@ -118,9 +129,8 @@ class Space:
                 self._load_state()
                 paths = database.take(self.db, _GATE_QUEUE)
                 database.enqueue(self.db, JUDGED_QUEUE, paths)
-                if project(self.db, self.policy, paths, progress):
+                if project(self.db, self.policy, paths, progress, added):
                     database.put(self.db, "generation", self.generation + 1)
-        return scanned
 
     def catch_up(self, *, scan: bool = True, progress: Progress | None = None, check: bool = True) -> bool:
         """Read what changed in the store, short of making documents. Returns whether every file was looked at.

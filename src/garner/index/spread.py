@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from contextlib import ExitStack, closing
+from itertools import chain, islice
 from typing import TypeVar
 
 import msgspec
@@ -13,39 +14,44 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FIRST_BATCH = 40  # done here, so that children start with their imports and caches ready
-_BATCH = 600  # enough to repay a fork
-_FEWEST = 100
-_MOST_CHILDREN = 6  # the parent can't store the results of more
+_BATCH = 100
+_MOST_CHILDREN = 7  # the parent can't store the results of more
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item], results: type[list[Result]]) -> Iterator[Result]:
-    """`map`, for work that uses no database and changes nothing. Items are drawn some way ahead of the results."""
+def spread(
+    work: Callable[[Item], Result], items: Iterable[Item], sent: type[list[Item]], returned: type[list[Result]]
+) -> Iterator[Result]:
+    """`map`, for work that uses no database and changes nothing. Items are drawn some way ahead of the results.
+
+    Children are forked before the first result, so whoever takes the results may start threads.
+    """
     items = iter(items)
-    yield from map(work, islice(items, _FIRST_BATCH))
-    running: deque[tuple[list[Item], forks.Child]] = deque()
+    first = [work(item) for item in islice(items, _FIRST_BATCH)]
+    batches = iter(lambda: list(islice(items, _BATCH)), [])
+    opening = next(batches, [])
+    if len(opening) < _BATCH or not forks.available():
+        yield from chain(first, map(work, chain(opening, items)))
+        return
 
-    def start(batch: list[Item]) -> None:
-        running.append((batch, forks.Child(lambda: msgspec.msgpack.encode([work(item) for item in batch]))))
+    def serve(requests: Iterator[bytes]) -> Iterator[bytes]:
+        for request in requests:
+            yield msgspec.msgpack.encode([work(item) for item in msgspec.msgpack.decode(request, type=sent)])
 
-    def finish() -> Iterable[Result]:
-        batch, child = running[0]
-        message = child.wait()
-        child.close()
-        running.popleft()
-        return map(work, batch) if message is None else msgspec.msgpack.decode(message, type=results)
+    running: deque[tuple[forks.Child, list[Item]]] = deque()
 
-    try:
-        while batch := list(islice(items, _BATCH)):
-            if len(batch) < _FEWEST or not forks.available():
-                while running:
-                    yield from finish()
-                yield from map(work, batch)
-                continue
-            done = finish() if len(running) > min(forks.cores(), _MOST_CHILDREN) else ()
-            start(batch)
-            yield from done
+    def start(child: forks.Child, batch: list[Item]) -> None:
+        child.ask(msgspec.msgpack.encode(batch))
+        running.append((child, batch))
+
+    with ExitStack() as children:
+        # One more than the cores, so that none idles while a child waits for its next batch.
+        for batch in islice(chain([opening], batches), min(forks.cores() + 1, _MOST_CHILDREN)):
+            start(children.enter_context(closing(forks.Child(serve))), batch)
+        yield from first
         while running:
-            yield from finish()
-    finally:
-        for _, child in running:
-            child.close()
+            child, batch = running.popleft()
+            following = next(batches, None)
+            reply = child.wait()
+            if following:
+                start(child, following)
+            yield from map(work, batch) if reply is None else msgspec.msgpack.decode(reply, type=returned)

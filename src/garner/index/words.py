@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import msgspec
 from tantivy import Document, Index, IndexWriter
 
-from garner.index import analysis
-from garner.index.documents import passage_range
-from garner.index.passages import HEADING_SEPARATOR
+from garner.index import analysis, documents
+from garner.index.documents import PASSAGE_BITS, passage_range
+from garner.index.passages import HEADING_SEPARATOR, Passage
 from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, schema
 from garner.rules.constitution import Tier
 
@@ -45,6 +45,24 @@ def reader(space: Space, tier: Tier) -> WordReader | None:
         return index.reader()
 
 
+@contextmanager
+def first_build(space: Space) -> Iterator[documents.Added | None]:
+    """Index a space's first documents while they are being made. They must be committed before this ends."""
+    if space.generation:
+        yield None
+        return
+    writers: dict[Tier, IndexWriter] = {}
+
+    def add(number: int, document: documents.Document, passages: Sequence[Passage]) -> None:
+        if (tier := document.tier) not in writers:
+            writers[tier] = building.enter_context(_TierIndex(space, tier).from_nothing())
+        texts = [(passage.heading, passage.text) for passage in passages]
+        _add_document(writers[tier], number, document.path, document.title, document.aliases, texts)
+
+    with space.alone(), reporting_damage(), ExitStack() as building:
+        yield None if space.generation else add
+
+
 class _TierIndex:
     """The state file is written after tantivy commits, and the backlog is cleared last.
 
@@ -67,7 +85,26 @@ class _TierIndex:
             return  # another process did it while this one waited for the lock
         if self._state() != self._built or not self._apply_backlog():
             self._rebuild()
+        self._clear_backlog()
+
+    @contextmanager
+    def from_nothing(self) -> Iterator[IndexWriter]:
+        """A writer that must be given every document of the tier."""
+        self._state_file.unlink(missing_ok=True)
+        self._clear_folder()
+        with self._writer(_WRITER_BYTES) as writer:
+            yield writer
+        self._state_file.write_bytes(self._built)
+        self._clear_backlog()
+
+    def _clear_backlog(self) -> None:
         self._space.db.execute("DELETE FROM word_backlog WHERE tier = ?", (self._tier,))
+
+    def _clear_folder(self) -> None:
+        import shutil
+
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(parents=True, exist_ok=True)
 
     def reader(self) -> WordReader | None:
         if self._state() == b"empty":
@@ -94,7 +131,7 @@ class _TierIndex:
     def _apply_backlog(self) -> bool:
         """Returns whether the result is fit to keep."""
         changed = self._backlog()
-        with self._writer(len(changed)) as writer:
+        with self._writer(_memory_for(changed)) as writer:
             for number in changed:
                 writer.delete_documents_by_term("document", number)
             _add(writer, self._space.db, changed)
@@ -102,33 +139,34 @@ class _TierIndex:
         return words is not None and words.dead <= words.size * _DEAD_SHARE
 
     def _rebuild(self) -> None:
-        import shutil
-
         rows = self._space.db.execute("SELECT id FROM documents WHERE tier = ?", (self._tier,))
         numbers = [number for (number,) in rows]
         if self._state() != self._built:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            self._clear_folder()
         self._folder.mkdir(parents=True, exist_ok=True)
         if not numbers and self._state() != self._built:
             self._state_file.write_bytes(b"empty")
             return
-        with self._writer(len(numbers)) as writer:  # in place, so that other processes can go on reading
+        with self._writer(_memory_for(numbers)) as writer:  # in place, so that other processes can go on reading
             writer.delete_all_documents()
             _add(writer, self._space.db, numbers)
         if self._state() != self._built:
             self._state_file.write_bytes(self._built)
 
     @contextmanager
-    def _writer(self, documents: int) -> Iterator[IndexWriter]:
+    def _writer(self, memory: int) -> Iterator[IndexWriter]:
         index = Index(schema(), str(self._folder))
         index.register_tokenizer(ANALYZER, analysis.analyzer(self._space.policy.language))
-        size = _LEAST_WRITER_BYTES if documents < _FEW_DOCUMENTS else _WRITER_BYTES
-        writer = index.writer(size, num_threads=1)  # more would settle ties differently in each build
+        writer = index.writer(memory, num_threads=1)  # more would settle ties differently in each build
         try:
             yield writer
             writer.commit()
         finally:
             writer.wait_merging_threads()  # also gives up tantivy's lock
+
+
+def _memory_for(numbers: list[int]) -> int:
+    return _LEAST_WRITER_BYTES if len(numbers) < _FEW_DOCUMENTS else _WRITER_BYTES
 
 
 def _contents(file: Path) -> bytes:
@@ -140,22 +178,25 @@ def _contents(file: Path) -> bytes:
 def _add(writer: IndexWriter, db: sqlite3.Connection, numbers: list[int]) -> None:
     for number in numbers:
         for path, title, aliases in db.execute("SELECT path, title, aliases FROM documents WHERE id = ?", (number,)):
-            names = _other_names(path, title, aliases)
-            query = "SELECT id, heading, text FROM passages WHERE id BETWEEN ? AND ?"
-            for passage, heading, text in db.execute(query, passage_range(number)):
-                entry = Document()
-                entry.add_text("text", analysis.prepare(f"{names}\n{title}\n{_below(title, heading)}\n{text}"))
-                entry.add_integer("passage", passage)
-                entry.add_integer("document", number)
-                entry.add_boolean("entry", True)
-                writer.add_document(entry)
-                names = ""
+            query = "SELECT heading, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+            texts = db.execute(query, passage_range(number))
+            _add_document(writer, number, path, title, msgspec.json.decode(aliases), texts)
 
 
-def _other_names(path: str, title: str, aliases: str) -> str:
-    """Indexed with a note's first passage only."""
+def _add_document(
+    writer: IndexWriter, number: int, path: str, title: str, aliases: Sequence[str], texts: Iterable[tuple[str, str]]
+) -> None:
+    """`texts` has each passage's heading and text. The note's other names go with the first only."""
     stem = path.rpartition("/")[2].removesuffix(".md")
-    return "\n".join(name for name in (stem, *msgspec.json.decode(aliases)) if name != title)
+    names = "\n".join(name for name in (stem, *aliases) if name != title)
+    for passage, (heading, text) in enumerate(texts, number << PASSAGE_BITS):
+        entry = Document()
+        entry.add_text("text", analysis.prepare(f"{names}\n{title}\n{_below(title, heading)}\n{text}"))
+        entry.add_integer("passage", passage)
+        entry.add_integer("document", number)
+        entry.add_boolean("entry", True)
+        writer.add_document(entry)
+        names = ""
 
 
 def _below(title: str, heading: str) -> str:

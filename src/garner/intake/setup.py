@@ -17,7 +17,7 @@ from garner.rules.policy_file import render_policy
 from garner.store.change import Change
 from garner.store.paths import TOP_LEVEL_NOTES
 from garner.store.policy import read_policy
-from garner.store.protocol import FileWrite, Store
+from garner.store.protocol import FileInfo, FileWrite, Store
 
 Suggestion = Literal["adopt", "capture", "private", "review", "ignored"]
 
@@ -43,19 +43,23 @@ class Survey(Struct, frozen=True):
     ignore: Sequence[str]
 
 
-def set_up(store: Store, actor: Actor) -> None:
-    """Write what a vault lacks. An existing policy is never touched, nor given a journal that it has lost."""
+def set_up(store: Store, actor: Actor) -> Sequence[FileInfo]:
+    """Write what a vault lacks, and return the files that it had.
+
+    An existing policy is never touched, nor given a journal that it has lost.
+    """
     change = Change(actor, Action.INIT)
     state = store.changes(None)
     paths = [info.path for info in state.files]
     if lacking := [FileWrite(path, text.encode(), None) for path, text in COMPANIONS.items() if path not in paths]:
         store.commit(None, lacking, (), ())
     if POLICY_PATH in paths:
-        return
+        return state.files
     # The event goes first: a policy without it would mean a lost journal, and close the vault.
     if not any(event.action is Action.INIT for segment in state.segments for event in segment.events):
         store.commit(None, (), (), [change.event()])
     store.commit(None, [FileWrite(POLICY_PATH, render_policy(_first_policy(store, paths)), None)], (), ())
+    return state.files
 
 
 def _first_policy(store: Store, paths: Sequence[str]) -> Policy:
@@ -89,9 +93,9 @@ def _setting(store: Store, file: str, name: str) -> object:
         return None
 
 
-def survey(store: Store) -> Survey:
+def survey(store: Store, files: Sequence[FileInfo]) -> Survey:
     policy = read_policy(store)
-    notes = [info.path for info in store.changes(None).files if not info.skipped]
+    notes = [info.path for info in files if not info.skipped]
     notes = [path for path in notes if not path.startswith(GARNER_FOLDER + "/")]
     folders = set(map(parent, notes))
     counts = Counter(path.partition("/")[0] for path in notes if "/" in path)

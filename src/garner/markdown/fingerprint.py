@@ -41,6 +41,10 @@ _UNSPACED = "[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\
 _BREAK_IN_UNSPACED = re.compile(f" (?:(?={_UNSPACED})|(?<={_UNSPACED} ))")
 _OTHER_BYTES = bytes(set(range(256)) - {0xE0, *range(0xE3, 0xEA), 0xEF, 0xF0})
 
+# Copying these is faster than making new ones.
+_BLOCK_HASH = blake2b(digest_size=8)
+_PROPERTY_HASH = blake2b(digest_size=8, person=b"property")
+
 _PARAGRAPH, _ITEM, _HEADING, _CODE, _HTML = Kind.PARAGRAPH, Kind.ITEM, Kind.HEADING, Kind.CODE, Kind.HTML
 
 
@@ -48,7 +52,7 @@ def block_key(kind: Kind, text: str, quoted: bool) -> str:
     """The key of a block of the body, or "" if the block has only markers and bookkeeping."""
     if quoted:
         text = _QUOTES.sub("", text)
-    if kind is not _CODE and ("::" in text or ":LOGBOOK:" in text or ":END:" in text):
+    if kind is not _CODE and ":" in text and ("::" in text or ":LOGBOOK:" in text or ":END:" in text):
         text = BOOKKEEPING.sub("", text)
     if kind is _ITEM:
         text = _item_words(text)
@@ -58,14 +62,18 @@ def block_key(kind: Kind, text: str, quoted: bool) -> str:
         text = _after(_OTHER_START, text)
     elif kind is not _PARAGRAPH:
         text = " | ".join(cells(text))
-    words = _flowed(text)
-    return blake2b(words, digest_size=8).hexdigest() if words else ""
+    if not (words := _flowed(text)):
+        return ""
+    key = _BLOCK_HASH.copy()
+    key.update(words)
+    return key.hexdigest()
 
 
 def property_key(name: str, parts: Iterable[str]) -> str:
     """The key of a property. No text in the body has the same one."""
-    words = b"\n".join(map(_flowed, (name, *parts)))
-    return blake2b(words, digest_size=8, person=b"property").hexdigest()
+    key = _PROPERTY_HASH.copy()
+    key.update(b"\n".join([_flowed(part) for part in (name, *parts)]))
+    return key.hexdigest()
 
 
 def cells(row: str) -> list[str]:

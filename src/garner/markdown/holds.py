@@ -25,6 +25,8 @@ def marked_rows(layout: Layout) -> Iterator[tuple[int, Hold]]:
 
 
 def hold_in_value(value: str) -> Hold | None:
+    if "(" not in value and "（" not in value:
+        return None
     data = value.encode(errors="replace")
     if not _may_be_marked(data):
         return None

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from unicodedata import category, normalize
 from urllib.parse import unquote
 
 from garner.markdown.layout import Layout
 from garner.markdown.model import Link
 
-Placed = tuple[int, int, Link]  # the offsets between which the link's target is spelled
+Placed = tuple[int, int, Link]  # the offsets between which a wikilink's target, or another's destination, is spelled
 
 _WIKILINK = re.compile(rb"\[\[(?<!\\\[\[)((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]\]")
 _DESTINATION = re.compile(rb"\s*+(?:<([^>#\n]*+)|([^\s#]*+))")
@@ -28,8 +29,15 @@ def find_links(layout: Layout, numbers: Sequence[int]) -> list[Placed]:
         placed += _wikilinks(layout, numbers)
     if b"]:" in layout.data:
         placed += _definitions(layout, numbers)
-    placed.sort(key=lambda found: found[0])
+    placed.sort(key=itemgetter(0))
     return placed
+
+
+def target_span(layout: Layout, placed: Placed) -> tuple[int, int]:
+    """The offsets between which the link's target is spelled."""
+    start, end, link = placed
+    spelled = None if link.wiki else _DESTINATION.match(layout.data, start, end)
+    return spelled.span(spelled.lastindex or 0) if spelled else (start, end)
 
 
 def find_tags(layout: Layout) -> Iterator[tuple[int, str]]:
@@ -77,7 +85,7 @@ def _inline_links(layout: Layout, numbers: Sequence[int]) -> list[Placed]:
         label = data[start + 1 + embed : min(middle, start + 1000)].decode(errors="ignore")
         # The line is that of the destination, so that a later line can't lend a link to an earlier one.
         link = _markdown_link(destination, numbers[layout.row(middle)], label, embed)
-        placed.append(_place(data, middle + 2, end - 1, link))
+        placed.append((middle + 2, end - 1, link))
     return placed
 
 
@@ -87,7 +95,7 @@ def _definitions(layout: Layout, numbers: Sequence[int]) -> Iterator[Placed]:
         destination = found[2].decode().strip("<>")
         if destination and not layout.code_end(found.start(2)) and not _NOT_IN_VAULT.match(destination):
             link = _markdown_link(destination, numbers[layout.row(found.start())], found[1].decode(), False)
-            yield _place(layout.data, *found.span(2), link)
+            yield *found.span(2), link
 
 
 def _markdown_link(destination: str, line: int, label: str, embed: bool) -> Link:
@@ -95,12 +103,6 @@ def _markdown_link(destination: str, line: int, label: str, embed: bool) -> Link
     if "%" in destination or not destination.isascii():
         target, anchor = normalize("NFC", unquote(target)), normalize("NFC", unquote(anchor))
     return Link(target, line, anchor, label, embed, False)
-
-
-def _place(data: bytes, start: int, end: int, link: Link) -> Placed:
-    spelled = _DESTINATION.match(data, start, end)
-    assert spelled
-    return *spelled.span(spelled.lastindex or 0), link
 
 
 def _nfc(spelled: bytes) -> str:

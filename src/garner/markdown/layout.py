@@ -22,7 +22,8 @@ Cut = tuple[int, Role, int, bool, int]  # row, role, list depth, quoted, heading
 _MARKDOWN = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _LEAVES = {"HtmlBlock": Kind.HTML, "TableRow": Kind.ROW}
 _INLINE = frozenset({"TableCell", "Emphasis", "Strong"})
-_PARAGRAPH, _ITEM = Kind.PARAGRAPH, Kind.ITEM
+_PARAGRAPH, _ITEM, _HEADING, _CODE = Kind.PARAGRAPH, Kind.ITEM, Kind.HEADING, Kind.CODE  # enums are slow
+_PLUS = ord("+")  # one byte is found many times faster than two
 _CALLOUT = re.compile(rb">[ \t]*+\[![^\]\n]{1,80}\]")
 _ORG_FENCE = re.compile(rb"#\+(BEGIN|END)_(?:QUERY|SRC|EXAMPLE)\b", re.IGNORECASE)
 _LOGBOOK_STATE = re.compile(rb'\*(?= State "[A-Z-]++" from )')
@@ -92,7 +93,9 @@ class Layout:
                     self._cut(self._row_after_container(span["end"]), "gap")
             elif "Start" in event:
                 tag = event["Start"]
-                if type(tag) is dict:
+                if tag == "Paragraph":
+                    self._paragraph(span["start"], span["end"])
+                elif type(tag) is dict:
                     self._start_detailed(tag, span["start"], span["end"])
                 elif tag not in _INLINE:
                     self._start_plain(tag, span["start"], span["end"])
@@ -102,9 +105,7 @@ class Layout:
                 self._leaf("markup", span["start"], span["end"])
 
     def _start_plain(self, tag: str, start: int, end: int) -> None:
-        if tag == "Paragraph":
-            self._paragraph(start, end)
-        elif tag == "Item":
+        if tag == "Item":
             self._depth += 1
             # After a tab, the item's range may begin on the line break before it.
             row = bisect_right(self.starts, start + (self.data[start] == 10)) - 1
@@ -147,13 +148,13 @@ class Layout:
     def _heading(self, level: int, start: int, end: int) -> None:
         first, last = self.row(start), self.row(end - 1)
         if first == last:
-            self._cut(first, Kind.HEADING, level)
+            self._cut(first, _HEADING, level)
         elif self._depth and self.data[self.starts[last] : end].strip() == b"-":
             # In an outline this is an empty bullet, not an underline.
             self._paragraph(start, self.starts[last])
             self._cut(last, "markup")
         else:
-            self._cut(first, Kind.HEADING, level)
+            self._cut(first, _HEADING, level)
             self._cut(last, "markup")
         self._cut(last + 1, "gap")
 
@@ -162,7 +163,7 @@ class Layout:
         if indented and not self._depth and self.data.startswith((b"\t- ", b"\t-\n"), line_start):
             self._outlines.append((line_start, end))
         self._code += (start, end)
-        self._cut(self.row(start), Kind.CODE)
+        self._cut(self.row(start), _CODE)
         self._cut(self._row_after_container(end), "gap")
 
     def _quote(self, start: int, end: int) -> None:
@@ -197,7 +198,7 @@ def _with_logseq_fences(data: bytes) -> bytes:
     """Logseq's syntax respelled as Markdown of the same length, so that offsets hold."""
     if b":LOGBOOK:" in data:
         data = _LOGBOOK_STATE.sub(b".", data)
-    if b"#+" not in data:
+    if _PLUS not in data or b"#+" not in data:
         return data
     source = bytearray(data)
     opener = None

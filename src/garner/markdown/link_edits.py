@@ -6,7 +6,7 @@ from urllib.parse import quote as percent_encode
 
 from garner.errors import InputError
 from garner.markdown.frontmatter import Located, read_frontmatter
-from garner.markdown.inline import find_links
+from garner.markdown.inline import find_links, target_span
 from garner.markdown.layout import Layout
 from garner.markdown.lines import clean, raw_lines
 from garner.markdown.model import Link
@@ -38,7 +38,8 @@ def _in_markdown(text: str, first: int, new_target: NewTarget) -> str:
     layout = Layout(re.sub(rb"\xed[\xa0-\xbf].", b"???", data).replace(b"<!--", b"!!!!"))
     pieces: list[bytes] = []
     position = 0
-    for start, end, link in find_links(layout, range(first, first + len(layout.starts))):
+    for placed in find_links(layout, range(first, first + len(layout.starts))):
+        (start, end), link = target_span(layout, placed), placed[2]
         target = new_target(link)
         if target is not None and target != link.target and start >= position:
             pieces += (data[position:start], _spelled(link, target).encode())

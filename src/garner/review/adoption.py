@@ -1,6 +1,8 @@
 """Adopting and demoting: the owner's word on notes and folders, which changes none of their files."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import tee
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,12 +13,14 @@ from garner.index.files import NoteFile, Skipped
 from garner.index.gate import Override, Verdict
 from garner.index.lookup import find_folder, find_note
 from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks, Standing, StandingEnd
-from garner.index.projection import Gatekeeper
+from garner.index.projection import Gatekeeper, Gathered
 from garner.index.space import Space
+from garner.index.spread import spread
 from garner.markdown.model import Block
 from garner.review.explain import obstacle
 from garner.rules.constitution import Action, Actor, Way
 from garner.rules.folders import is_scratch, within
+from garner.rules.policy import Policy
 from garner.store.change import Change
 from garner.store.paths import TOP_LEVEL_NOTES, vault_path
 
@@ -42,6 +46,14 @@ class _Target(Struct, frozen=True):
     is_folder: bool
 
 
+class _Finding(Struct, array_like=True, gc=False):
+    """What adopting would do for one note."""
+
+    obstacle: tuple[str, str] | None = None  # why it stays out, and the remedy
+    adoption: Adoption | None = None
+    changes: bool = False
+
+
 class Vetting:
     """Collects the records by which notes cross the gate."""
 
@@ -49,7 +61,7 @@ class Vetting:
         self._space = space
         self.gatekeeper = Gatekeeper(space.db, space.policy)
         self.change = Change(actor, action)
-        self._census = Census(space.db)
+        self.census = Census(space.db)
         self._notes: set[str] = set()
         self._replaced: dict[str, Mark[Adoption]] = {}
         self._lifted: dict[str, Mark[Demotion]] = {}
@@ -72,7 +84,7 @@ class Vetting:
         kept_out = Change(self.change.actor, Action.DEMOTE)
         for mark in self._lifted.values():
             for file in others(mark, self._notes):
-                kept_out.add(self._census.demotion(file, mark.said.scope))
+                kept_out.add(self.census.demotion(file, mark.said.scope))
         if not self.change:
             return None
         self._space.commit(*filter(None, (kept_out, self.change)))
@@ -80,7 +92,7 @@ class Vetting:
 
     def adoption_of(self, file: NoteFile, blocks: Sequence[Block], earlier: Sequence[Mark[Adoption]]) -> Adoption:
         """Its date is that of the text, so a rename or a deletion keeps the one it had."""
-        identity, keys = self._census.identity(blocks), {block.key for block in blocks}
+        identity, keys = self.census.identity(blocks), {block.key for block in blocks}
         rest = tuple(sorted(keys.difference(identity)))
         if same := [mark.said for mark in earlier if keys <= mark.said.keys]:
             return replace(same[0], path=file.path, identity=identity, rest=rest)
@@ -102,16 +114,26 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
     targets = [_target(space, path, may_be_empty=standing) for path in paths]
     folders = [_stand(space, vetting, target) for target in targets] if standing else []
     adopted, passed_over, already = [], [], 0
-    for file, target in _notes(space, targets):
-        marks = vetting.gatekeeper.marks.on(file.path, file.note)
-        verdict = vetting.gatekeeper.verdict(file, marks)
-        if _stays_out(file, target, verdict, marks):
-            reason, remedy = obstacle(file, verdict, marks, space.policy)
+    if not standing:
+        vetting.census.load()
+    cases, sent = tee(
+        (note, target) for path, target in _notes(space, targets) if (note := vetting.gatekeeper.gather(path))
+    )
+    examine = partial(_examine, vetting, space.policy, standing)
+    findings = spread(examine, sent, list[tuple[Gathered, _Target]], list[_Finding])
+    for (note, target), finding in zip(cases, findings, strict=True):
+        path = note.stored.path
+        if finding.obstacle:
+            reason, remedy = finding.obstacle
             if not target.is_folder:
-                raise InputError(f"{file.path} can't be adopted. {reason} {remedy}")
-            passed_over.append(Skipped(file.path, reason))
-        elif _vet(vetting, file, verdict, marks, standing):
-            adopted.append(file.path)
+                raise InputError(f"{path} can't be adopted. {reason} {remedy}")
+            passed_over.append(Skipped(path, reason))
+            continue
+        vetting.lift_demotions(path, note.marks)
+        if finding.adoption:
+            vetting.adopt(finding.adoption, path, note.marks)
+        if finding.changes:
+            adopted.append(path)
         else:
             already += 1
     for skipped in files.skipped(space.db):
@@ -130,17 +152,18 @@ def _stays_out(file: NoteFile, target: _Target, verdict: Verdict, marks: NoteMar
     return is_remembered or (is_scratch(file.path) and verdict.way not in tuple(Way))
 
 
-def _vet(vetting: Vetting, file: NoteFile, verdict: Verdict, marks: NoteMarks, standing: bool) -> bool:
-    """Returns whether anything about the note changes."""
-    vetting.lift_demotions(file.path, marks)
+def _examine(vetting: Vetting, policy: Policy, standing: bool, case: tuple[Gathered, _Target]) -> _Finding:
+    """Uses no database and changes nothing, so that it can run on another core."""
+    note, target = case
+    (file, verdict), marks = note.judged(policy), note.marks
+    if _stays_out(file, target, verdict, marks):
+        return _Finding(obstacle(file, verdict, marks, policy))
     if standing:
-        return verdict.way not in (Way.STANDING, Way.CONTRACT)
+        return _Finding(changes=verdict.way not in (Way.STANDING, Way.CONTRACT))
     blocks = adoptable(file, verdict)
-    keys = {block.key for block in blocks}
-    is_new = all((mark.said.path, mark.said.keys) != (file.path, keys) for mark in marks.adoptions)
-    if is_new:
-        vetting.adopt(vetting.adoption_of(file, blocks, marks.adoptions), file.path, marks)
-    return is_new or bool(marks.demotions)
+    if any(mark.said.path == file.path and mark.said.keys == {b.key for b in blocks} for mark in marks.adoptions):
+        return _Finding(changes=bool(marks.demotions))
+    return _Finding(None, vetting.adoption_of(file, blocks, marks.adoptions), changes=True)
 
 
 def _stand(space: Space, vetting: Vetting, target: _Target) -> str:
@@ -166,7 +189,9 @@ def demote(space: Space, actor: Actor, paths: Sequence[str]) -> Demoted:
         if all(mark.said != StandingEnd(folder) for mark in inside):
             change.add(StandingEnd(folder))
     demoted, already, census = [], 0, Census(space.db)
-    for file, target in _notes(space, targets):
+    for path, target in _notes(space, targets):
+        if not (file := files.load(space.db, path)):
+            continue
         demotion = census.demotion(file, target.path)
         if any(mark.said == demotion for mark in marks.on(file.path, file.note).demotions):
             already += 1
@@ -192,7 +217,7 @@ def _target(space: Space, given: str, may_be_empty: bool) -> _Target:
     return _Target(find_note(space, given).path, False)
 
 
-def _notes(space: Space, targets: Sequence[_Target]) -> Iterator[tuple[NoteFile, _Target]]:
+def _notes(space: Space, targets: Sequence[_Target]) -> Iterator[tuple[str, _Target]]:
     """Each note once, with the most exact target that covers it."""
     by_path = {target.path: target for target in targets}
     for path in files.note_paths(space.db):
@@ -201,5 +226,5 @@ def _notes(space: Space, targets: Sequence[_Target]) -> Iterator[tuple[NoteFile,
             around = TOP_LEVEL_NOTES
         while around and around not in by_path:
             around = around.rpartition("/")[0]
-        if around in by_path and (file := files.load(space.db, path)):
-            yield file, by_path[around]
+        if around in by_path:
+            yield path, by_path[around]

@@ -34,7 +34,7 @@ def scanning_ahead(root: str) -> Iterator[None]:
         yield
         return
     deadline = time.monotonic() + _AHEAD_SECONDS
-    with contextlib.closing(forks.Child(lambda: Scan(root).id)) as child:
+    with contextlib.closing(forks.Child(lambda _: [Scan(root).id])) as child:
         _under_way[root] = child, deadline
         try:
             yield
@@ -73,14 +73,16 @@ class Scan:
 def _rescan(root: str, before: _Entries) -> _Entries:
     """List the folders in which, or below which, something differs, and keep the rest as it was."""
     paths, stamps = before
-    if paths and isinstance(stamps[0], int) and stamps[0] != UNSETTLED:
+    device = _trusted_device(root)
+    # Where no folder's times are trusted, every folder is listed anyway.
+    if paths and isinstance(stamps[0], int) and _folder_stamp(root, device, now=0) != UNSETTLED:
         unsure = {folder for path in _differing(root, before) for folder in _folders_around(path)}
         if not unsure:
             return before
     else:
         paths, unsure = [], set()
     found: dict[str, Stamp] = {}
-    device, now = _trusted_device(root), time.time_ns()
+    now = time.time_ns()
     folders = [(root, "")]
     while folders:
         folder, prefix = folders.pop()

@@ -31,7 +31,10 @@ class Synced(Struct, frozen=True):
 def sync(spaces: Sequence[Space], actor: Actor, keyword: bool, progress: StageProgress | None) -> Synced:
     notice = None
     for space in spaces:
-        space.refresh(progress=progress and partial(progress, "Reading notes"))
+        reading = progress and partial(progress, "Reading notes")
+        space.catch_up(progress=reading)
+        with words.first_build(space) as added:
+            space.project(reading, added)
         words.catch_up(space, tuple(Tier))
         if not keyword:
             try:
