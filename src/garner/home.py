@@ -10,6 +10,8 @@ TYPE_CHECKING = False  # a scan starts from here, before `typing` and `pathlib` 
 if TYPE_CHECKING:
     from pathlib import Path
 
+ASKED_FILES = ("asked.jsonl", "asked-earlier.jsonl")  # `recall.asked` writes them, and forgetting clears them
+
 
 def home() -> Path:
     from pathlib import Path

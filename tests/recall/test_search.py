@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 from support import found
 
 from garner import Actor, Brain
@@ -134,7 +135,7 @@ def test_private_text_changes_nothing_for_an_agent(model, vault, adopt, brain, a
     before = agent.search("glaze mug zebras", keyword=keyword)
     adopt({f"p{n}.md": "---\nvisibility: private\n---\nGlaze mug zebra." for n in range(80)})
     vault.write("Inbox/p.md", "---\nvisibility: private\n---\nGlaze mug zebra.")
-    assert agent.search("glaze mug zebras", keyword=keyword) == before
+    assert replace(agent.search("glaze mug zebras", keyword=keyword), id=before.id) == before
     assert "p0.md" in found(brain, "zebra")
 
 

@@ -72,7 +72,7 @@ def test_a_damaged_cache_mends_itself(brain, space, whole_file):
     else:
         with closing(sqlite3.connect(file)) as db, db:
             db.execute("UPDATE vectors SET vector = x'00'")
-    assert brain.search("stove") == before
+    assert brain.search("stove").hits == before.hits
 
 
 def test_without_a_model_results_say_that_they_are_keyword_only(brain, space, tmp_path, monkeypatch):

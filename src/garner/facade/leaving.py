@@ -1,12 +1,14 @@
-"""Forgetting, and reading the journal."""
+"""Forgetting, and reading the journal and the record of questions."""
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from garner.facade.knowledge import Compiling
 
 if TYPE_CHECKING:
+    from garner.recall.asked import Asked
     from garner.upkeep.forget.acts import Allowed
     from garner.upkeep.forget.plan import Forgetting
     from garner.upkeep.history import Entry
@@ -41,3 +43,10 @@ class Leaving(Compiling):
         from garner.upkeep.history import history
 
         return self._deciding("read the journal", lambda space: history(space.db, limit, action))
+
+    def asked(self, *, limit: int = 20) -> list[Asked]:
+        """The searches and questions put to this machine, newest first, with what each was served."""
+        from garner.recall.asked import questions
+
+        most = min(max(limit, 0), 1 << 30)
+        return self._deciding("read the record of questions", lambda space: list(islice(questions(space), most)))

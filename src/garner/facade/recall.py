@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import time
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
 
 from garner.facade.base import Base, StrPath, day_of
 
 if TYPE_CHECKING:
     from datetime import date
 
+    from garner.recall.asked import Kind
     from garner.recall.read import Reading
     from garner.recall.results import Answer, Filters, SearchResult
     from garner.rules.constitution import Actor
+
+    Served = TypeVar("Served", SearchResult, Answer)
 
 
 class Recall(Base):
@@ -29,8 +35,8 @@ class Recall(Base):
         from garner.recall.results import Filters
         from garner.recall.search import search
 
-        day, within = day_of(today), filters or Filters()
-        return self._grounded(
+        started, day, within = time.perf_counter(), day_of(today), filters or Filters()
+        result = self._grounded(
             lambda: search(
                 self._spaces,
                 self.actor,
@@ -43,6 +49,7 @@ class Recall(Base):
             ),
             lambda result: result.hits,
         )
+        return self._recorded("unvetted" if unvetted else "search", query, result, started)
 
     def ask(
         self,
@@ -64,7 +71,7 @@ class Recall(Base):
         from garner.recall.ask import ask
         from garner.recall.results import Filters
 
-        day, within = day_of(as_of or today), filters or Filters()
+        started, day, within = time.perf_counter(), day_of(as_of or today), filters or Filters()
 
         def ask_as(actor: Actor) -> Answer:
             return self._grounded(
@@ -81,7 +88,14 @@ class Recall(Base):
                 lambda answer: answer.citations,
             )
 
-        return answered(self, question, ask_as) if prose else ask_as(self.actor)
+        answer = answered(self, question, ask_as) if prose else ask_as(self.actor)
+        return self._recorded("ask", question, answer, started)
+
+    def _recorded(self, kind: Kind, question: str, result: Served, started: float) -> Served:
+        from garner.recall.asked import record
+
+        with self._turn:
+            return replace(result, id=record(self._spaces[0], self.actor, kind, question, result, started))
 
     def read(self, path: StrPath) -> Reading:
         """The citable text of one note, by its path, name or alias."""

@@ -9,11 +9,12 @@ GUARDED = (
 GUARDED_WITH = {
     "doctor": ("--write-off",),
     "ingest": ("--trust",),
+    "log": ("--asked",),
     "mcp": ("--curator",),
     "search": ("--unvetted",),
     "sources": ("--remove",),
 }
-FREE = ("ask", "capture", "lint", "log", "page", "pages", "read", "status", "sync", "tend", "why")
+FREE = ("ask", "capture", "lint", "page", "pages", "read", "status", "sync", "tend", "why")
 
 
 def patterns() -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from garner.errors import JournalError, NotFoundError, StaleError, VaultError
+from garner.home import ASKED_FILES
 from garner.index import database, log
 from garner.index.database import column
 from garner.index.forgotten import Forgotten, strings_in
@@ -40,6 +41,7 @@ def purge(space: Space) -> None:
     with contextlib.suppress(JournalError), _job(space, log.LOCAL) as due:
         if due:
             _clear_sources(space)
+            _clear_questions(space.local, Forgotten(space.db))
             _prune_vectors(space)
     if not space.is_current(()):
         space.catch_up(check=False)
@@ -85,6 +87,7 @@ def _remove_other_indexes(space: Space) -> None:
         if rows.parent != space.folder and _knows_of(rows, beginnings):
             for vectors in rows.parent.parent.glob(_VECTOR_FILES):
                 vectors.unlink(missing_ok=True)
+            _clear_questions(rows.parent.parent, Forgotten(space.db))
             shutil.rmtree(rows.parent, ignore_errors=True)
 
 
@@ -145,6 +148,22 @@ def _clear_sources(space: Space) -> None:
             if any(map(forgotten.shows_in, strings_in(source["last"]))):
                 source["last"]["failed"] = []
         disk.write_atomically(str(file), msgspec.json.encode(sources))
+
+
+def _clear_questions(local: Path, forgotten: Forgotten) -> None:
+    """A question goes if it names what was forgotten, or was answered from it."""
+
+    def stays(line: bytes) -> bool:
+        try:
+            asked = msgspec.json.decode(line)
+        except ValueError:
+            return False
+        said = [asked["question"], *asked["served"], *(page["page"] for page in asked["pages"])]
+        return not any(map(forgotten.shows_in, said))
+
+    for file in (local / name for name in ASKED_FILES):
+        with contextlib.suppress(FileNotFoundError):
+            disk.write_atomically(str(file), b"\n".join(filter(stays, file.read_bytes().split(b"\n"))))
 
 
 def _prune_vectors(space: Space) -> None:

@@ -29,6 +29,7 @@ class SearchResult(Struct, frozen=True):
     mode: Mode
     notice: str | None = None  # why it went by words alone when that wasn't asked for, and what to do
     unvetted_matches: int = 0  # notes whose unvetted text also matches well
+    id: str | None = None  # in the record of questions
 
 
 class CompiledFrom(Struct, frozen=True):
@@ -50,3 +51,4 @@ class Answer(Struct, frozen=True):
     compiled_from: list[CompiledFrom] = []  # if not empty, each sentence ends with the numbers of its citations
     prose: str | None = None  # the answer in a model's words, which are never a claim
     prose_by: str | None = None
+    id: str | None = None  # in the record of questions

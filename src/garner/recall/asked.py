@@ -1,0 +1,149 @@
+"""The record of questions: who asked what, and what they were served.
+
+It is a file on this machine, beside the index, so no search writes to a synced folder. Every search passes
+through `record`, which therefore makes one append, never waits for the disk and imports nothing in the usual case.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+from msgspec import Struct
+
+from garner.errors import VaultError
+from garner.home import ASKED_FILES
+from garner.index import log
+from garner.recall.results import Answer, CompiledFrom, SearchResult
+from garner.rules.constitution import Actor
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
+
+Kind = Literal["search", "ask", "unvetted"]  # the last is the owner's `search --unvetted`
+
+FILE_BYTES = 4 << 20  # then the file becomes the older of two
+OFF_LIMITS = "(off limits)"
+FORGOTTEN = "(forgotten)"
+
+_LONGEST_QUESTION = 500
+_MOST_SERVED = 100
+_HASH_DIGITS = 16
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+# Each secret that `redact` knows has one of these labels or is a long word. Loading it takes milliseconds.
+_SECRET_LABELS = ("pass", "pwd", "secret", "token", "key", "://", "authorization")
+_SECRET_LENGTH = 16
+
+
+class Asked(Struct, frozen=True):
+    id: str  # which the result carries
+    at: str
+    actor: str
+    name: str | None  # of the agent
+    surface: str
+    kind: Kind
+    question: str
+    status: str  # an answer's; for a search, `found` or `none`
+    mode: str
+    milliseconds: float
+    served: dict[str, str]  # by path, best first, the start of its content hash
+    pages: Sequence[CompiledFrom]
+    unvetted_matches: int
+
+
+def record(
+    space: Space, actor: Actor, kind: Kind, question: str, result: SearchResult | Answer, started: float
+) -> str | None:
+    """`started` is by `time.perf_counter`. Returns the record's id, or None if it couldn't be written."""
+    if isinstance(result, Answer):
+        hits, status, pages = result.citations, str(result.status), result.compiled_from
+    else:
+        hits, status, pages = result.hits, "found" if result.hits else "none", []
+    try:
+        asked = Asked(
+            os.urandom(8).hex(),
+            time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time())),
+            actor.id,
+            actor.name,
+            actor.surface,
+            kind,
+            _keepable(space, question),
+            status,
+            result.mode,
+            round((time.perf_counter() - started) * 1000, 1),
+            {hit.path: hit.hash[:_HASH_DIGITS] for hit in hits[:_MOST_SERVED]},
+            pages,
+            result.unvetted_matches,
+        )
+        _append(str(space.local), msgspec.json.encode(_without_forgotten(space, asked)))
+    except (OSError, UnicodeError, sqlite3.Error):
+        return None
+    return asked.id
+
+
+def _keepable(space: Space, question: str) -> str:
+    if space.policy.off_limits_in(question):
+        return OFF_LIMITS
+    folded = question.casefold()
+    if any(map(folded.__contains__, _SECRET_LABELS)) or max(map(len, question.split()), default=0) >= _SECRET_LENGTH:
+        from garner.rules.secrets import redact
+
+        question = redact(question)
+    return question[:_LONGEST_QUESTION]
+
+
+def _without_forgotten(space: Space, asked: Asked) -> Asked:
+    """Asking after what was forgotten must not write it down again."""
+    if not log.has_forgotten(space.db):
+        return asked
+    from garner.index.forgotten import Forgotten
+
+    shows_in = Forgotten(space.db).shows_in
+    return msgspec.structs.replace(
+        asked,
+        question=FORGOTTEN if shows_in(asked.question) else asked.question,
+        served={path: digest for path, digest in asked.served.items() if not shows_in(path)},
+        pages=[page for page in asked.pages if not shows_in(page.page)],
+    )
+
+
+def _append(folder: str, line: bytes) -> None:
+    path = folder + os.sep + ASKED_FILES[0]
+    file = os.open(path, _APPEND, 0o600)
+    try:
+        os.write(file, b"\n" + line)  # the break goes first, so a line that a kill cut short spoils no other
+        size = os.lseek(file, 0, os.SEEK_CUR)
+    finally:
+        os.close(file)
+    if size > FILE_BYTES:
+        with suppress(OSError):
+            if os.path.getsize(path) >= size:  # else another process has just done it
+                os.replace(path, folder + os.sep + ASKED_FILES[1])
+
+
+def questions(space: Space) -> Iterator[Asked]:
+    """Newest first."""
+    decode = msgspec.json.Decoder(Asked).decode
+    for name in ASKED_FILES:
+        try:
+            lines = (space.local / name).read_bytes().split(b"\n")
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise VaultError(f"The record of questions under GARNER_HOME can't be read: {error}.") from error
+        for line in reversed(lines):
+            try:
+                asked = decode(line)
+            except ValueError:
+                continue
+            yield asked
+
+
+def served_paths(space: Space) -> set[str]:
+    """Whatever this machine has cited, as far back as the record goes."""
+    return {path for asked in questions(space) if asked.kind != "unvetted" for path in asked.served}
