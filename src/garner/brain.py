@@ -13,6 +13,8 @@ from garner.facade.linting import Linting
 from garner.facade.models import Models
 from garner.facade.nightly import Nightly
 from garner.facade.recall import Recall
+from garner.facade.reporting import Reporting
+from garner.facade.skills import Skills
 from garner.facade.tending import Tending
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
@@ -26,7 +28,21 @@ if TYPE_CHECKING:
 OWNER = Actor()
 
 
-class Brain(Nightly, Harvesting, Tending, Checking, Linting, Models, Leaving, Export, Knowledge, Recall, Vetting):
+class Brain(
+    Nightly,
+    Skills,
+    Reporting,
+    Harvesting,
+    Tending,
+    Checking,
+    Linting,
+    Models,
+    Leaving,
+    Export,
+    Knowledge,
+    Recall,
+    Vetting,
+):
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod

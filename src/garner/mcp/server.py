@@ -12,7 +12,7 @@ from pydantic import Field
 
 from garner.brain import Brain
 from garner.errors import GarnerError
-from garner.mcp import replies, rulebook, tending
+from garner.mcp import replies, reports, rulebook, skills, tending
 from garner.mcp.pages import page_reply
 from garner.recall.results import Filters
 from garner.rules.constitution import Role
@@ -87,7 +87,11 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
 
     capture, policy = rulebook.tools(brain)
     reading: list[Callable[..., str]] = [search] if read_only else [search, ask, read, page, policy]
-    adding: list[Callable[..., str]] = [] if read_only else [capture, propose, *tending.tools(brain)]
+    adding: list[Callable[..., str]] = (
+        []
+        if read_only
+        else [capture, propose, *(tool for part in (tending, skills, reports) for tool in part.tools(brain))]
+    )
     if brain.actor.role is Role.CURATOR:
         from garner.mcp import curator
 

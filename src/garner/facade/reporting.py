@@ -1,0 +1,7 @@
+"""Spend, and reports."""
+
+from garner.facade.base import Base
+
+
+class Reporting(Base):
+    pass
