@@ -10,7 +10,7 @@ from garner import forks
 # These run briefly and leave nothing for the interpreter to tidy.
 _BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture")
 # These begin by scanning the vault.
-_SCANNING = ("search", "ask", "read", "sync")
+_SCANNING = ("search", "ask", "read", "sync", "adopt")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 

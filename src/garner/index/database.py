@@ -13,6 +13,7 @@ from garner.errors import IndexDamagedError
 VERSION = 5
 
 _WAIT_SECONDS = 600
+_CACHE_KB = 12_000  # enough for the tables that a bulk load fills in random order
 
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
@@ -25,6 +26,7 @@ def connect(file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
             raise IndexDamagedError("The index is of another version.")
     except BaseException:
@@ -67,7 +69,7 @@ def put(db: sqlite3.Connection, name: str, value: bytes | str | int | None) -> N
 
 
 def enqueue(db: sqlite3.Connection, queue: str, keys: Iterable[str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO backlog VALUES (?, ?)", [(queue, key) for key in keys])
+    db.execute("INSERT OR IGNORE INTO backlog SELECT ?, value FROM json_each(?)", (queue, as_json(sorted(keys))))
 
 
 def has_backlog(db: sqlite3.Connection, queue: str) -> bool:

@@ -153,7 +153,7 @@ def paragraphs(text: str) -> list[Block]:
 def apply(db: sqlite3.Connection, records: set[str], everything: bool) -> set[str]:
     """Follow changed records. Returns the paths of the items to put through the gate again."""
     among = "id IN (SELECT value FROM json_each(?))"
-    ids = as_json(records)
+    ids = as_json(sorted(records))
     items = db.execute(f"DELETE FROM evidence WHERE {among} RETURNING ref, series", (ids,)).fetchall()
     covered = set(column(db, f"DELETE FROM trust WHERE {among} RETURNING value", ids))
     ours = as_json([Evidence.kind, Trust.kind, Distrust.kind])

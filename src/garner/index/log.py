@@ -154,7 +154,7 @@ def in_force(db: sqlite3.Connection, ids: Iterable[str]) -> Iterable[InForce]:
           AND NOT EXISTS (SELECT 1 FROM mentions WHERE record = r.id AND ends = 1)
         GROUP BY r.id
         """,
-        (as_json(ids), as_json(NARROWING_KINDS)),
+        (as_json(sorted(ids)), as_json(NARROWING_KINDS)),
     )
     return (InForce(*row) for row in rows)
 

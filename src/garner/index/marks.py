@@ -246,7 +246,7 @@ def present_keys(note: Note | files.Stored) -> set[str]:
 
 def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str]:
     """Follow changed records and notes. Returns the other notes whose marks may have changed."""
-    ids = as_json(records)
+    ids = as_json(sorted(records))
     ended = _rows(
         db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids
     )

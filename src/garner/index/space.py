@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from garner.home import local_folder
-from garner.index import database, documents, evidence, files, log, marks
+from garner.index import database, documents, files, log
 from garner.index.files import Progress
 from garner.rules.constitution import POLICY_PATHS
 from garner.rules.policy import Policy
@@ -21,7 +21,6 @@ from garner.store.lock import Lock
 from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
 
-_SCHEMAS = (log.SCHEMA, files.SCHEMA, marks.SCHEMA, evidence.SCHEMA, documents.SCHEMA)
 _POLICY_STEMS = tuple(path.removesuffix(".md") for path in POLICY_PATHS)  # which their conflict copies begin with
 _GATE_QUEUE = "gate"
 # For the stages of later packages: paths that went through the gate, and records that came or went.
@@ -75,11 +74,13 @@ class Space:
     def _create(self) -> None:
         import shutil
 
+        from garner.index import evidence, marks
+
         with self._lock:
             if not self._file.exists():
                 shutil.rmtree(self.folder, ignore_errors=True)  # word indexes of lost rows would name wrong ids
                 self.folder.mkdir(parents=True, exist_ok=True)
-                database.create(self._file, _SCHEMAS)
+                database.create(self._file, [part.SCHEMA for part in (log, files, marks, evidence, documents)])
 
     @property
     def policy(self) -> Policy:
@@ -179,6 +180,8 @@ class Space:
             raise
 
     def _apply(self, changes: Changes, progress: Progress | None) -> None:
+        from garner.index import evidence, marks
+
         db, changed, before = self.db, changes.files, self._policy
         named = {*(info.path for info in changed), *changes.removed}
         is_news = any(path.startswith(_POLICY_STEMS) for path in named)

@@ -9,6 +9,7 @@ block ids have no such form, and are taken out of the text before it gets here.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 from unicodedata import normalize
 
@@ -41,6 +42,8 @@ _UNSPACED = "[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\
 _BREAK_IN_UNSPACED = re.compile(f" (?:(?={_UNSPACED})|(?<={_UNSPACED} ))")
 _OTHER_BYTES = bytes(set(range(256)) - {0xE0, *range(0xE3, 0xEA), 0xEF, 0xF0})
 
+_SHORT = 40
+
 # Copying these is faster than making new ones.
 _BLOCK_HASH = blake2b(digest_size=8)
 _PROPERTY_HASH = blake2b(digest_size=8, person=b"property")
@@ -50,6 +53,10 @@ _PARAGRAPH, _ITEM, _HEADING, _CODE, _HTML = Kind.PARAGRAPH, Kind.ITEM, Kind.HEAD
 
 def block_key(kind: Kind, text: str, quoted: bool) -> str:
     """The key of a block of the body, or "" if the block has only markers and bookkeeping."""
+    return _remembered_key(kind, text, quoted) if len(text) <= _SHORT else _key(kind, text, quoted)
+
+
+def _key(kind: Kind, text: str, quoted: bool) -> str:
     if quoted:
         text = _QUOTES.sub("", text)
     if kind is not _CODE and ":" in text and ("::" in text or ":LOGBOOK:" in text or ":END:" in text):
@@ -67,6 +74,10 @@ def block_key(kind: Kind, text: str, quoted: bool) -> str:
     key = _BLOCK_HASH.copy()
     key.update(words)
     return key.hexdigest()
+
+
+# Short blocks recur from note to note: a template's headings, a checklist's items.
+_remembered_key = lru_cache(maxsize=2048)(_key)
 
 
 def property_key(name: str, parts: Iterable[str]) -> str:

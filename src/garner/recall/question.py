@@ -147,7 +147,8 @@ def _light_terms(language: str) -> frozenset[str]:
 @cache
 def _other_forms(language: str) -> dict[Phrase, tuple[Phrase, ...]]:
     groups = vocabulary.IRREGULAR_FORMS if language == "english" else []
-    stemmed = [[(term,) for term in analysis.terms(" ".join(group), language)] for group in groups]
+    terms = iter(analysis.terms(" ".join([word for group in groups for word in group]), language))  # one call is faster
+    stemmed = [[(next(terms),) for _ in group] for group in groups]
     return {form: tuple(other for other in forms if other != form) for forms in stemmed for form in forms}
 
 
