@@ -1,4 +1,7 @@
 import shutil
+import subprocess
+import sys
+import time
 
 import pytest
 from support import found
@@ -94,3 +97,11 @@ def test_damaged_files_are_rebuilt(vault, brain, space, pattern, content):
 def test_a_missing_index_is_rebuilt(brain, space):
     shutil.rmtree(space.folder / "words")
     assert len(found(brain, "bowls")) == 12
+
+
+def test_a_search_of_a_built_index_loads_nothing_that_only_indexing_needs(vault, brain, space):
+    time.sleep(0.05)  # until the notes have settled
+    brain.sync(keyword=True)
+    script = "import sys, garner; garner.Brain.open(sys.argv[1]).search('bowls', keyword=True); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, vault.path], capture_output=True, text=True, check=True)
+    assert {"hashlib", "yaml", "pyromark", "garner.index.marks"}.isdisjoint(done.stdout.split())

@@ -125,3 +125,14 @@ def test_the_default_home_is_where_platformdirs_puts_it(monkeypatch):
     monkeypatch.delenv("GARNER_HOME")
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     assert home() == Path(platformdirs.user_data_dir("garner", appauthor=False))
+
+
+def test_a_file_that_is_not_the_one_scanned_is_not_read_by_the_short_way(root):
+    stamps = listing.Scan(str(root)).files()
+    assert tree.read_as_scanned(str(root), "a/one.md", stamps["a/one.md"]) == (root / "a/one.md").read_bytes()
+    (root / "b/one.md").write_text("Another's text.\n")
+    shutil.rmtree(root / "a")
+    (root / "a").symlink_to(root / "b")
+    (root / "top.md").write_text("Edited text.\n")
+    for path in "a/one.md", "top.md":
+        assert tree.read_as_scanned(str(root), path, stamps[path]) is None

@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.index.database import as_json, column
-from garner.index.passages import Passage
 from garner.rules.constitution import APPROVED, Tier
 from garner.rules.receipt import Hit
+
+if TYPE_CHECKING:
+    from garner.index.passages import Passage
 
 PASSAGE_BITS = 24  # a passage's id is its document's id, shifted by this, plus its position
 
@@ -122,7 +125,7 @@ class Document(Struct, frozen=True, gc=False):
         return around[-1].on(hit) if around else hit
 
 
-Added = Callable[[int, Document, Sequence[Passage]], None]  # told of each new document, with its id
+Added = Callable[[int, Document, Sequence["Passage"]], None]  # told of each new document, with its id
 
 _COLUMNS = ", ".join(Document.__struct_fields__)
 _INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Document.__struct_fields__)}?)"

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-import msgspec
-from tantivy import Document, Index, IndexWriter
+from tantivy import Index, IndexWriter
 
 from garner.index import analysis, documents
-from garner.index.documents import PASSAGE_BITS, passage_range
-from garner.index.passages import HEADING_SEPARATOR, Passage
 from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, schema
 from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from garner.index.passages import Passage
     from garner.index.space import Space
 
 _FORMAT = 1  # raise it when the schema or the analysis changes
@@ -51,13 +48,15 @@ def first_build(space: Space) -> Iterator[documents.Added | None]:
     if space.generation:
         yield None
         return
+    from garner.index import word_entries
+
     writers: dict[Tier, IndexWriter] = {}
 
     def add(number: int, document: documents.Document, passages: Sequence[Passage]) -> None:
         if (tier := document.tier) not in writers:
             writers[tier] = building.enter_context(_TierIndex(space, tier).from_nothing())
         texts = [(passage.heading, passage.text) for passage in passages]
-        _add_document(writers[tier], number, document.path, document.title, document.aliases, texts)
+        word_entries.add(writers[tier], number, document.path, document.title, document.aliases, texts)
 
     with space.alone(), reporting_damage(), ExitStack() as building:
         yield None if space.generation else add
@@ -134,7 +133,7 @@ class _TierIndex:
         with self._writer(_memory_for(changed)) as writer:
             for number in changed:
                 writer.delete_documents_by_term("document", number)
-            _add(writer, self._space.db, changed)
+            self._add(writer, changed)
         words = self.reader()
         return words is not None and words.dead <= words.size * _DEAD_SHARE
 
@@ -149,9 +148,14 @@ class _TierIndex:
             return
         with self._writer(_memory_for(numbers)) as writer:  # in place, so that other processes can go on reading
             writer.delete_all_documents()
-            _add(writer, self._space.db, numbers)
+            self._add(writer, numbers)
         if self._state() != self._built:
             self._state_file.write_bytes(self._built)
+
+    def _add(self, writer: IndexWriter, numbers: list[int]) -> None:
+        from garner.index import word_entries
+
+        word_entries.add_stored(writer, self._space.db, numbers)
 
     @contextmanager
     def _writer(self, memory: int) -> Iterator[IndexWriter]:
@@ -173,33 +177,3 @@ def _contents(file: Path) -> bytes:
     """Read several times on every search, so without a buffer's set-up."""
     with open(file, "rb", buffering=0) as opened:
         return opened.readall()
-
-
-def _add(writer: IndexWriter, db: sqlite3.Connection, numbers: list[int]) -> None:
-    for number in numbers:
-        for path, title, aliases in db.execute("SELECT path, title, aliases FROM documents WHERE id = ?", (number,)):
-            query = "SELECT heading, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
-            texts = db.execute(query, passage_range(number))
-            _add_document(writer, number, path, title, msgspec.json.decode(aliases), texts)
-
-
-def _add_document(
-    writer: IndexWriter, number: int, path: str, title: str, aliases: Sequence[str], texts: Iterable[tuple[str, str]]
-) -> None:
-    """`texts` has each passage's heading and text. The note's other names go with the first only."""
-    stem = path.rpartition("/")[2].removesuffix(".md")
-    names = "\n".join(name for name in (stem, *aliases) if name != title)
-    for passage, (heading, text) in enumerate(texts, number << PASSAGE_BITS):
-        entry = Document()
-        entry.add_text("text", analysis.prepare(f"{names}\n{title}\n{_below(title, heading)}\n{text}"))
-        entry.add_integer("passage", passage)
-        entry.add_integer("document", number)
-        entry.add_boolean("entry", True)
-        writer.add_document(entry)
-        names = ""
-
-
-def _below(title: str, heading: str) -> str:
-    """The headings, less a first one that repeats the title."""
-    top, _, rest = heading.partition(HEADING_SEPARATOR)
-    return rest if top == title else heading

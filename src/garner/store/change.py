@@ -1,6 +1,5 @@
 """A change, held as data until it is committed: one event with its records and file writes."""
 
-import hashlib
 import os
 import time
 from collections.abc import Iterable, Sequence
@@ -41,6 +40,8 @@ def new_id() -> str:
 
 
 def content_hash(data: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()
 
 

@@ -62,6 +62,7 @@ class FolderStore:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(tree.root_of(root))
         self._garner = self.root / GARNER_FOLDER
+        self._just_scanned: dict[str, tree.Stamp] = {}  # of the files that the last scan reported
         if not self.root.is_dir():
             raise VaultError(f"{self.root} is not a folder. Check the path, and that its drive is mounted.")
         if (local := home().resolve()).is_relative_to(self.root) and not _is_hidden(local.relative_to(self.root)):
@@ -102,6 +103,7 @@ class FolderStore:
         )
 
     def changes(self, cursor: Cursor | None) -> Changes:
+        self._just_scanned = {}
         self.check()
         before = _seen(cursor)
         log, segments = self._read_log(before.log)
@@ -120,6 +122,7 @@ class FolderStore:
                 for path, stamp in stamps.items()
                 if stamp != known.get(path) or stamp == tree.UNSETTLED or path in recommitted
             ]
+            self._just_scanned = {info.path: stamps[info.path] for info in changed if not info.skipped}
             removed = [path for path in known if path not in stamps]
             settled = b"" if tree.UNSETTLED in stamps.values() else listed.id
             after = _Seen(Raw(msgspec.msgpack.encode(stamps)), log, git_stamp, git_head, settled)
@@ -174,6 +177,9 @@ class FolderStore:
         return log_files.stamps(str(self._garner)) == {name: position.stamp for name, position in seen.log.items()}
 
     def read(self, path: str) -> bytes:
+        scanned = self._just_scanned.pop(path, tree.UNSETTLED)
+        if scanned and (data := tree.read_as_scanned(self.identity, path, scanned)) is not None:
+            return data
         try:
             with open(tree.locate(self.identity, path)[0], "rb", buffering=0) as file:
                 return file.readall()

@@ -1,6 +1,5 @@
 """What git knows of a vault's files: when each was last committed, and by whom."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -55,6 +54,8 @@ def authorship(root: Path, paths: Sequence[str], read: Callable[[str], bytes]) -
 
 
 def _blob_id(data: bytes, like: str) -> str:
+    import hashlib
+
     return hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 

@@ -24,6 +24,7 @@ _LINK = "a symbolic link, which is never followed"
 SKIPPED_BY_NAME = (_HIDDEN, _PACKAGES)
 SKIPPED_BY_RULE = (*SKIPPED_BY_NAME, _LOGSEQ, _LINK)
 _UNREMARKABLE = {".git", ".obsidian", GARNER_FOLDER}
+_READING = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 _TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_100_000_000  # FAT and HFS+ count whole seconds
 
@@ -148,6 +149,20 @@ def status_of(root: str, path: str) -> os.stat_result | None:
         return os.lstat(f"{root}/{path}") if path.isascii() else locate(root, path)[1]
     except (OSError, InputError):
         return None
+
+
+def read_as_scanned(root: str, path: str, scanned: Stamp) -> bytes | None:
+    """The bytes of the very file that a scan found, so the folders above it need no second look. Else None."""
+    try:
+        file = os.open(f"{root}/{path}", _READING)
+        try:
+            status = os.fstat(file)
+            data = os.read(file, status.st_size + 1) if signature(status) == scanned else None
+        finally:
+            os.close(file)
+    except OSError:
+        return None
+    return data if data is not None and len(data) == status.st_size else None
 
 
 def _step(folder: str, name: str) -> tuple[str, os.stat_result | None]:
