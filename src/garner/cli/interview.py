@@ -7,15 +7,19 @@ from garner.brain import Brain
 from garner.cli.output import harmless, say
 from garner.errors import InputError
 from garner.markdown.links import note_name
-from garner.upkeep.promotion import Promotion, check_summary
+from garner.upkeep.promotion import Promotion, Suggestion, check_summary
 
 
 def interview(brain: Brain, note: str, given: Promotion) -> Promotion:
     """Shows the note, and asks for whatever wasn't given."""
     suggestion = brain.suggest_promotion(note)
-    default, name = suggestion.answers, note_name(suggestion.path)
     say(suggestion.path, fg="cyan", bold=True)
     say(suggestion.text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip() + "\n")
+    return ask_for_answers(brain, suggestion, given)
+
+
+def ask_for_answers(brain: Brain, suggestion: Suggestion, given: Promotion) -> Promotion:
+    default, name = suggestion.answers, note_name(suggestion.path)
     if suggestion.own_type:
         say(f"It uses `type` for something else ({suggestion.own_type}), so it will be adopted instead.")
     else:

@@ -205,6 +205,12 @@ class FolderStore:
     def has_folder(self, path: str) -> bool:
         return os.path.isdir(tree.locate(self.identity, path)[0])
 
+    def is_taken(self, path: str) -> bool:
+        return tree.name_taken(tree.locate(self.identity, path)[0])
+
+    def versions(self, path: str) -> Iterator[bytes]:
+        return git.versions(self.root, path) if git.find_repository(self.root) else iter(())
+
     def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
         return git.authorship(self.root, paths, self._read_if_there) if paths and git.find_repository(self.root) else {}
 

@@ -8,6 +8,7 @@ from unicodedata import normalize
 from garner.store.protocol import Authorship
 
 _MAX_NAMED_PATHS = 50
+_MAX_VERSIONS = 30
 
 
 def find_repository(root: Path) -> Path | None:
@@ -51,6 +52,11 @@ def authorship(root: Path, paths: Sequence[str], read: Callable[[str], bytes]) -
             if not wanted:
                 break
     return found
+
+
+def versions(root: Path, path: str) -> Iterator[bytes]:
+    for _, blob, _ in _log(root, f"--max-count={_MAX_VERSIONS}", "HEAD", "--", path):
+        yield b"".join(_run(root, "cat-file", "blob", blob))
 
 
 def _blob_id(data: bytes, like: str) -> str:

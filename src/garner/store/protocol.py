@@ -94,6 +94,12 @@ class Store(Protocol):
     def has_folder(self, path: str) -> bool:
         """Whether notes can be filed there, even if none is yet."""
 
+    def is_taken(self, path: str) -> bool:
+        """Whether a new file can't have this name, in any letter case."""
+
+    def versions(self, path: str) -> Iterator[bytes]:
+        """The last few contents of a file that a version history holds, newest first."""
+
     def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
         """Who last changed each file and when, where a version history knows its present content."""
 

@@ -94,7 +94,7 @@ def promote(space: Space, actor: Actor, given: str, answers: Promotion) -> Promo
         raise InputError(" ".join([f"{file.path} can't be promoted.", *obstacle(file, verdict, marks, space.policy)]))
     answers = _completed(file, answers, space.policy)
     path = _destination(space, file, answers)
-    move = Move(space, file.path, path)
+    move = Move(space, {file.path: path})
     properties = _properties(space, file, answers, move)
     if (
         verdict.private
@@ -110,7 +110,7 @@ def promote(space: Space, actor: Actor, given: str, answers: Promotion) -> Promo
         vetting.change.write(file.path, before, None)
     elif after != before:
         vetting.change.write(path, before, after)
-    repaired = [_repair(space, vetting, move, other) for other in move.linking_notes()]
+    repaired = [mend_links(space, vetting, move, other) for other in move.linking_notes()]
     return Promoted(vetting.commit(), path, way, repaired)
 
 
@@ -177,7 +177,7 @@ def _vet(vetting: Vetting, policy: Policy, old: NoteFile, new: NoteFile, marks: 
     return verdict.way or Way.ADOPTION
 
 
-def _repair(space: Space, vetting: Vetting, move: Move, file: NoteFile) -> str:
+def mend_links(space: Space, vetting: Vetting, move: Move, file: NoteFile) -> str:
     """A mended link changes no meaning, so its block stays as vetted as it was."""
     before = current_text(space, file)
     after = move.repair(file.path, before)

@@ -1,7 +1,7 @@
-"""Keeping links true when a note moves."""
+"""Keeping links true when notes move."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from garner.errors import GarnerError, StaleError
 from garner.index import files
@@ -24,12 +24,14 @@ def current_text(space: Space, file: NoteFile) -> str:
 class Move:
     """After it, every link leads to the same note as before."""
 
-    def __init__(self, space: Space, old: str, new: str) -> None:
+    def __init__(self, space: Space, moves: Mapping[str, str]) -> None:
+        """`moves` gives the new path of each note by its old one."""
         self._space = space
-        self._old, self._new = old, new
+        self._moves = {old: new for old, new in moves.items() if old != new}
+        self._arrivals = set(self._moves.values())
         paths = files.note_paths(space.db)
         self._before = resolver(paths)
-        self._after = resolver([new if path == old else path for path in paths])
+        self._after = resolver([self._moved(path) for path in paths])
 
     def wiki_target(self, path: str) -> str:
         """The shortest spelling that can only mean this note."""
@@ -42,34 +44,34 @@ class Move:
 
     def linking_notes(self) -> Iterator[NoteFile]:
         """The other notes that need mending."""
-        for file in files.every_note(self._space.db) if self._old != self._new else ():
+        for file in files.every_note(self._space.db) if self._moves else ():
             links = (link for block in file.note.blocks for link in block.links)
-            if file.path != self._old and any(self._new_target(link, file.path) for link in links):
+            if file.path not in self._moves and any(self._new_target(link, file.path) for link in links):
                 yield file
 
     def _new_target(self, link: Link, source: str) -> str | None:
         meant = self._before.resolve(link, source) if link.target else None
         if not meant:
-            return self._rebased(link) if link.target and source == self._old != self._new else None
+            return self._rebased(link, source) if link.target and source in self._moves else None
         meant, source = self._moved(meant), self._moved(source)
         is_relative_path = not link.wiki and "/" in link.target  # other tools follow these to the letter
-        if self._after.resolve(link, source) == meant and not (is_relative_path and self._new in (meant, source)):
+        if self._after.resolve(link, source) == meant and not (is_relative_path and self._arrivals & {meant, source}):
             return None
         if link.wiki:
             return self.wiki_target(meant)
         relative = posixpath.relpath("/" + meant, "/" + posixpath.dirname(source))
         if self._after.resolve(Link(relative, link.line, wiki=False), source) != meant:
             relative = "./" + relative
-        return None if self._old == self._new else relative
+        return relative if self._moves else None
 
-    def _rebased(self, link: Link) -> str | None:
+    def _rebased(self, link: Link, source: str) -> str | None:
         """For a link from the moving note to a file that is no note, such as a picture beside it."""
         if link.target.startswith("/") or (link.wiki and not link.target.startswith(("./", "../"))):
             return None
-        meant = posixpath.normpath(posixpath.join(posixpath.dirname(self._old), link.target))
+        meant = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
         if not link.target.startswith(("./", "../")) and not self._exists(meant):
             return None  # Obsidian finds it by name, from anywhere
-        relative = posixpath.relpath("/vault/" + meant, "/vault/" + posixpath.dirname(self._new))
+        relative = posixpath.relpath("/vault/" + meant, "/vault/" + posixpath.dirname(self._moved(source)))
         return relative if relative.startswith("../") or not link.wiki else "./" + relative
 
     def _exists(self, path: str) -> bool:
@@ -80,4 +82,4 @@ class Move:
         return True
 
     def _moved(self, path: str) -> str:
-        return self._new if path == self._old else path
+        return self._moves.get(path, path)
