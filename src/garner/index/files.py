@@ -206,7 +206,11 @@ def problems(db: sqlite3.Connection) -> list[tuple[str, Problem]]:
 
 
 def possible_copies(db: sqlite3.Connection) -> list[str]:
-    return sorted(column(db, "SELECT path FROM files WHERE copy_of IS NOT NULL"))
+    """Less those, such as `Chapter 2`, whose name is in doubt and whose original doesn't exist."""
+    from garner.rules.copies import is_named_conflict
+
+    rows = db.execute("SELECT path, copy_of IN (SELECT path FROM files) FROM files WHERE copy_of IS NOT NULL")
+    return sorted(path for path, has_original in rows if has_original or is_named_conflict(path))
 
 
 def copies_of(db: sqlite3.Connection, paths: set[str]) -> list[str]:

@@ -61,8 +61,6 @@ class Conflict(Struct, frozen=True):
 def reconcile(space: Space, actor: Actor) -> Reconciled:
     """Each merge is a change of its own. Copies go in order of name, so that machines write the same bytes."""
     done = Reconciled([], [])
-    if not any(examine(space, copy) for copy in files.possible_copies(space.db)):
-        return done
     space.catch_up(scan=False)
     kept = _kept_apart(space)
     for copy in files.possible_copies(space.db):
