@@ -1,7 +1,58 @@
 """Finding rot in and between notes."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from garner.facade.base import Base, StrPath, day_of
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.index.space import Space
+    from garner.upkeep.lint.mutes import Muted
+    from garner.upkeep.lint.report import Linted
 
 
 class Linting(Base):
-    pass
+    def lint(
+        self,
+        paths: StrPath | Iterable[StrPath] = (),
+        *,
+        rules: Sequence[str] = (),
+        orphans: bool = False,
+        new: bool = False,
+        today: date | str | None = None,
+    ) -> Linted:
+        """What is wrong in these notes and folders, or in all. `new` leaves out what was there at adoption."""
+        from garner.upkeep.lint import observe
+        from garner.upkeep.lint.orphans import ORPHAN
+        from garner.upkeep.lint.report import RULES, report
+
+        scopes, day = self._all_relative(paths), day_of(today)
+        named = [rules] if isinstance(rules, str) else list(rules)
+
+        def run(space: Space) -> Linted:
+            space.refresh(scan=False)
+            linted = report(space, day, scopes, [*(named or RULES), ORPHAN] if orphans else named, new)
+            observe(space, self.actor)
+            return linted
+
+        return self._deciding("lint", run)
+
+    def mute(self, what: StrPath, *, inside: StrPath | None = None) -> Muted:
+        """Silence a finding by its id, a rule, or a note or folder; with `inside`, a rule only there."""
+        from garner.upkeep.lint.report import mute
+
+        def run(space: Space) -> Muted:
+            space.refresh(scan=False)
+            return mute(space, self.actor, self._relative(what), None if inside is None else self._relative(inside))
+
+        return self._deciding("mute findings", run)
+
+    def mutes(self) -> list[Muted]:
+        """Oldest first. `undo` takes their ids."""
+        from garner.upkeep.lint.mutes import listed
+
+        return self._deciding("list mutes", lambda space: listed(space.db))

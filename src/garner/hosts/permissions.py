@@ -3,18 +3,19 @@
 # These vet, approve or erase; or show what isn't vetted; or change what may leave the machine, or these rules.
 GUARDED = (
     "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
-    "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "trust", "undo",
+    "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {
     "doctor": ("--write-off",),
     "ingest": ("--trust",),
+    "lint": ("--mute",),
     "log": ("--asked",),
     "mcp": ("--curator",),
     "search": ("--unvetted",),
     "sources": ("--remove",),
 }
-FREE = ("ask", "capture", "lint", "page", "pages", "read", "status", "sync", "tend", "why")
+FREE = ("ask", "capture", "page", "pages", "read", "status", "sync", "why")
 
 
 def patterns() -> list[str]:

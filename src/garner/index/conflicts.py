@@ -9,9 +9,9 @@ _SIMILAR = 0.6
 _WORDS = r"[\u3040-\u9fff]|\w+"
 
 
-def is_much_the_same(copy: Note, original: Note) -> bool:
+def is_much_the_same(copy: Note, original: Note, share: float = _SIMILAR) -> bool:
     ours, theirs = _word_pairs(copy), _word_pairs(original)
-    return bool(ours and theirs) and len(ours & theirs) >= _SIMILAR * max(len(ours), len(theirs))
+    return bool(ours and theirs) and len(ours & theirs) >= share * max(len(ours), len(theirs))
 
 
 def _word_pairs(note: Note) -> set[tuple[str, str]]:

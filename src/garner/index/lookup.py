@@ -14,8 +14,11 @@ from garner.store.paths import vault_path
 
 
 def resolver(paths: Sequence[str], aliases: Mapping[str, Sequence[str]] | None = None) -> Resolver:
-    logseq = all(any(path.startswith(folder) for path in paths) for folder in ("pages/", "journals/"))
-    return Resolver(paths, aliases or {}, logseq=logseq)
+    return Resolver(paths, aliases or {}, logseq=is_logseq(paths))
+
+
+def is_logseq(paths: Sequence[str]) -> bool:
+    return all(any(path.startswith(folder) for path in paths) for folder in ("pages/", "journals/"))
 
 
 def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:

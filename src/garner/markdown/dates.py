@@ -45,6 +45,10 @@ def read_date(value: str) -> str | None:
     return next((iso for start, iso in _dates(value) if start == 0), None)
 
 
+def dates_in(text: str) -> list[str]:
+    return [iso for _, iso in _dates(text) if iso] if _YEAR.search(text) else []
+
+
 def _links_to_folder(link: str) -> bool:
     return "/" in link and not link.lstrip("[ ")[:1].isdigit()
 

@@ -17,6 +17,7 @@ from garner.index.projection import Gatekeeper, Gathered
 from garner.index.space import Space
 from garner.index.spread import spread
 from garner.markdown.model import Block
+from garner.review.baseline import record_baseline
 from garner.review.explain import obstacle
 from garner.rules.constitution import Action, Actor, Way
 from garner.rules.folders import is_scratch, within
@@ -113,7 +114,7 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
         raise RefusedError(f"The policy's `ways` leaves out {way}. Use `garner promote`, or change the policy.")
     targets = [_target(space, path, may_be_empty=standing) for path in paths]
     folders = [_stand(space, vetting, target) for target in targets] if standing else []
-    adopted, passed_over, already = [], [], 0
+    adopted, passed_over, already, arrived = [], [], 0, set[str]()
     if not standing:
         vetting.census.load()
     cases, sent = tee(
@@ -134,11 +135,14 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
             vetting.adopt(finding.adoption, path, note.marks)
         if finding.changes:
             adopted.append(path)
+            arrived.update(() if note.marks.adoptions else [path])
         else:
             already += 1
     for skipped in files.skipped(space.db):
         if any(within(skipped.path, target.path) for target in targets):
             passed_over.append(Skipped(skipped.path, f"It isn't indexed: {skipped.reason}."))
+    if vetting.change:
+        record_baseline(space, vetting.change, arrived)
     return Adopted(vetting.commit(), adopted, already, passed_over, folders)
 
 

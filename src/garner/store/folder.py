@@ -214,6 +214,12 @@ class FolderStore:
     def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
         return git.authorship(self.root, paths, self._read_if_there) if paths and git.find_repository(self.root) else {}
 
+    def line_dates(self, path: str) -> Sequence[str]:
+        return git.line_dates(self.root, path) if git.find_repository(self.root) else []
+
+    def attachments(self) -> list[str]:
+        return tree.attachments(self.identity)
+
     def _read_if_there(self, path: str) -> bytes:
         try:
             return self.read(path)

@@ -22,9 +22,13 @@ def find_repository(root: Path) -> Path | None:
     return None
 
 
+def head_files(repository: Path | None) -> list[Path]:
+    return [repository / name for name in ("logs/HEAD", "HEAD")] if repository else []
+
+
 def head_stamp(repository: Path | None) -> int:
     """Changes with each commit or checkout, and costs no process."""
-    logs = [repository / name for name in ("logs/HEAD", "HEAD")] if repository else []
+    logs = head_files(repository)
     return hash(tuple((status.st_mtime_ns, status.st_size) for status in (log.stat() for log in logs if log.exists())))
 
 
@@ -57,6 +61,24 @@ def authorship(root: Path, paths: Sequence[str], read: Callable[[str], bytes]) -
 def versions(root: Path, path: str) -> Iterator[bytes]:
     for _, blob, _ in _log(root, f"--max-count={_MAX_VERSIONS}", "HEAD", "--", path):
         yield b"".join(_run(root, "cat-file", "blob", blob))
+
+
+def line_dates(root: Path, path: str) -> list[str]:
+    """The day on which each line was written, or "" if it isn't committed."""
+    import time
+
+    dates, is_committed, seconds = [], False, 0
+    for row in b"".join(_run(root, "blame", "-w", "--no-textconv", "--line-porcelain", "--", path)).split(b"\n"):
+        name, _, value = row.partition(b" ")
+        if row.startswith(b"\t"):
+            dates.append(time.strftime("%Y-%m-%d", time.gmtime(max(seconds, 0))) if is_committed else "")
+        elif name == b"author-time":
+            seconds = int(value)
+        elif name == b"author-tz":
+            seconds += int(value[:3]) * 3600 + int(value[:1] + value[3:]) * 60
+        elif len(name) >= 40:
+            is_committed = bool(name.strip(b"0"))
+    return dates
 
 
 def _blob_id(data: bytes, like: str) -> str:

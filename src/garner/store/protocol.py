@@ -103,6 +103,12 @@ class Store(Protocol):
     def authorship(self, paths: Sequence[str]) -> Mapping[str, Authorship]:
         """Who last changed each file and when, where a version history knows its present content."""
 
+    def line_dates(self, path: str) -> Sequence[str]:
+        """When each line last changed, where a version history knows. Empty for a line that it doesn't."""
+
+    def attachments(self) -> list[str]:
+        """The files that are no notes, which `changes` leaves out."""
+
     def commit(
         self,
         expected: Cursor | None,

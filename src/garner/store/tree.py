@@ -93,6 +93,16 @@ def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folder
         found[path + "/"] = _LINK
 
 
+def attachments(root: str) -> list[str]:
+    found = []
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if name != GARNER_FOLDER and not _unentered(name, f"{folder}/{name}")]
+        prefix = (folder[len(root) :].replace(os.sep, "/") + "/").lstrip("/")
+        shown = (name[1:-7] if name[0] == "." and name.endswith(".icloud") else name for name in names)
+        found += [prefix + name for name in shown if name[:1] not in "." and not is_note(name)]
+    return sorted(unicodedata.normalize("NFC", path.encode(errors="replace").decode()) for path in found)
+
+
 def _has_twin(path: str, composed: str) -> bool:
     twin = os.path.join(os.path.dirname(path), composed)
     return os.path.lexists(twin) and not os.path.samestat(os.lstat(twin), os.lstat(path))

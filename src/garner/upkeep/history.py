@@ -27,13 +27,17 @@ _TOLD = {
     "standing-end": "the folder {path}",
     "file-edit": "{path}",
     "section": "{path}",
+    "check": "{path}",
     "reconciliation": "{path}",
+    "tending": "{path}",
     "evidence": "{title}",
     "proposal": "{subject}: {predicate} {value}",
     "decision": "{outcome} {title}",
     "merge": "{subject} into {into}",
     "pin": "{subject} to {revision}",
     "revision": "{subject}",
+    "mute": "{about}",
+    "sighting": "when new lines were first seen",
 }
 
 

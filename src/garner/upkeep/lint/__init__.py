@@ -1,16 +1,95 @@
-"""Finding rot in and between notes. Callers refresh the space first."""
+"""Finding rot in and between notes. Callers refresh the space first.
 
-from collections.abc import Sequence
+The rules are imported only when there is something to examine, since `status` comes here at every agent's start.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import Any
+from zlib import crc32
 
+import msgspec
+
+from garner.index import database
 from garner.index.space import Space
+from garner.rules.constitution import Actor, Role
 from garner.upkeep.findings import Finding, Summary
+
+_TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
 
 
 def findings(space: Space, day: date, paths: Sequence[str] | None = None) -> list[Finding]:
     """All that isn't muted, baseline included, in these notes and folders or in the whole vault."""
-    return []
+    return audible(space, every_finding(space, day, paths))
+
+
+def every_finding(space: Space, day: date, paths: Sequence[str] | None) -> list[Finding]:
+    from garner.rules.folders import within
+    from garner.upkeep.lint.examined import Surroundings
+    from garner.upkeep.lint.targets import Targets
+
+    def is_wanted(path: str) -> bool:
+        return paths is None or any(within(path, scope) for scope in paths)
+
+    decode = msgspec.msgpack.Decoder(Finding).decode
+    found = [decode(body) for path, body in _due(space, day, "body") if is_wanted(path)]
+    return sorted(map(Targets(Surroundings(space)).suggest, found), key=lambda one: (one.path, one.line, one.id))
+
+
+def audible(space: Space, found: Sequence[Finding]) -> list[Finding]:
+    from garner.upkeep.lint.mutes import in_force
+
+    mutes = in_force(space.db)
+    return [one for one in found if not any(mute.silences(one.id, one.rule, one.path) for mute in mutes)]
 
 
 def summary(space: Space, day: date) -> Summary:
-    return Summary({}, [], 0, None)
+    """With nothing changed since it was last asked for, this only reads its last answer."""
+    # The cursor moves with any note, record or folder, and so with an attachment.
+    state = f"{day} {space.generation} {crc32(database.get(space.db, 'cursor') or b'')}"
+    if database.get(space.db, "lint/summed") == state:
+        return msgspec.msgpack.decode(database.get(space.db, "lint/summary"), type=Summary)
+    summed = _summed(space, day)
+    with space.writing():
+        database.put(space.db, "lint/summary", msgspec.msgpack.encode(summed))
+        database.put(space.db, "lint/summed", state)
+    return summed
+
+
+def observe(space: Space, actor: Actor) -> None:
+    """Record when new blocks were first seen. With none, or on a read-only vault, it writes nothing."""
+    if actor.role is Role.OWNER and database.get(space.db, "ages/unkept"):
+        from garner.upkeep.ages import keep
+
+        keep(space, actor)
+
+
+def _summed(space: Space, day: date) -> Summary:
+    from garner.upkeep.lint.mutes import in_force
+
+    mutes, rows = in_force(space.db), _due(space, day, "id, rule, baseline")
+    heard = [row for row in rows if not any(mute.silences(row[1], row[2], row[0]) for mute in mutes)]
+    new = [(path, named, rule) for path, named, rule, baseline in heard if not baseline]
+    worst = Counter(path for path, _, rule in new if rule in _TENDABLE and _can_be_tended(space, path)).most_common(1)
+    counts = dict(Counter(rule for _, _, rule in new))
+    return Summary(counts, [named for _, named, _ in new], len(heard) - len(new), worst[0][0] if worst else None)
+
+
+def _can_be_tended(space: Space, path: str) -> bool:
+    from garner.rules.folders import parent
+
+    return not space.policy.capture_folder(parent(path))
+
+
+def _due(space: Space, day: date, columns: str) -> Iterator[tuple[Any, ...]]:
+    """Each row's path, and these columns."""
+    from garner.recall.asked import served_paths
+    from garner.upkeep.lint.ledger import catch_up
+
+    catch_up(space)
+    with space.writing():
+        database.put(space.db, "lint/summed", None)  # what has just been looked at may be newer than it
+    query = f"""SELECT path, {columns} FROM lint WHERE due <= ?
+        AND (NOT if_cited OR path IN (SELECT value FROM json_each(?))) ORDER BY path"""
+    return space.db.execute(query, (day.isoformat(), database.as_json(served_paths(space))))

@@ -1,0 +1,65 @@
+"""`sync-conflict` and `duplicate`."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterator
+from zlib import crc32
+
+from garner.index.conflicts import is_much_the_same
+from garner.markdown.model import Block, Kind
+from garner.rules.copies import original_of
+from garner.upkeep.findings import Finding, Place, finding_id
+from garner.upkeep.lint import ties
+from garner.upkeep.lint.examined import Examined, Raised
+
+CONFLICT, DUPLICATE = "sync-conflict", "duplicate"
+_PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
+_WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+_FEWEST_WORDS = 15
+_SKETCH = 8  # the lowest hashes of a note's runs of three words; near copies share most of them
+_SHARED = 3
+_ALIKE = 0.8
+
+
+def offers(note: Examined) -> dict[str, bytes]:
+    if not note.is_knowledge:
+        return {}
+    words = _WORD.findall(" ".join(block.text for block in note.blocks if _is_prose(block)).casefold())
+    runs = {crc32(" ".join(run).encode()) for run in zip(words, words[1:], words[2:], strict=False)}
+    lowest = heapq.nsmallest(_SKETCH, runs) if len(words) >= _FEWEST_WORDS else ()
+    return {f"{ties.MUTUAL}#{run:x}": note.file.hash.encode() for run in lowest}
+
+
+def _is_prose(block: Block) -> bool:
+    """A list of tasks is often copied on purpose, to be ticked afresh."""
+    return block.kind in _PROSE and not block.task
+
+
+def conflict(note: Examined) -> Raised:
+    original = original_of(note.path) or note.path
+    message = f"This is a sync service's conflict copy of {original}. Run `garner sync`, then `garner review`."
+    return Raised(Finding(finding_id(CONFLICT, note.path), CONFLICT, note.path, 1, message, other=Place(original, 1)))
+
+
+def check(note: Examined) -> Iterator[Raised]:
+    """Of two alike, the one with the longer name is taken for the copy."""
+    db = note.vault.space.db
+    shared = Counter(path for key in ties.keys_of(db, note.path, f"{ties.MUTUAL}#") for path in ties.offered(db, key))
+    for _, path in sorted((len(path), path) for path, count in shared.items() if count >= _SHARED):
+        other = note.vault.note(path) if (len(path), path) < (len(note.path), note.path) else None
+        if other and is_much_the_same(note.file.note, other.file.note, _ALIKE) and not _differ_in_kind(note, other):
+            is_old = note.was_adopted_with(*note.blocks[-1:]) and other.was_adopted_with(*other.blocks[-1:])
+            named, message = finding_id(DUPLICATE, note.path, path), f"This says much the same as {path}."
+            yield Raised(Finding(named, DUPLICATE, note.path, 1, message, other=Place(path, 1), baseline=is_old))
+            return
+
+
+def _differ_in_kind(note: Examined, other: Examined) -> bool:
+    """Notes made from one form share its words, and differ in their dates, part of their names, or most properties."""
+    ours, theirs = (set(_WORD.findall(one.source.title.casefold().replace("_", " "))) for one in (note, other))
+    are_siblings = len(ours & theirs) > 1 and ours - theirs and theirs - ours
+    if are_siblings or note.source.named_date != other.source.named_date:
+        return True
+    shared = note.properties.keys() & other.properties.keys() - {"created", "updated", "modified", "tended", "id"}
+    return sum(note.properties[name] != other.properties[name] for name in shared) > max(2, len(shared) // 2)

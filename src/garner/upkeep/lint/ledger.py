@@ -1,0 +1,95 @@
+"""Every note's findings, kept in the index. An edit costs its note, and the notes that it unsettles."""
+
+from collections.abc import Iterator
+from zlib import crc32
+
+import msgspec
+
+from garner.index import database, files, tables
+from garner.index.database import column
+from garner.index.space import Space
+from garner.review.baseline import tag
+from garner.upkeep.ages import AGED_QUEUE
+from garner.upkeep.lint import (
+    contradictions,
+    copies,
+    freshness,
+    frontmatter,
+    links,
+    marks,
+    sections,
+    tasks,
+    ties,
+    untended,
+)
+from garner.upkeep.lint.examined import Examined, Raised, Surroundings
+
+# Raise this when a rule changes what it finds.
+_VERSION = 1
+_SCHEMA = f"""{ties.SCHEMA};
+CREATE TABLE lint (path TEXT, id TEXT, rule TEXT, due TEXT, if_cited INTEGER, baseline INTEGER, body BLOB,
+    PRIMARY KEY (path, id)) WITHOUT ROWID
+"""
+_OTHER_FILES = ""  # the path under which the files that aren't indexed are offered
+
+_CHECKS = (frontmatter, links, tasks, marks, untended, freshness, contradictions, copies, sections)
+_OFFERS = (links, contradictions, copies)
+
+
+def catch_up(space: Space) -> None:
+    tables.require(space, "lint", _SCHEMA)
+    db = space.db
+    with space.writing():
+        vault = Surroundings(space)
+        changed = _changed(vault)
+        keys = ties.offer(db, _OTHER_FILES, _other_files(vault))
+        for path in sorted(changed):
+            keys |= _offer(vault, path)
+        everything = changed.issuperset(files.note_paths(db))
+        for path in sorted(changed if everything else changed | ties.unsettled(db, keys, changed)):
+            _examine(vault, path)
+
+
+def _changed(vault: Surroundings) -> set[str]:
+    space, db = vault.space, vault.space.db
+    changed, aged = set(tables.rejudged(space, "lint")), set(database.take(db, AGED_QUEUE))
+    terms = crc32(msgspec.json.encode([_VERSION, space.policy, vault.is_logseq, vault.is_adopted]))
+    if database.get(db, "lint/terms") != terms:
+        database.put(db, "lint/terms", terms)
+        return changed.union(files.note_paths(db))
+    # A commit can date a line earlier without changing its note's documents.
+    recommitted = "SELECT path FROM blamed JOIN files USING (path) WHERE version != hash || ' ' || git_date"
+    changed.update(column(db, recommitted))
+    db.execute(f"DELETE FROM blamed WHERE path IN ({recommitted})")
+    return changed.union(path for path in (files.note_paths(db) if aged else ()) if tag(path) in aged)
+
+
+def _other_files(vault: Surroundings) -> dict[str, bytes]:
+    offers: dict[str, bytes] = {}
+    for path in (*vault.attachments, *(skipped.path for skipped in files.skipped(vault.space.db))):
+        offers[links.name_key(path)] = offers.get(links.name_key(path), b"") + path.encode()
+    return offers
+
+
+def _offer(vault: Surroundings, path: str) -> set[str]:
+    note, db = vault.note(path), vault.space.db
+    ties.want(db, path, links.wants(note) if note else ())
+    return ties.offer(db, path, {key: data for rule in _OFFERS if note for key, data in rule.offers(note).items()})
+
+
+def _examine(vault: Surroundings, path: str) -> None:
+    db, note = vault.space.db, vault.note(path)
+    db.execute("DELETE FROM lint WHERE path = ?", (path,))
+    for raised in _raised(note) if note else ():
+        found = raised.finding
+        row = (path, found.id, found.rule, raised.due, raised.if_cited, found.baseline, msgspec.msgpack.encode(found))
+        db.execute("INSERT OR IGNORE INTO lint VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def _raised(note: Examined) -> Iterator[Raised]:
+    if note.is_copy:
+        yield copies.conflict(note)  # its other faults are its original's
+    elif not note.is_template:
+        note.vault.ages.attend(note.file, note.source)
+        for rule in _CHECKS:
+            yield from rule.check(note)
