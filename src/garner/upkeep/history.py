@@ -30,6 +30,8 @@ _TOLD = {
     "check": "{path}",
     "reconciliation": "{path}",
     "tending": "{path}",
+    "shelved": "put away {path}",
+    "harvest": "finished a walk",
     "evidence": "{title}",
     "proposal": "{subject}: {predicate} {value}",
     "decision": "{outcome} {title}",
