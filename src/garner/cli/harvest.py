@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import shutil
+import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +16,7 @@ from garner.cli.interview import ask_for_answers
 from garner.cli.output import Session, command, count, harmless, say, say_list
 from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.recall.citation import place, words
+from garner.rules.folders import within
 from garner.upkeep.harvest.model import Choice, Harvest, Harvested, Item, ItemKind, Question, Shown
 from garner.upkeep.promotion import Promotion
 
@@ -71,7 +74,7 @@ class _Walk:
             self._left = self._left[1:]
             return True
         self._left[0] = item = replace(shown.item, questions=listed.questions)
-        alike = [other for other in self._left if (other.kind, other.folder) == (item.kind, item.folder)]
+        alike = [other for other in self._left if _goes_with(other, item)]
         say(f"\n── {len(self._left):,} to go " + "─" * 30, dim=True)
         is_cut = _show_item(item, shown)
         keys = {key: _LABELS[choice] for key, choice in _CHOICES.items() if choice in shown.choices}
@@ -116,8 +119,12 @@ class _Walk:
             "d": ("deleted", self._brain.harvest_delete),
         }[key]
         done = act(items)
-        self._step(verb, items, done.id)
-        _say_done(verb, items, done)
+        if items := [item for item in items if item.path in done.paths]:
+            self._step(verb, items, done.id)
+            _say_done(verb, items, done)
+        if done.passed_over:
+            say("Left for you to see one by one, being drafts or scratch files:", fg="yellow")
+            say_list(done.passed_over)
 
     def _promote(self, item: Item) -> None:
         suggestion = self._brain.harvest_suggest(item.path)
@@ -155,6 +162,11 @@ class _Walk:
         self._steps.pop()
         self._left = [*items, *self._left]
         say(f"No longer {verb}: {_names(items)}", fg="green")
+
+
+def _goes_with(other: Item, item: Item) -> bool:
+    """A folder takes in the folders under it, but the top of the vault doesn't."""
+    return other.kind is item.kind and (within(other.folder, item.folder) if item.folder else not other.folder)
 
 
 def _choose(keys: dict[str, str]) -> str:
@@ -198,17 +210,20 @@ def _show_item(item: Item, shown: Shown) -> bool:
     about = item.folder if item.kind is ItemKind.IMPORT else item.date
     say(" · ".join([_KINDS[item.kind], about, *["private"] * item.private, shown.why]), dim=True)
     width, height = shutil.get_terminal_size()
-    lines, room, fitting = _body(shown), max(height - _FRAME_LINES, 8), 0
-    for line, colour in lines:
-        if room <= 0:
-            break
-        say(line[: room * width], fg=colour)
-        room -= len(line) // width + 1
-        fitting += room >= 0
-    if fitting < len(lines):
-        say(f"  … {count(len(lines) - fitting, 'more line')}", dim=True)
+    room = max(height - _FRAME_LINES, 8)
+    rows = list(islice(_wrapped(_body(shown), width, room), room + 1))
+    for row, colour in rows[:room]:
+        say(row, fg=colour)
+    if len(rows) > room:
+        say("     … and more: [v]iew all", dim=True)
     _say_remarks(item, shown)
-    return fitting < len(lines)
+    return len(rows) > room
+
+
+def _wrapped(lines: list[tuple[str, str | None]], width: int, room: int) -> Iterator[tuple[str, str | None]]:
+    for line, colour in lines:
+        rows = textwrap.wrap(line[: (room + 1) * width], max(width - 1, 20), subsequent_indent=" " * 7, tabsize=4)
+        yield from ((row, colour) for row in rows)
 
 
 def _body(shown: Shown) -> list[tuple[str, str | None]]:

@@ -68,8 +68,8 @@ class Harvesting(Base):
         shown = _listed(items)
         return self._harvesting(lambda space: delete(space, self.actor, shown))
 
-    def harvest_finish(self) -> str:
-        """Record that a walk was made today. Returns the change's id."""
+    def harvest_finish(self) -> str | None:
+        """Record that a walk was made today. Returns the change's id, or None if one was already."""
         from garner.upkeep.harvest.acts import finish
 
         return self._deciding("harvest", lambda space: finish(space, self.actor))

@@ -16,6 +16,7 @@ from garner.errors import JournalError, NotFoundError, StaleError, VaultError
 from garner.home import ASKED_FILES
 from garner.index import database, log
 from garner.index.database import column
+from garner.index.evidence import ref_in
 from garner.index.forgotten import Forgotten, strings_in
 from garner.index.redaction import erase
 from garner.index.space import Space
@@ -41,7 +42,7 @@ def purge(space: Space) -> None:
     with contextlib.suppress(JournalError), _job(space, log.LOCAL) as due:
         if due:
             _clear_sources(space)
-            _clear_questions(space.local, Forgotten(space.db))
+            _clear_questions(space.local, space.db)
             _prune_vectors(space)
     if not space.is_current(()):
         space.catch_up(check=False)
@@ -87,7 +88,7 @@ def _remove_other_indexes(space: Space) -> None:
         if rows.parent != space.folder and _knows_of(rows, beginnings):
             for vectors in rows.parent.parent.glob(_VECTOR_FILES):
                 vectors.unlink(missing_ok=True)
-            _clear_questions(rows.parent.parent, Forgotten(space.db))
+            _clear_questions(rows.parent.parent, space.db)
             shutil.rmtree(rows.parent, ignore_errors=True)
 
 
@@ -150,8 +151,9 @@ def _clear_sources(space: Space) -> None:
         disk.write_atomically(str(file), msgspec.json.encode(sources))
 
 
-def _clear_questions(local: Path, forgotten: Forgotten) -> None:
-    """A question goes if it names what was forgotten, or was answered from it."""
+def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
+    """A question goes if it names what was forgotten, or was answered from evidence that is gone."""
+    forgotten, kept = Forgotten(db), {None, *column(db, "SELECT ref FROM evidence")}
 
     def stays(line: bytes) -> bool:
         try:
@@ -159,7 +161,7 @@ def _clear_questions(local: Path, forgotten: Forgotten) -> None:
         except ValueError:
             return False
         said = [asked["question"], *asked["served"], *(page["page"] for page in asked["pages"])]
-        return not any(map(forgotten.shows_in, said))
+        return kept.issuperset(map(ref_in, asked["served"])) and not any(map(forgotten.shows_in, said))
 
     for file in (local / name for name in ASKED_FILES):
         with contextlib.suppress(FileNotFoundError):

@@ -174,7 +174,7 @@ def _vet(vetting: Vetting, policy: Policy, old: NoteFile, new: NoteFile, marks: 
         raise InputError(f"{new.path} would still not be citable. {obstacle(new, verdict, NoteMarks(), policy)[0]}")
     if not verdict.way:
         vetting.adopt(vetting.adoption_of(new, adoptable(new, verdict), marks.adoptions), old.path, marks)
-    return verdict.way or Way.ADOPTION
+    return Way(verdict.way or Way.ADOPTION)
 
 
 def mend_links(space: Space, vetting: Vetting, move: Move, file: NoteFile) -> str:

@@ -1,6 +1,7 @@
 """The owner's decisions. Each is one change, for one item or many, and is refused if any text isn't as it was shown."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import count
 
 from msgspec.structs import replace
@@ -9,14 +10,16 @@ from garner.errors import InputError, StaleError
 from garner.index import files
 from garner.index.lookup import find_note, resolver
 from garner.index.marks import Census
+from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.parse import parse
 from garner.review import adoption
 from garner.review.adoption import Vetting
 from garner.review.trust import Cover, trust
 from garner.rules.constitution import Action, Actor
-from garner.rules.folders import listed_folder, parent
+from garner.rules.folders import is_scratch, listed_folder, parent
 from garner.store.change import Change
+from garner.upkeep.harvest import last_harvest
 from garner.upkeep.harvest.model import Harvested, Item, ItemKind
 from garner.upkeep.harvest.records import Shelved, Walk
 from garner.upkeep.harvest.waiting import ARCHIVES, survey
@@ -31,8 +34,19 @@ def adopt(space: Space, actor: Actor, shown: Sequence[Item]) -> Harvested:
     paths, imports = [item.path for item in items], {item.kind is ItemKind.IMPORT for item in items}
     if len(imports) > 1:
         raise InputError("Adopt notes and imports separately.")
-    done = trust(space, actor, paths, Cover(), False) if any(imports) else adoption.adopt(space, actor, paths, False)
-    return Harvested(done.id, {path: path for path in paths})
+    if any(imports):
+        return Harvested(trust(space, actor, paths, Cover(), False).id, {path: path for path in paths})
+    passed_over = list(_needing_a_look(space, paths)) if len(paths) > 1 else []
+    adopted = {path: path for path in paths if path not in passed_over}
+    return Harvested(adoption.adopt(space, actor, list(adopted), False).id, adopted, passed_over=passed_over)
+
+
+def _needing_a_look(space: Space, paths: Sequence[str]) -> Iterator[str]:
+    gatekeeper = Gatekeeper(space.db, space.policy)
+    for path in paths:
+        verdict = gatekeeper.verdict(find_note(space, path))
+        if verdict.overrides or (is_scratch(path) and not verdict.way):
+            yield path
 
 
 def archive(space: Space, actor: Actor, shown: Sequence[Item]) -> Harvested:
@@ -77,7 +91,9 @@ def delete(space: Space, actor: Actor, shown: Sequence[Item]) -> Harvested:
     return Harvested(change.id, moves, dangling=dangling)
 
 
-def finish(space: Space, actor: Actor) -> str:
+def finish(space: Space, actor: Actor) -> str | None:
+    if last_harvest(space.db) == date.today().isoformat():
+        return None
     change = Change(actor, Action.HARVEST)
     change.add(Walk())
     space.commit(change)

@@ -1,26 +1,17 @@
-"""What vetted knowledge says against a waiting text, or on its subject."""
+"""What vetted knowledge says against a waiting text."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from garner.errors import InputError
 from garner.index.evidence import Evidence
-from garner.index.prose import plain
 from garner.knowledge.findings import Stated
 from garner.knowledge.imported import read_import
 from garner.knowledge.library import Library
 from garner.knowledge.noted import read_note
 from garner.knowledge.predicates import canonical
-from garner.markdown.model import Block, Kind
-from garner.recall.coverage import Coverage
-from garner.recall.results import NO_FILTERS, Hit
-from garner.recall.retrieval import Retrieval
+from garner.markdown.model import Block
 from garner.upkeep.harvest.model import Conflict, Item
 from garner.upkeep.lint.contradictions import between
-
-_LEAD_LENGTH = 300
-_SAME_SUBJECT_TERMS = 3
-_SAME_SUBJECT_SHARE = 0.25
 
 
 def in_note(library: Library, item: Item, blocks: Sequence[Block], waiting: Sequence[Block]) -> list[Conflict]:
@@ -54,18 +45,3 @@ def _against_claims(library: Library, item: Item, facts: Sequence[Stated]) -> It
             source = held[0].facts[0]
             message = f"It gives {entity.name}'s {fact.predicate} as {fact.value}; the vetted claim is {held[0].value}."
             yield Conflict(fact.line, message, source.source, source.stated.line)
-
-
-def nearest(library: Library, item: Item, waiting: Sequence[Block]) -> Hit | None:
-    """Code can't tell that "in the attic" contradicts "in the garage". A person can, if shown both."""
-    lead = plain("\n".join(block.text for block in waiting if block.kind is not Kind.PROPERTY)[:_LEAD_LENGTH])
-    try:
-        retrieval = Retrieval([library.space], library.tiers, lead, NO_FILTERS, date.today())
-    except InputError:
-        return None
-    coverage = Coverage(retrieval.question, retrieval.corpus)
-    for _, hit in retrieval.best(3):
-        shared = coverage.found_in(hit.text)
-        if hit.path != item.path and len(shared) >= _SAME_SUBJECT_TERMS:
-            return hit if coverage.share(shared) >= _SAME_SUBJECT_SHARE else None
-    return None

@@ -85,3 +85,4 @@ class Harvested(Struct, frozen=True):
     paths: dict[str, str]  # where each item is now, by where it was
     repaired: Sequence[str] = ()  # the notes whose links were mended
     dangling: Sequence[str] = ()  # the notes that link to one that was deleted
+    passed_over: Sequence[str] = ()  # drafts and scratch files, which adopting many at once leaves waiting

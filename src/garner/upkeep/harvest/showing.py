@@ -12,6 +12,7 @@ from garner.rules.constitution import Way
 from garner.rules.policy import Policy
 from garner.upkeep.harvest import conflicts, edits
 from garner.upkeep.harvest.model import Choice, Item, ItemKind, Shown
+from garner.upkeep.harvest.nearest import nearest
 from garner.upkeep.harvest.waiting import survey
 from garner.upkeep.relink import current_text
 
@@ -33,7 +34,7 @@ def _import(library: Library, item: Item) -> Shown:
     assert kept
     text, why = kept.item.text, f"It is an imported {kept.item.form} that nobody has trusted."
     against = conflicts.in_import(library, item, kept.item)
-    near = conflicts.nearest(library, item, evidence.paragraphs(text))
+    near = nearest(library.space, library.tiers, item.path, evidence.paragraphs(text))
     return Shown(item, text, None, ["adopt", "archive"], why, against, near)
 
 
@@ -50,7 +51,7 @@ def _note(library: Library, item: Item) -> Shown:
         _choices(verdict, space.policy, is_edit),
         "It changed after it was adopted." if is_edit else obstacle(file, verdict, marks, space.policy)[0],
         conflicts.in_note(library, item, file.note.blocks, verdict.waiting),
-        conflicts.nearest(library, item, verdict.waiting),
+        None if is_edit else nearest(space, library.tiers, file.path, verdict.waiting),
     )
 
 

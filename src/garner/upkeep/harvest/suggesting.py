@@ -6,27 +6,41 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from garner.errors import InputError
+from garner.index.evidence import ref_in
 from garner.index.files import NoteFile
 from garner.index.gate import property_values
 from garner.index.lookup import find_note
 from garner.index.prose import plain
 from garner.index.space import Space
 from garner.markdown.model import Kind
-from garner.upkeep.promotion import Suggestion, check_summary, suggest
+from garner.rules.constitution import Tier
+from garner.rules.folders import parent
+from garner.upkeep.harvest.nearest import nearest
+from garner.upkeep.promotion import DEFAULT_FOLDER, Suggestion, check_summary, suggest
 
 _LONGEST_SUMMARY = 200
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\b[A-Z][rs]\.)(?<!\bMrs\.)(?<!\.\w\.)\s+|(?<=[。？！])")
 _NOT_PROSE = re.compile(r"::|\{\{|<%|\$=|^\W*(?:#\S+\s*)+$")
+_PICTURE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)|<img [^<>]*+>")
 _ADDRESS = re.compile(r"https?://[^\s<>()\[\]\"']*[^\s<>()\[\]\"'.,;:!?]")
 
 
 def suggestion(space: Space, given: str) -> Suggestion:
     made = suggest(space, given)
-    if made.own_type:  # it will be adopted, and gets no contract
-        return made
     file, answers = find_note(space, made.path), made.answers
+    if space.policy.capture_folder(parent(file.path)):
+        answers = replace(answers, folder=_folder(space, file))
+    if made.own_type:  # it will be adopted, and gets no contract
+        return replace(made, answers=answers)
     summary = answers.summary or next(filter(_concludes, _sentences(file)), None)
     return replace(made, answers=replace(answers, summary=summary, source=answers.source or _source(file)))
+
+
+def _folder(space: Space, file: NoteFile) -> str:
+    """Beside a note on the same subject. One key accepts this, so a word in common isn't enough."""
+    near = nearest(space, (Tier.SHARED,), file.path, file.note.blocks)
+    folder = parent(near.path) if near and not ref_in(near.path) else DEFAULT_FOLDER
+    return DEFAULT_FOLDER if space.policy.capture_folder(folder) else folder
 
 
 def _sentences(file: NoteFile) -> Iterator[str]:
@@ -49,11 +63,16 @@ def _concludes(sentence: str) -> bool:
     return len(sentence) <= _LONGEST_SUMMARY and not sentence.endswith(":")
 
 
+def _addresses(text: str) -> list[str]:
+    """A picture's address isn't where the note comes from."""
+    return _ADDRESS.findall(_PICTURE.sub("", text))
+
+
 def _source(file: NoteFile) -> str:
     properties = property_values(file.note.blocks)
     if stated := properties.get("url") or properties.get("link"):
         return stated[0]
-    if len(addresses := {url for block in file.note.blocks for url in _ADDRESS.findall(block.text)}) == 1:
+    if len(addresses := {url for block in file.note.blocks for url in _addresses(block.text)}) == 1:
         return addresses.pop()
     author = ", ".join(properties.get("author", ()))
     captured = properties.get("captured") or properties.get("date") or properties.get("created")
