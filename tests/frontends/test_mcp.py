@@ -53,7 +53,16 @@ async def test_an_agent_reaches_only_vetted_text_as_the_vault_changes(vault, gar
     vault.set_policy("private_folders: [Private, Canary]")
     async with connect(vault, "--keyword", "--as", "Scout") as client, connect(vault, "--keyword") as other:
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["search", "ask", "read", "page", "policy", "capture", "propose"]
+        assert [tool.name for tool in tools] == [
+            "search",
+            "ask",
+            "read",
+            "page",
+            "policy",
+            "capture",
+            "propose",
+            "tend",
+        ]
         assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 8000
         assert "capture" in client.instructions and len(client.instructions) < 2000
 

@@ -35,7 +35,7 @@ def review(session: Session, only_list: bool) -> None:
 @click.option("--edit", metavar="VALUE", help="Approve this value instead of the one on the card.")
 def approve(session: Session, cards: tuple[str, ...], edit: str | None) -> None:
     """Apply exactly what these cards showed. Several at once are recorded as a bulk decision."""
-    session.show(session.brain.approve(cards, edit=edit), _show_decisions)
+    session.show(session.brain.approve(cards, edit=edit), show_decisions)
 
 
 @command()
@@ -43,7 +43,7 @@ def approve(session: Session, cards: tuple[str, ...], edit: str | None) -> None:
 @click.option("--mute", is_flag=True, help="Ask about no other value for the same thing either.")
 def reject(session: Session, cards: tuple[str, ...], mute: bool) -> None:
     """Turn these cards down. They are never asked again."""
-    session.show(session.brain.reject(cards, mute=mute), _show_decisions)
+    session.show(session.brain.reject(cards, mute=mute), show_decisions)
 
 
 class _Walk:
@@ -56,7 +56,7 @@ class _Walk:
         """The queue is read again after each key, since one decision can close or change other cards."""
         while left := [card for card in queue.cards if card.id not in self._skipped]:
             say(f"{count(len(left) + sum(held.cards for held in queue.held), 'card')} to go", dim=True)
-            _show_card(left[0])
+            show_card(left[0])
             say(_KEYS, bold=True)
             if (key := click.getchar()) == "q":
                 break
@@ -78,7 +78,7 @@ class _Walk:
                 say(f"Reopened: {decided.title}")
         elif decisions := self._decide(key, card, alike):
             self._decided.append(decisions)
-            _show_decisions(decisions)
+            show_decisions(decisions)
 
     def _decide(self, key: str, card: Card, alike: list[Card]) -> Decisions | None:
         match key:
@@ -98,7 +98,7 @@ class _Walk:
 
 def _show_queue(queue: Queue) -> None:
     for card in queue.cards:
-        _show_card(card)
+        show_card(card)
         say()
     say(
         f"{count(len(queue.cards), 'card')} to decide: garner approve ID, or garner reject ID"
@@ -111,7 +111,7 @@ def _show_queue(queue: Queue) -> None:
         say(f"{queue.muted:,} more are muted.", dim=True)
 
 
-def _show_card(card: Card) -> None:
+def show_card(card: Card) -> None:
     say(f"{card.id}  {card.title}", fg="cyan", bold=True)
     say(f"  {card.kind} · from {card.producer} · {card.certainty:.0%} sure", dim=True)
     for line in card.text.split("\n"):
@@ -123,7 +123,7 @@ def _show_card(card: Card) -> None:
         say(f"    {label}{place(hit)} · {receipt(hit)}", dim=True)
 
 
-def _show_decisions(result: Decisions) -> None:
+def show_decisions(result: Decisions) -> None:
     for decided in result.decided:
         say(f"{decided.outcome.capitalize()}: {decided.title}")
         say(f"To take it back: garner undo {decided.id}", dim=True)

@@ -14,6 +14,7 @@ _SENT = {
     Purpose.DREAM: "staged conversations, new imports and notes",
     Purpose.SUMMARY: "the claims of each page that is opened",
     Purpose.ANSWER: "each question, yours or an agent's, with what answers it",
+    Purpose.TEND: "the vetted text of each note that you tend with --rewrite",
 }
 _PRICED = {
     Pricing.LOCAL: "local, so free",
@@ -49,7 +50,7 @@ def model(
 ) -> None:
     """List, name or remove this machine's language models, and see their spend.
 
-    PURPOSES is dream, summary or answer, several with commas, or all. PROVIDER is anthropic, openai (or any
+    PURPOSES is dream, summary, answer or tend, several with commas, or all. PROVIDER is anthropic, openai (or any
     compatible endpoint), command, or claude (your own `claude -p`). Naming a model consents to sending it text for
     those purposes.
     """

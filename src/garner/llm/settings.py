@@ -23,6 +23,7 @@ class Purpose(StrEnum):
     DREAM = "dream"
     SUMMARY = "summary"
     ANSWER = "answer"
+    TEND = "tend"
 
 
 class Provider(StrEnum):

@@ -12,7 +12,7 @@ _NAMES = re.compile(
     r"|type|kind|notetype|summary|description|excerpt|abstract|sources?|draft|visibility|garner"
     # Stamps
     r"|date|timestamp|lastmod|[cm]time|(?:date|last|file)?(?:creat(?:ed|ion)|modifi(?:ed|cation)|updated?|edited"
-    r"|captured|clipped|curated|reviewed|synced|imported|ingested|saved|added|accessed|vetted)(?:at|on|by|date|time)?"
+    r"|captured|clipped|curated|tended|reviewed|synced|imported|ingested|saved|added|accessed|vetted)(?:at|on|by|date|time)?"
     # Looks and navigation
     r"|css(?:class(?:es)?)?|icon|emoji|(?:cover|banner|background|thumbnail|featured?|header)(?:image|url|color|[xy])?"
     r"|image|img|avatar|photo|layout|toc|heading|collapsed|pinned|starred|order|navorder|next|prev|previous"
