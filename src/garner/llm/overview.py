@@ -42,13 +42,13 @@ def overview(space: Space, actor: Actor) -> Overview:
     calls = Tab.of(space, actor).rows(space.db, month)
     return Overview(
         [Named(purpose, model, prices.cost_of(model, Tokens(), now)[1]) for purpose, model in chosen.models.items()],
-        _spend([call for call in calls if call.at >= day], chosen.budgets.daily),
-        _spend(calls, chosen.budgets.monthly),
-        _spend(ledger.observed_rows(space.db, month), None),
+        summed([call for call in calls if call.at >= day], chosen.budgets.daily),
+        summed(calls, chosen.budgets.monthly),
+        summed(ledger.observed_rows(space.db, month), None),
     )
 
 
-def _spend(calls: list[Call], budget: float | None) -> Spend:
+def summed(calls: list[Call], budget: float | None) -> Spend:
     paid = [call for call in calls if call.cost]
     unpriced = sum(call.pricing is Pricing.UNKNOWN for call in paid)
     return Spend(ledger.total(calls), budget, len(calls), unpriced, sum(call.estimated for call in paid))

@@ -1,0 +1,35 @@
+"""Pieces of Markdown for a view to build its report from. Join them with blank lines, under a `# Title`."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+Shape = Literal["bar", "hbar", "line"]
+
+
+def text(value: object) -> str:
+    """On one line, and never read as Markdown."""
+    line = re.sub(r"[\\`*_\[\]<>|#&~!]", r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(r"^(\d*)([-+]|(?<=\d)[.)])(?=[ -]|$)", r"\1\\\2", line)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Iterable[str] = ()) -> str:
+    """Cells are plain text. The columns named in `numbers` are set to the right."""
+    right = set(numbers)
+    lines = [map(text, header), ("--:" if name in right else "---" for name in header)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [*lines, *(map(text, row) for row in rows)])
+
+
+def chart(
+    shape: Shape,
+    title: str,
+    labels: Sequence[str],
+    series: Mapping[str, Sequence[float | None]],
+    *,
+    unit: str = "",
+    out_of: float | None = None,
+) -> str:
+    """Each series has a value for each label, or None where nothing was measured. Empty if there are no labels."""
+    data = {"type": shape, "title": title, "labels": labels, "series": series, "unit": unit, "max": out_of}
+    return f"```chart\n{json.dumps(data, ensure_ascii=False)}\n```" if labels else ""
