@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Self
 
 from garner.facade.base import StrPath
 from garner.facade.checking import Checking
+from garner.facade.digest import Digests
 from garner.facade.export import Export
+from garner.facade.gaps import Gaps
 from garner.facade.harvesting import Harvesting
+from garner.facade.health import Health
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
 from garner.facade.linting import Linting
@@ -30,6 +33,9 @@ OWNER = Actor()
 
 class Brain(
     Nightly,
+    Digests,
+    Health,
+    Gaps,
     Skills,
     Reporting,
     Harvesting,

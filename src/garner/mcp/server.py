@@ -12,7 +12,7 @@ from pydantic import Field
 
 from garner.brain import Brain
 from garner.errors import GarnerError
-from garner.mcp import replies, reports, rulebook, skills, tending
+from garner.mcp import gaps, replies, reports, rulebook, skills, tending
 from garner.mcp.pages import page_reply
 from garner.recall.results import Filters
 from garner.rules.constitution import Role
@@ -90,7 +90,7 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
     adding: list[Callable[..., str]] = (
         []
         if read_only
-        else [capture, propose, *(tool for part in (tending, skills, reports) for tool in part.tools(brain))]
+        else [capture, propose, *(tool for part in (gaps, tending, skills, reports) for tool in part.tools(brain))]
     )
     if brain.actor.role is Role.CURATOR:
         from garner.mcp import curator

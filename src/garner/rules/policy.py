@@ -59,6 +59,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     retention_days: Annotated[int, Meta(ge=1, le=36_500)] = 180
     worth_keeping: tuple[Keepsake, ...] = get_args(Keepsake)
     proactive_delivery: bool = True
+    time_zone: str = ""  # of the brain's calendar days; empty for the machine's own
     stale_task_days: Annotated[int, Meta(ge=1, le=36_500)] = 45
     stale_mark_days: Annotated[int, Meta(ge=1, le=36_500)] = 30
     untended_days: Annotated[int, Meta(ge=1, le=36_500)] = 90

@@ -1,0 +1,7 @@
+"""Evals, and the brain's health."""
+
+from garner.facade.base import Base
+
+
+class Health(Base):
+    pass
