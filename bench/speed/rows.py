@@ -9,6 +9,7 @@ from bench.speed.inputs import Loader, large, small
 from bench.speed.tools.bare_python import BarePython
 from bench.speed.tools.base import Tool
 from bench.speed.tools.mempalace import MemPalace
+from bench.speed.tools.own_search import OwnSearch
 from bench.speed.tools.qmd import Qmd
 
 MCP_CALLS = 30
@@ -60,6 +61,10 @@ def start_hook(tool: Tool, turn: int) -> float:
     return tool.start_hook().seconds
 
 
+def status(tool: Tool, turn: int) -> float:
+    return tool.status(turn).seconds
+
+
 ROWS = [
     Row("index", "First keyword index", large, index_time, Qmd, target=4, runs=3),
     Row("hybrid-index", "First index with vectors", small, index_time, MemPalace, target=6, runs=3),
@@ -72,4 +77,6 @@ ROWS = [
     Row("memory", "Peak memory, keyword index", large, index_memory, Qmd, target=2, runs=3, unit="bytes"),
     Row("capture", "Capture", large, capture, BarePython, target=1 / 8, runs=15),
     Row("hook", "Start hook", large, start_hook, BarePython, target=1 / 4, runs=15),
+    Row("status", "Status, small vault", small, status, BarePython, target=1 / 6, runs=15),
+    Row("status-large", "Status, large vault", large, status, OwnSearch, target=1, runs=15),
 ]

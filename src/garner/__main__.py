@@ -16,6 +16,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def main() -> None:
     command = "".join(sys.argv[1:2])
+    if command == "status" and _shown_from_memory():
+        return
     if command not in _BRIEF:
         _run()
         return
@@ -27,6 +29,16 @@ def main() -> None:
     except SystemExit as leaving:
         _leave_at_once(leaving.code)
         raise
+
+
+def _shown_from_memory() -> bool:
+    from garner.hosts.snapshot import recalled
+
+    if not sys.stdout or (printed := recalled(sys.argv[2:])) is None:
+        return False
+    sys.stdout.buffer.write(f"{printed}\n".encode(errors="replace"))
+    _leave_at_once(0)
+    return True
 
 
 def _run() -> None:

@@ -58,15 +58,15 @@ def test_status_counts_what_waits_and_names_one_command(vault, brain, garner):
     vault.write("00 Inbox/a plan.md", "Soon.")
     vault.write("Notes/other.md", "Later.")
     status = garner("status", json=True)
-    assert status["line"] == "Garner: 1 inbox note. Next: garner promote '00 Inbox/a plan.md'"
-    assert status["counts"] == {"cards": 0, "staged": 0, "inbox": 1}
+    assert status["line"] == "Garner: 2 items to harvest, no harvest yet. Next: garner harvest"
+    assert status["counts"] == {"failing_checks": 0, "cards": 0, "staged": 0, "findings": 0, "harvest": 2, "inbox": 1}
 
 
 def test_the_start_hook_shows_the_stored_line_and_refreshes_it(vault, brain, fire):
     brain.status()
     vault.write("Inbox/a private matter.md", "Hush.")
     assert fire("SessionStart")["systemMessage"] == "Garner: nothing is waiting. (as of just now)"
-    line = "Garner: 1 inbox note. Next: garner status (as of just now)"
+    line = "Garner: 1 item to harvest, no harvest yet. Next: garner harvest (as of just now)"
     context = {"hookEventName": "SessionStart", "additionalContext": line}
     assert fire("SessionStart") == {"systemMessage": line, "hookSpecificOutput": context}
     assert [age(90), age(7300)] == ["as of 1 minute ago", "as of 2 hours ago"]

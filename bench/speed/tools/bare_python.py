@@ -12,5 +12,8 @@ class BarePython(Tool):
     def capture(self, text: str) -> Cost:
         return self.start_hook()
 
+    def status(self, turn: int) -> Cost:
+        return self.start_hook()
+
     def start_hook(self) -> Cost:
         return run_command([sys.executable, "-c", "pass"], self.work, self.environment())

@@ -73,6 +73,9 @@ class Tool:
     def start_hook(self) -> Cost:
         raise NotImplementedError
 
+    def status(self, turn: int) -> Cost:
+        raise NotImplementedError
+
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         return inherited | NO_ANALYTICS_OR_UPDATES | {"HOME": str(self.home)}

@@ -73,3 +73,10 @@ class Garner(Tool):
         self.require("systemMessage" in cost.output, "showed no status", cost.output)
         self.run([GARNER, "status", "--after-hook"])  # takes turns with the refresh, which would slow the next sample
         return cost
+
+    def status(self, turn: int) -> Cost:
+        self.ensure_indexed()
+        before = self.run([GARNER, "status"]).output  # takes in what other rows have changed
+        cost = self.run([GARNER, "status"])
+        self.require(cost.output == before and before.startswith("Garner: "), "showed no status", cost.output)
+        return cost

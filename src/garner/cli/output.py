@@ -40,9 +40,13 @@ class Session:
 
     def show(self, result: Result, for_people: Callable[[Result], None]) -> None:
         if self.as_json:
-            click.echo(msgspec.json.format(msgspec.json.encode(result)))
+            click.echo(as_json(result))
         else:
             for_people(result)
+
+
+def as_json(result: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(result))
 
 
 def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], click.Command]:

@@ -63,8 +63,9 @@ class _Sources:
         self.cited: dict[str, tuple[int, Hit]] = {}
 
     def mark(self, *hits: Hit) -> str:
+        failing = " (FAILING a check)" * any(hit.failing for hit in hits)
         numbers = (self.cited.setdefault(place(hit), (len(self.cited) + 1, hit))[0] for hit in hits[:_CITED])
-        return "".join(f"[{number}]" for number in dict.fromkeys(numbers))
+        return "".join(f"[{number}]" for number in dict.fromkeys(numbers)) + failing
 
 
 def _show_page(shown: Page) -> None:

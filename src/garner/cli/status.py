@@ -3,9 +3,12 @@
 import click
 
 from garner.brain import Brain
-from garner.cli.output import Session, command, say
+from garner.cli.output import Session, as_json, command, harmless
 from garner.facade.connections import after_hook
 from garner.rules.constitution import Actor, Surface
+from garner.upkeep.status import Status
+
+_WARNINGS = 5
 
 
 @command()
@@ -15,4 +18,10 @@ def status(session: Session, is_after_hook: bool) -> None:
     if is_after_hook:
         after_hook(Brain.locate(session.vault), lambda: Brain.open(session.vault, actor=Actor(surface=Surface.HOOK)))
     else:
-        session.show(session.brain.status(), lambda found: say(found.line))
+        text, json = session.brain.printed_status(_printed)
+        click.echo(json if session.as_json else text)
+
+
+def _printed(found: Status) -> tuple[str, str]:
+    more = [f"And {len(found.warnings) - _WARNINGS:,} more."] * (len(found.warnings) > _WARNINGS)
+    return harmless("\n".join([found.line, *found.warnings[:_WARNINGS], *more])), as_json(found).decode()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from garner.errors import GarnerError, InputError, StaleError, VaultError
 from garner.rules.constitution import EVIDENCE_FOLDER, Actor
+from garner.rules.layout import FAILING_CHECKS
 
 if TYPE_CHECKING:
     from datetime import date
@@ -71,7 +72,16 @@ class Base:
                 space.refresh()
             return recall()
 
-        return self._mending(attempt)
+        def flagged() -> Result:
+            result = attempt()
+            for space in self._spaces:
+                if os.path.exists(f"{space.local}/{FAILING_CHECKS}"):
+                    from garner.upkeep.checks.flagging import flag
+
+                    flag(space, cited(result))
+            return result
+
+        return self._mending(flagged)
 
     def _deciding(self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
         """Decide on the vault as it is now, and again if another writer gets in first."""

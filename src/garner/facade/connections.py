@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from garner.errors import InputError
+from garner.facade.base import day_of
 from garner.facade.cards import Cards
 from garner.facade.dreaming import Dreaming
 from garner.facade.transcripts import Transcripts
@@ -14,6 +15,8 @@ from garner.home import local_path
 
 if TYPE_CHECKING:
     from garner.hosts.connecting import Connection
+    from garner.knowledge.library import Library
+    from garner.store.witness import Witness
     from garner.upkeep.status import Status
 
 
@@ -39,15 +42,44 @@ class Connections(Dreaming, Transcripts, Cards):
 
     def status(self) -> Status:
         """What waits for the owner, and the command to run next. The line is also stored for hosts' start hooks."""
+        from garner.store.witness import Witness
+
+        return self._status(Witness())
+
+    def printed_status(self, printed: Callable[[Status], tuple[str, str]]) -> tuple[str, str]:
+        """The status as text and as JSON, kept so that the program can show it again while nothing changes."""
+        from garner.hosts import snapshot
+        from garner.store import git
+        from garner.store.witness import Witness
+
+        root = self._spaces[0].store.identity
+        for _ in range(2):  # taking the status may itself write to the log
+            before, witness = snapshot.circumstances(root, settled=True), Witness()
+            for file in git.head_files(self.root and git.find_repository(self.root)):
+                witness.watch(str(file))
+            text, json = printed(status := self._status(witness))
+            if not before or snapshot.keep(root, before, witness, status.for_agents, text, json):
+                break
+        return text, json
+
+    def _status(self, witness: Witness) -> Status:
         from garner.hosts import mailbox
-        from garner.rules.constitution import MICTLAN_POLICY_PATH, POLICY_PATH
-        from garner.upkeep.status import Scene, take_status
+        from garner.rules.constitution import POLICY_PATHS
+        from garner.upkeep.checks.running import run_file_checks
+        from garner.upkeep.lint import observe
+        from garner.upkeep.status import Scene, failures_among, take_status
+
+        def take(library: Library) -> Status:
+            failures = failures_among(run_file_checks(space, witness))
+            taken = take_status(Scene(space, day_of(None), staged, failures))
+            observe(space, self.actor)
+            return taken
 
         # Taken first, so that an edit made meanwhile is noticed.
-        policies = [str(self.root / path) for path in (POLICY_PATH, MICTLAN_POLICY_PATH) if self.root]
+        policies = [str(self.root / path) for path in POLICY_PATHS if self.root]
         stamps = {path: mailbox.stamp(path) for path in policies}
         space, staged = self._spaces[0], self.staged_count()
-        status = self._with_cards("see the status", lambda library: take_status(Scene(library.space, staged)))
+        status = self._with_cards("see the status", take)
         proactive = space.policy.proactive_delivery
         self._mending(lambda: mailbox.store_status(str(space.local), status.for_agents, proactive, stamps))
         return status

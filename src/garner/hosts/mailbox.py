@@ -30,7 +30,7 @@ def stamp(path: str) -> str:
 def store_status(local: str, line: str, proactive: bool, stamps: dict[str, str]) -> None:
     """`stamps` are those of the policy's files when it said `proactive`."""
     fields = [line, "on" if proactive else "off", *(field for pair in stamps.items() for field in pair)]
-    _write(os.path.join(local, _STATUS), "\0".join(fields).encode(errors="surrogateescape"))
+    write(os.path.join(local, _STATUS), "\0".join(fields).encode(errors="surrogateescape"))
 
 
 def stored_status(local: str) -> Stored | None:
@@ -41,8 +41,16 @@ def stored_status(local: str) -> Stored | None:
         return None
 
 
+def renew(local: str, line: str) -> bool:
+    """Date the stored status now, if it is this line."""
+    if (stored := stored_status(local)) and stored.line == line:
+        os.utime(os.path.join(local, _STATUS))
+        return True
+    return False
+
+
 def enqueue(local: str, event: bytes) -> None:
-    _write(os.path.join(local, _QUEUE, f"{os.urandom(8).hex()}.json"), event)
+    write(os.path.join(local, _QUEUE, f"{os.urandom(8).hex()}.json"), event)
 
 
 def queued(local: str) -> list[str]:
@@ -56,7 +64,7 @@ def busy_marker(local: str) -> str:
     return os.path.join(local, _BUSY)
 
 
-def _write(path: str, data: bytes) -> None:
+def write(path: str, data: bytes) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(draft := f"{path}.{os.urandom(4).hex()}.tmp", "wb") as file:
         file.write(data)

@@ -61,11 +61,15 @@ class IngestMap(Struct, frozen=True):
         """Whether this machine reads the host's logs."""
         named = (machines for name, machines in self.machines.items() if is_source(name, host))
         machines = next(named, self.machines.get(_OTHERS, ["any"]))
-        return any(name.casefold() in _EVERY_MACHINE or _short(name) == this_machine() for name in machines)
+        return any(name.casefold() in _EVERY_MACHINE or is_this_machine(name) for name in machines)
 
 
 def this_machine() -> str:
     return _short(os.environ.get("GARNER_MACHINE") or platform.node())
+
+
+def is_this_machine(name: str) -> bool:
+    return _short(name) == this_machine()
 
 
 def _short(machine: str) -> str:

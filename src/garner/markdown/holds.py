@@ -44,3 +44,19 @@ def is_withdrawn(row: str) -> bool:
 def _may_be_marked(data: bytes) -> bool:
     lowered = data.lower()
     return b"speculation" in lowered or b"confirmation" in lowered
+
+
+def without_marks(text: str) -> str:
+    """The text less its marks outside code, each with its emphasis and one space. Its lines stay as many."""
+    data = text.encode()
+    indented = re.sub(rb"(?m)^[ \t]+", lambda indent: b"." * len(indent[0]), data)  # or a nested item reads as code
+    for mark in reversed(list(Layout(indented).outside_code(_MARK))):
+        before, after = data[: mark.start()], data[mark.end() :]
+        while before[-1:] and before[-1:] in b"*_=" and before[-1:] == after[:1]:
+            before, after = before[:-1], after[1:]
+        if before.endswith(b" ") and not after[:1].isalnum() and before.rpartition(b"\n")[2].strip():
+            before = before[:-1]
+        else:
+            after = after.removeprefix(b" ")
+        data = before + b"".join(re.findall(rb"[\r\n]", mark[0])) + after
+    return data.decode()

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from garner.knowledge.page import CitedClaim, Page
 from garner.mcp.replies import BYTES_PER_TOKEN, encode
-from garner.recall.citation import place, receipt
+from garner.recall.citation import failure, place, receipt
 from garner.rules.receipt import Hit
 
 _LONGEST_TEXT = 400
@@ -25,8 +27,8 @@ def _reply(page: Page, room: dict[str, int]) -> dict[str, Any]:
     sources: dict[str, str] = {}
 
     def cite(hit: Hit) -> str:
-        sources[hit.path] = receipt(hit)[:_LONGEST_TEXT]
-        return place(hit)
+        sources[hit.path] = receipt(replace(hit, failing=()))[:_LONGEST_TEXT]
+        return f"{place(hit)} {failure(hit)}".rstrip()
 
     def claim(cited: CitedClaim) -> dict[str, Any]:
         remarks = {name: getattr(cited, name) for name in ("detail", "since", "until", "contested")}

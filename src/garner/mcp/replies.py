@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from garner.recall.citation import failure
 from garner.recall.read import Reading
 from garner.recall.results import Answer, Hit, SearchResult
 
@@ -96,6 +97,7 @@ def _receipt(cited: Hit | Reading) -> Reply:
         hash=cited.hash[:_HASH_DIGITS],
         vetted=f"{cited.way} {(cited.vetted_at or '')[:10]}",
         edits_waiting=cited.edits_waiting,
+        failing=_clipped(failure(cited), _LONGEST_LABEL),
     )
 
 

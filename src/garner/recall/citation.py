@@ -34,8 +34,14 @@ def words(hit: Hit) -> str:
     return plain(hit.text)
 
 
+def failure(cited: Hit | Reading) -> str:
+    lines = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in cited.failing)
+    return f"FAILING a check against this machine (line {lines})" if lines else ""
+
+
 def receipt(cited: Hit | Reading) -> str:
     parts = [
+        *([failure(cited)] if cited.failing else []),
         *([f"“{cited.title[:_LONGEST_TITLE]}”"] if cited.path.startswith(EVIDENCE_FOLDER) else []),
         f"dated {cited.date} ({cited.date_from})",
         f"by {cited.author} ({cited.author_from})" if cited.author else "no author given",

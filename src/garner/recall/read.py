@@ -38,6 +38,7 @@ class Reading(Struct, frozen=True):
     vetted_at: str | None
     vetted_by: str | None
     edits_waiting: int
+    failing: tuple[tuple[int, int], ...] = ()  # its lines whose check fails on this machine
 
 
 def read(spaces: Sequence[Space], actor: Actor, given: str) -> Reading:

@@ -24,3 +24,4 @@ class Hit(Struct, frozen=True):
     vetted_by: str | None
     edits_waiting: int  # blocks of the same note that wait to be adopted
     score: float  # comparable only within one result
+    failing: tuple[tuple[int, int], ...] = ()  # its lines whose check fails on this machine

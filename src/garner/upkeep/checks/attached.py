@@ -1,0 +1,94 @@
+"""The checks of a vault, and whether the gate lets each run."""
+
+import sys
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from garner.errors import GarnerError
+from garner.index import files, log, tables
+from garner.index.files import NoteFile
+from garner.index.gate import Verdict
+from garner.index.projection import Gatekeeper
+from garner.index.space import Space
+from garner.markdown.model import Kind
+from garner.rules.constitution import Way
+from garner.store.change import Body, content_hash
+from garner.upkeep.checks.written import HINT, Written, written_in
+
+_SCHEMA = "CREATE TABLE checks (path TEXT PRIMARY KEY, hash TEXT NOT NULL, written BLOB) WITHOUT ROWID"
+_UNREAD = """SELECT path, f.hash FROM files f LEFT JOIN checks c USING (path)
+    WHERE skipped IS NULL AND f.hash IS NOT c.hash"""
+
+
+class Added(Body, frozen=True):
+    """The owner added this check, so it runs even if its note isn't vetted."""
+
+    kind = "check"
+    path: str
+    digest: str
+
+
+class Attached(Struct, frozen=True):
+    path: str
+    written: Written
+    covers: tuple[int, int]  # the lines that fail with it
+    vetted: bool
+
+
+def attached(space: Space, only: str | None = None) -> list[Attached]:
+    _catch_up(space)
+    query = """SELECT path, written FROM checks JOIN files USING (path, hash)
+        WHERE written IS NOT NULL AND (?1 IS NULL OR path = ?1) ORDER BY path"""
+    if not (rows := space.db.execute(query, (only,)).fetchall()):
+        return []
+    gatekeeper = Gatekeeper(space.db, space.policy)
+    added = {msgspec.json.decode(record.body, type=Added) for record in log.of_kind(space.db, Added.kind)}
+    return [
+        one
+        for path, written in rows
+        if (file := files.load(space.db, path))
+        for one in _judged(file, gatekeeper.verdict(file), msgspec.msgpack.decode(written, type=list[Written]), added)
+    ]
+
+
+def _judged(file: NoteFile, verdict: Verdict, written: list[Written], added: set[Added]) -> Iterator[Attached]:
+    for one in written:
+        is_owners = verdict.way in tuple(Way) or Added(file.path, one.check.digest) in added
+        yield Attached(file.path, one, _covered(file, one), is_owners and not is_signed(file, verdict, one.line))
+
+
+def is_signed(file: NoteFile, verdict: Verdict, line: int) -> bool:
+    """Whether an agent wrote this line. Approving its section doesn't vouch for comments, which are easily missed."""
+    signed = {block.first for section in verdict.signed for block in section.blocks}
+    signed.update(held.block.first for held in verdict.held if not held.block.hold)
+    return max((block.first for block in file.note.blocks if block.first <= line), default=0) in signed
+
+
+def _covered(file: NoteFile, written: Written) -> tuple[int, int]:
+    """A heading's check covers its section."""
+    first, last = written.about or (1, sys.maxsize)
+    later = [block for block in file.note.blocks if block.kind is Kind.HEADING and block.first >= first]
+    if written.about and later and later[0].first == first:
+        last = next((block.first - 1 for block in later[1:] if block.depth <= later[0].depth), sys.maxsize)
+    return first, last
+
+
+def _catch_up(space: Space) -> None:
+    """The index keeps no comments, so each changed note is read once more."""
+    tables.require(space, "checks", _SCHEMA)
+    if not (unread := space.db.execute(_UNREAD).fetchall()):
+        return
+    with space.writing():
+        space.db.execute("DELETE FROM checks WHERE path NOT IN (SELECT path FROM files)")
+        for path, digest in unread:
+            try:
+                data = space.store.read(path)
+            except GarnerError:
+                continue
+            if content_hash(data) == digest:  # or else the next scan brings it back
+                file = files.load(space.db, path) if HINT.search(data) else None
+                found = list(written_in(data.decode(), file.note)) if file else []
+                row = (path, digest, msgspec.msgpack.encode(found) if found else None)
+                space.db.execute("INSERT OR REPLACE INTO checks VALUES (?, ?, ?)", row)
