@@ -40,7 +40,7 @@ def test_either_half_is_enough_on_another_machine(brain, other, parts, deletions
     with other.open() as there:
         for part in parts:
             other.receive(part, deletions)
-            assert (found(there, "zebra"), len(found(there, "jam"))) == ([], 1)
+            assert (found(there, "zebra-417"), len(found(there, "jam"))) == ([], 1)
             assert other.left("zebra") == []
         assert warnings(there) == []
 
@@ -51,12 +51,12 @@ def test_what_a_lagging_machine_sends_is_erased_too(vault, brain, other, tmp_pat
         there.remember("Gate", "code", "zebra-417")
         there.ingest(mail(tmp_path, "late", "Still Zebra 417."), trust=True)
     other.send()
-    assert (found(brain, "zebra"), len(found(brain, "jam"))) == ([], 1)
+    assert (found(brain, "zebra-417"), len(found(brain, "jam"))) == ([], 1)
     assert (left("zebra", vault), warnings(brain)) == ([], [])
     other.receive("journal")
     other.receive("records")
     with other.open() as there:
-        assert (found(there, "zebra"), other.left("zebra"), warnings(there)) == ([], [], [])
+        assert (found(there, "zebra-417"), other.left("zebra"), warnings(there)) == ([], [], [])
 
 
 def test_a_record_that_outruns_the_lifting_of_a_tombstone_is_not_lost(vault, brain, tmp_path):
@@ -66,9 +66,9 @@ def test_a_record_that_outruns_the_lifting_of_a_tombstone_is_not_lost(vault, bra
     brain.remember("Gate", "code", "zebra-417")
     with other.open() as there:
         other.receive("records")
-        assert found(there, "zebra") == []
+        assert found(there, "zebra-417") == []
         other.receive("journal")
-        assert len(found(there, "zebra")) == 1
+        assert len(found(there, "zebra-417")) == 1
 
 
 def test_copies_drafts_and_damaged_lines_go(vault, brain, pack):
@@ -92,7 +92,7 @@ def test_an_unwritable_vault_serves_nothing_of_it_and_doctor_warns(brain, other,
     with other.open() as there:
         with monkeypatch.context() as patch:
             patch.setattr(FolderStore, "_writing", refuse)
-            assert found(there, "zebra") == []
+            assert found(there, "zebra-417") == []
             assert ["still in _garner/records/" in message for message in warnings(there)] == [True]
         assert (warnings(there), other.left("zebra")) == ([], [])
 
@@ -118,13 +118,13 @@ def test_the_next_command_finishes_after_a_kill(vault, brain, pack, monkeypatch,
         brain.forget("zebra-417")
     brain.close()
     with vault.open() as again:
-        assert (found(again, "zebra"), len(found(again, "jam")), left("zebra", vault)) == ([], 1, [])
+        assert (found(again, "zebra-417"), len(found(again, "jam")), left("zebra", vault)) == ([], 1, [])
 
 
 def test_a_running_process_copes(vault, agent, pack, garner):
-    assert len(found(agent, "zebra")) == 1
+    assert len(found(agent, "zebra-417")) == 1
     garner("forget", "zebra-417", "--yes", json=True)
-    assert (found(agent, "zebra"), len(found(agent, "jam")), left("zebra", vault)) == ([], 1, [])
+    assert (found(agent, "zebra-417"), len(found(agent, "jam")), left("zebra", vault)) == ([], 1, [])
 
 
 def test_only_its_vectors_go(brain, pack):

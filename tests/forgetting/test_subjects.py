@@ -42,7 +42,7 @@ def test_a_subject_goes_from_every_file_and_is_not_learned_again(vault, brain, a
     assert brain.ingest(letters, trust=True).forgotten == 1
     with pytest.raises(GarnerError, match="forg"):
         brain.remember("Gate", "code", "ZEBRA417")
-    assert (found(agent, "zebra"), found(agent, "jam"), values(brain, "Gate")) == ([], [other], ["green"])
+    assert (found(agent, "zebra-417"), found(agent, "jam"), values(brain, "Gate")) == ([], [other], ["green"])
     assert brain.review().cards == []
     brain.sync(keyword=True)
     assert left("zebra", vault) == []

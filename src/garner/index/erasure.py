@@ -165,7 +165,8 @@ def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
 
     for file in (local / name for name in ASKED_FILES):
         with contextlib.suppress(FileNotFoundError):
-            disk.write_atomically(str(file), b"\n".join(filter(stays, file.read_bytes().split(b"\n"))))
+            lines = [line for line in file.read_bytes().split(b"\n") if stays(line)]
+            disk.write_atomically(str(file), b"\n".join(lines))
 
 
 def _prune_vectors(space: Space) -> None:

@@ -19,6 +19,7 @@ from garner.upkeep.harvest.nearest import nearest
 from garner.upkeep.promotion import DEFAULT_FOLDER, Suggestion, check_summary, suggest
 
 _LONGEST_SUMMARY = 200
+_JOTTING_BLOCKS = 3  # in a longer note, a lone link is more often an aside than the source
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\b[A-Z][rs]\.)(?<!\bMrs\.)(?<!\.\w\.)\s+|(?<=[。？！])")
 _NOT_PROSE = re.compile(r"::|\{\{|<%|\$=|^\W*(?:#\S+\s*)+$")
 _PICTURE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)|<img [^<>]*+>")
@@ -72,7 +73,9 @@ def _source(file: NoteFile) -> str:
     properties = property_values(file.note.blocks)
     if stated := properties.get("url") or properties.get("link"):
         return stated[0]
-    if len(addresses := {url for block in file.note.blocks for url in _addresses(block.text)}) == 1:
+    body = [block for block in file.note.blocks if block.kind is not Kind.PROPERTY]
+    addresses = {url for block in body for url in _addresses(block.text)}
+    if len(addresses) == 1 and len(body) <= _JOTTING_BLOCKS:
         return addresses.pop()
     author = ", ".join(properties.get("author", ()))
     captured = properties.get("captured") or properties.get("date") or properties.get("created")
