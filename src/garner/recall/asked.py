@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
@@ -20,7 +20,7 @@ from garner.errors import VaultError
 from garner.home import ASKED_FILES
 from garner.index import log
 from garner.recall.results import Answer, CompiledFrom, SearchResult
-from garner.rules.constitution import Actor
+from garner.rules.constitution import Action, Actor
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -101,15 +101,25 @@ def _without_forgotten(space: Space, asked: Asked) -> Asked:
     """Asking after what was forgotten must not write it down again."""
     if not log.has_forgotten(space.db):
         return asked
-    from garner.index.forgotten import Forgotten
-
-    shows_in = Forgotten(space.db).shows_in
+    shows_in, is_blind = _forgetting(space)
     return msgspec.structs.replace(
         asked,
-        question=FORGOTTEN if shows_in(asked.question) else asked.question,
+        question=FORGOTTEN if is_blind or shows_in(asked.question) else asked.question,
         served={path: digest for path, digest in asked.served.items() if not shows_in(path)},
         pages=[page for page in asked.pages if not shows_in(page.page)],
     )
+
+
+def _forgetting(space: Space) -> tuple[Callable[[str], bool], bool]:
+    """What recognises forgotten things, and whether some tombstone has yet to arrive, so that it can't."""
+    from garner.index.forgotten import Forgotten
+
+    db = space.db
+    state = db.total_changes, db.execute("PRAGMA data_version").fetchone()
+    if space.cache.get("forgetting", (None,))[0] != state:
+        space.cache["forgetting"] = state, Forgotten(db).shows_in, bool(log.missing_records(db, [Action.FORGET]))
+    _, shows_in, is_blind = space.cache["forgetting"]
+    return shows_in, is_blind
 
 
 def _append(folder: str, line: bytes) -> None:
