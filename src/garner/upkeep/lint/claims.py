@@ -45,11 +45,11 @@ _FIELD = re.compile(r"([^\W\d][^:.!?]{0,50}?)::? +(\S.*)")
 _HEDGED = re.compile(
     r"\b(?:if|when|unless|until|before|after|was|were|had|used to|previously|formerly|would|could|should|might"
     r"|can|will|not|no|never|or|example|e\.g|say|suppose|about|around|roughly|approximately|least|most|than|some"
-    r"|may(?! \d)|means|usually|often|sometimes|maybe|probably|old|but)\b|n['’]t\b|[?~<>=≈{]",
+    r"|may(?! \d)|means|usually|often|sometimes|maybe|probably|old|but|(?:is|are) \w+ed in)\b|n['’]t\b|[?~<>=≈{]",
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
-    r"\W*(?:it|its|this|that|these|those|they|their|he|she|his|her|here|you|your|an?|each)\b", re.I
+    r"\W*(?:it|its|this|that|these|those|they|their|he|she|his|her|here|you|your|an?|each|to|for)\b", re.I
 )
 _ASIDE = re.compile(
     r"~~.+?~~| ?\((?:as of|since|from|was|previously|formerly|until|see|source|per|\[*\d{4}-\d\d)[^()]*+\)"

@@ -15,7 +15,7 @@ from garner.upkeep.findings import Finding, Place, finding_id
 from garner.upkeep.lint import ties
 from garner.upkeep.lint.claims import CELL, CHANGE, FIELD, Claim, claims, words_of
 from garner.upkeep.lint.counts import miscounts
-from garner.upkeep.lint.examined import Examined, Raised, Surroundings, short
+from garner.upkeep.lint.examined import Examined, Raised, Surroundings, are_editions, short
 from garner.upkeep.lint.values import DATE, LIST, NUMBER, Value, differ
 
 CONTRADICTION = "contradiction"
@@ -148,7 +148,7 @@ def _across(note: Examined, said: Sequence[Claim]) -> Iterator[_Clash]:
         keyed[_key(note, claim)].append(claim)
     for key, ours in keyed.items():
         others = {path: _decode(data) for path, data in ties.offered(note.vault.space.db, key).items()}
-        others.pop(note.path, None)
+        others = {path: theirs for path, theirs in others.items() if not are_editions(path, note.path)}
         if len({claim.values for group in (ours, *others.values()) for claim in group}) > _MOST_ALIKE:
             continue
         for path, theirs in others.items():
@@ -174,7 +174,7 @@ def _reads_alike_in_both(note: Examined, clash: _Clash) -> bool:
 
 def _outdated(note: Examined, claim: Claim) -> list[Finding]:
     """By the latest record on its subject, if that differs."""
-    db, records = note.vault.space.db, set()
+    db, records = note.vault.space.db, set[tuple[str, Claim]]()
     for word in claim.words:
         for path, data in ties.offered(db, _LOGGED + word, _MOST_LOGS).items():
             records.update((path, other) for other in _decode(data) if _bears_on(other, claim))

@@ -11,7 +11,7 @@ from garner.markdown.model import Block, Kind
 from garner.rules.copies import original_of
 from garner.upkeep.findings import Finding, Place, finding_id
 from garner.upkeep.lint import ties
-from garner.upkeep.lint.examined import Examined, Raised
+from garner.upkeep.lint.examined import Examined, Raised, are_editions
 
 CONFLICT, DUPLICATE = "sync-conflict", "duplicate"
 _PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
@@ -59,7 +59,7 @@ def _differ_in_kind(note: Examined, other: Examined) -> bool:
     """Notes made from one form share its words, and differ in their dates, part of their names, or most properties."""
     ours, theirs = (set(_WORD.findall(one.source.title.casefold().replace("_", " "))) for one in (note, other))
     are_siblings = len(ours & theirs) > 1 and ours - theirs and theirs - ours
-    if are_siblings or note.source.named_date != other.source.named_date:
+    if are_siblings or are_editions(note.path, other.path) or note.source.named_date != other.source.named_date:
         return True
     shared = note.properties.keys() & other.properties.keys() - {"created", "updated", "modified", "tended", "id"}
     return sum(note.properties[name] != other.properties[name] for name in shared) > max(2, len(shared) // 2)

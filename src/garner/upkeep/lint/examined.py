@@ -25,6 +25,7 @@ from garner.upkeep.findings import Finding, finding_id
 _LOG_FOLDERS = ("Daily", "Dailies", "Daily Notes", "Daily Logs", "Journal", "Journals")
 _SHELVED = re.compile(r"\W*(?:dormant|someday|archived?|history|timeline|changelog|icebox|previous(?:ly)?)\b", re.I)
 _QUOTED = re.compile(r'"[^"\n]*+"|“[^”\n]*+”|~~.+?~~')
+_DIGITS = re.compile(r"\d+")
 _SHORT = 60
 
 
@@ -150,6 +151,11 @@ class Examined:
     def finding(self, rule: str, block: Block, line: int, message: str, value: str = "") -> Finding:
         named = finding_id(rule, self.path, block.key, value)
         return Finding(named, rule, self.path, line, message, value, baseline=self.was_adopted_with(block))
+
+
+def are_editions(one: str, other: str) -> bool:
+    """Whether two paths differ only in their folders' numbers, as `2025/Budget.md` and `2026/Budget.md` do."""
+    return one.rpartition("/")[2] == other.rpartition("/")[2] and _DIGITS.sub("", one) == _DIGITS.sub("", other)
 
 
 def days_after(day: str, days: int) -> str:

@@ -19,14 +19,14 @@ _COUNTED = (
 )
 _MEASURED = (
     "balance|revenue|mrr|arr|runway|burn|headcount|price|rent|salary|debt|savings|backlog|pipeline|churn|valuation"
-    "|weight|mileage|inventory|stock|version|rate|usage|count|total|budget|net worth"
+    "|weight|mileage|inventory|stock|version|rate|usage|total|budget|net worth"
 )
 _NUMBER = r"(?<![\w.#/-])[$€£¥v]?\d[\d,.]*+[kKmM%+]?"
 _VOLATILE = re.compile(
-    rf"{_NUMBER} (?:[a-z-]+ ){{0,2}}(?:{_COUNTED})\b"
-    rf"|\b(?:{_MEASURED}|{_COUNTED})\b(?: [a-z]+){{0,3}}(?::| is| are| at| of)(?: [a-z]+)? {_NUMBER}"
+    rf"{_NUMBER} (?:(?!now )[a-z-]+ ){{0,2}}(?:{_COUNTED})\b"
+    rf"|\b(?:{_MEASURED}|{_COUNTED})\b(?: [a-z]+){{0,3}}(?::| is| are| at)(?: [a-z]+)? {_NUMBER}"
     rf"|\b(?:on|at|running|runs|using) version {_NUMBER}"
-    rf"|{_NUMBER} (?:[a-z]+ ){{0,2}}(?:{_MEASURED})\b",
+    rf"|{_NUMBER} (?:(?:in|of) )?(?:{_MEASURED})\b",
     re.IGNORECASE,
 )
 _PRESENT = re.compile(
@@ -35,7 +35,9 @@ _PRESENT = re.compile(
     rf"|(?:our|my) (?:\w+ ){{1,2}}(?:is|has)|(?:balance|mrr|arr|runway|headcount) is)\b",
     re.IGNORECASE,
 )
-_SUPPOSED = re.compile(r"\b(?:if|when|suppose|imagine|say|example|e\.g|would|could|should|might|was|were)\b|\?", re.I)
+_SUPPOSED = re.compile(
+    r"\b(?:if|when|suppose|imagine|say|example|e\.g|would|could|should|might|was|were|you)\b|\?", re.I
+)
 _DATED = re.compile(r"\b(?:19|20)\d\d\b(?![,.]?\d| (?:[a-z]+s)\b)|\bas of\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 _DIGIT = re.compile(r"\d")

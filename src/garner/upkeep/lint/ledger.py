@@ -25,7 +25,7 @@ from garner.upkeep.lint import (
 from garner.upkeep.lint.examined import Examined, Raised, Surroundings
 
 # Raise this when a rule changes what it finds.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = f"""{ties.SCHEMA};
 CREATE TABLE lint (path TEXT, id TEXT, rule TEXT, due TEXT, if_cited INTEGER, baseline INTEGER, body BLOB,
     PRIMARY KEY (path, id)) WITHOUT ROWID
@@ -33,7 +33,7 @@ CREATE TABLE lint (path TEXT, id TEXT, rule TEXT, due TEXT, if_cited INTEGER, ba
 _OTHER_FILES = ""  # the path under which the files that aren't indexed are offered
 
 _CHECKS = (frontmatter, links, tasks, marks, untended, freshness, contradictions, copies, sections)
-_OFFERS = (links, contradictions, copies)
+_OFFERS = (links, tasks, contradictions, copies)
 
 
 def catch_up(space: Space) -> None:

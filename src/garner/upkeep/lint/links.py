@@ -25,6 +25,7 @@ _INSIDE = "#"
 _POINTING_PROPERTIES = ("source", "sources", "related", "up", "parent", "supersedes", "see also", "links")
 _PLACEHOLDER = re.compile(r"\{\{|<%|\$\{|^~|^\.\.\.$|^[\d\s,.-]*,[\d\s,.-]*$")
 _PERIOD = re.compile(r"\d{4}(?:-(?:W\d\d?|Q\d|\d\d))?")
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
 _NOT_IN_ANCHOR = re.compile(r"[\W_]+")
 
 
@@ -81,23 +82,25 @@ def _is_spelled_out(link: Link, targets: list[str], source: str) -> bool:
 
 
 def _dead(note: Examined, block: Block, link: Link) -> Finding | None:
+    # An old link whose target has gone since is new rot. One with a wrong path to a file still there always was dead.
     was_there = name_tag(link.target) in note.vault.adopted_names
-    if not was_there and _needs_no_file(note, block, link):
+    has_gone = was_there and not note.vault.resolver.resolve(Link(note_name(link.target), 0), "")
+    if not has_gone and _needs_no_file(note, block, link):
         return None
     found = note.finding(DEAD, block, link.line, f"The link to {short(link.target)} leads nowhere.", link.target)
-    # An old link whose target has gone since is new rot. One with a wrong path to a file still there always was dead.
-    has_gone = was_there and not note.vault.resolver.resolve(Link(note_name(link.target), 0), "")
     return replace(found, baseline=False) if has_gone else found
 
 
 def _needs_no_file(note: Examined, block: Block, link: Link) -> bool:
     if link.wiki:
         name = note_name(link.target)
-        is_label = block.kind is Kind.PROPERTY and block.name not in _POINTING_PROPERTIES and "." not in name[-5:]
+        is_label = (
+            block.kind is Kind.PROPERTY and block.name not in _POINTING_PROPERTIES and not _EXTENSION.search(name)
+        )
         return is_label or bool(_PERIOD.fullmatch(name)) or (len(name) <= 20 and read_date(name) is not None)
     # These lead out of the vault, to a web site's page, or to a folder.
     path = posixpath.normpath(posixpath.join(parent(note.path), link.target))
-    if path.startswith(("../", *note.vault.unentered)) or (path[0] == "/" and "." not in path.rpartition("/")[2][-5:]):
+    if path.startswith(("../", *note.vault.unentered)) or (path[0] == "/" and not _EXTENSION.search(path)):
         return True
     try:
         return path in (".", "..") or "?" in path or note.vault.space.store.has_folder(path.lstrip("/"))

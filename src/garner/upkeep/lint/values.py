@@ -73,6 +73,7 @@ def listed(text: str) -> Value | None:
     text = text.strip(" .")
     items = [item.casefold() for item in _SEPARATOR.split(text)]
     is_list = len(items) > 1 and all(0 < len(item.split()) <= _LONGEST_ITEM for item in items)
+    is_list = is_list and not any(item.split()[0] in ("a", "an", "see", "then", "which") for item in items)
     return Value(LIST, "\n".join(sorted(items)), text) if is_list else None
 
 
