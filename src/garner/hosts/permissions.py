@@ -4,6 +4,7 @@
 GUARDED = (
     "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
+    "skills",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {

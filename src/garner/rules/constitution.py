@@ -103,6 +103,7 @@ class Action(StrEnum):
     CONFIRM = "confirm"
     TEND = "tend"
     HARVEST = "harvest"
+    SKILL = "skill"
 
 
 _AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND})

@@ -2,3 +2,4 @@
 
 GARNER_FOLDER = "_garner"
 FAILING_CHECKS = "failing-checks"  # in a space's local folder
+SKILL_INSTALLS = "skill-installs.json"  # there too, while any host is kept supplied with skills

@@ -202,6 +202,13 @@ class FolderStore:
 
         return sorted(f"{folder}/{other}" for other in alike if original_of(other) == name)
 
+    def names_in(self, folder: str) -> list[str]:
+        try:
+            names = tree.names_in(tree.locate(self.identity, folder)[0])
+        except OSError as error:
+            raise VaultError(f"{folder} can't be listed: {error.strerror}.") from error
+        return sorted(name.encode(errors="replace").decode() for name in names)
+
     def has_folder(self, path: str) -> bool:
         return os.path.isdir(tree.locate(self.identity, path)[0])
 

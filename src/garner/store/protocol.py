@@ -91,6 +91,9 @@ class Store(Protocol):
     def conflict_copies(self, path: str) -> list[str]:
         """The files beside this one that are named as a sync service's copies of it."""
 
+    def names_in(self, folder: str) -> list[str]:
+        """The files and folders directly inside one, sorted. For those of `_garner/`, which no scan enters."""
+
     def has_folder(self, path: str) -> bool:
         """Whether notes can be filed there, even if none is yet."""
 

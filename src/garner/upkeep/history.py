@@ -38,6 +38,10 @@ _TOLD = {
     "merge": "{subject} into {into}",
     "pin": "{subject} to {revision}",
     "revision": "{subject}",
+    "skill-revision": "{act} the skill {name}",
+    "skill-proposal": "the skill {name}",
+    "skill-confirmation": "kept the skill {name}",
+    "skill-acknowledgement": "acknowledged changes to skills",
     "mute": "{about}",
     "sighting": "when new lines were first seen",
 }
