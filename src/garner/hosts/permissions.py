@@ -5,6 +5,7 @@ GUARDED = (
     "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
     "skills",
+    "report",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {
@@ -15,6 +16,7 @@ GUARDED_WITH = {
     "mcp": ("--curator",),
     "search": ("--unvetted",),
     "sources": ("--remove",),
+    "spend": ("--daily", "--monthly"),
 }
 FREE = ("ask", "capture", "page", "pages", "read", "status", "sync", "why")
 

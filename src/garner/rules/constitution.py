@@ -103,10 +103,12 @@ class Action(StrEnum):
     CONFIRM = "confirm"
     TEND = "tend"
     HARVEST = "harvest"
+    REPORT = "report"
+    DELETE_REPORT = "delete-report"
     SKILL = "skill"
 
 
-_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND})
+_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND, Action.REPORT})
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
     Role.AGENT: _AGENT_ACTIONS,

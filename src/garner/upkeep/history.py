@@ -33,6 +33,7 @@ _TOLD = {
     "shelved": "put away {path}",
     "harvest": "finished a walk",
     "evidence": "{title}",
+    "report": "{title}",
     "proposal": "{subject}: {predicate} {value}",
     "decision": "{outcome} {title}",
     "merge": "{subject} into {into}",
