@@ -129,6 +129,11 @@ def test_a_table_and_the_sentence_beside_it_follow_the_log(vault, brain):
     assert "needs confirmation" not in text
 
 
+def test_a_last_line_without_an_end_can_move(vault, brain):
+    vault.write("Calls.md", "Soon.\n\n- [ ] Call back 📅 2026-01-05")
+    assert tend(brain, vault, "Calls.md").endswith("---\nSoon.\n\n## Dormant\n\n- [ ] Call back 📅 2026-01-05")
+
+
 def test_a_logseq_page_stays_an_outline(vault, brain):
     vault.write("journals/2026_01_02.md", "- quiet")
     vault.write("pages/Shed.md", "alias:: Hut\n\n- Roof\n\t- DONE felt\n\t  id:: 7\n\t\t- two rolls\n\t- TODO gutter")

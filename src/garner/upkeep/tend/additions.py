@@ -13,7 +13,8 @@ from garner.upkeep.tend import terms
 
 _SHARED_WORDS = 2
 _PASSAGES = f"""SELECT d.id, p.first, p.text FROM passages p JOIN documents d ON d.id = p.id >> {documents.PASSAGE_BITS}
-    JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?)) AND (instr(lower(p.text), ?2) OR instr(p.text, ?3))
+    JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?1))
+    AND (instr(lower(p.text), ?2) OR instr(p.text, ?3))
     ORDER BY d.path != ?4, d.date DESC, d.path, p.first"""
 
 

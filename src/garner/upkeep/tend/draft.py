@@ -33,7 +33,8 @@ class Draft:
         bom, lines = raw_lines(self.original)
         usual = line_end(self.original)
         text = bom + "".join(line.text + (line.end or usual) for line in self.lines)
-        return text.rstrip("\r\n") if lines and not lines[-1].endswith(("\r", "\n")) else text
+        was_unended = lines and not lines[-1].endswith(("\r", "\n"))
+        return text.rstrip("\r\n") if was_unended and self.lines and self.lines[-1].text else text
 
     @cached_property
     def note(self) -> Note:

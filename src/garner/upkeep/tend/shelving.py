@@ -133,7 +133,9 @@ def _placed(visit: Visit, draft: Draft, moved: Sequence[Line], title: str) -> Dr
     while row and not draft.lines[row - 1].text.strip():
         row -= 1
     if not own:
-        lead = [Line(f"- ## {title}")] if is_bulleted else [*[Line("")] * bool(row), Line(f"## {title}"), Line("")]
+        is_first = all(block.kind is Kind.PROPERTY for block in draft.note.blocks)
+        lead = [Line("")] * bool(row and (is_first or not is_bulleted))
+        lead += [Line(f"- ## {title}")] if is_bulleted else [Line(f"## {title}"), Line("")]
     else:
         lead = [] if _BULLET.match(draft.lines[row - 1].text) else [Line("")]
     gap = [Line("")] * bool(row < len(draft.lines) and draft.lines[row].text.strip() and not is_bulleted)
