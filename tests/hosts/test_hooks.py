@@ -59,7 +59,7 @@ def test_status_counts_what_waits_and_names_one_command(vault, brain, garner):
     vault.write("Notes/other.md", "Later.")
     status = garner("status", json=True)
     assert status["line"] == "Garner: 2 items to harvest, no harvest yet. Next: garner harvest"
-    assert status["counts"] == {"failing_checks": 0, "cards": 0, "staged": 0, "findings": 0, "harvest": 2, "inbox": 1}
+    assert {key: number for key, number in status["counts"].items() if number} == {"harvest": 2, "inbox": 1}
 
 
 def test_the_start_hook_shows_the_stored_line_and_refreshes_it(vault, brain, fire):

@@ -64,6 +64,7 @@ class Connections(Dreaming, Transcripts, Cards):
 
     def _status(self, witness: Witness) -> Status:
         from garner.hosts import mailbox
+        from garner.learning.skills import tallies
         from garner.rules.constitution import POLICY_PATHS
         from garner.upkeep.checks.running import run_file_checks
         from garner.upkeep.lint import observe
@@ -71,7 +72,7 @@ class Connections(Dreaming, Transcripts, Cards):
 
         def take(library: Library) -> Status:
             failures = failures_among(run_file_checks(space, witness))
-            taken = take_status(Scene(space, day_of(None), staged, failures))
+            taken = take_status(Scene(space, day_of(None), staged, failures, *tallies(space, day_of(None))))
             observe(space, self.actor)
             return taken
 

@@ -71,11 +71,15 @@ def update(local: Path, skills: Mapping[str, str], add: str | None = None, remov
         return done
 
 
+def _is_taken(folder: Path) -> bool:
+    return any(not file.match("edited-*.txt") for file in folder.glob("*"))
+
+
 def _place(file: str, data: bytes | None, receipt: _Receipt, done: Installed) -> None:
     path = Path(file)
     found = files.read(path)
     if found != data:
-        if path.is_symlink() or path.parent.is_symlink() or (file not in receipt.files and path.parent.exists()):
+        if path.is_symlink() or path.parent.is_symlink() or (file not in receipt.files and _is_taken(path.parent)):
             raise InputError(f"{path.parent} is not this vault's, so it was left alone. Move it or rename the skill.")
         rewrites = [files.Rewrite(path, found, data)]
         if found is not None and (edited := content_hash(found)) != receipt.files[file]:

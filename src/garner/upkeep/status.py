@@ -25,6 +25,8 @@ class Scene(Struct, frozen=True):
     day: date
     staged: int
     failures: Sequence[Result]
+    skill_notices: int = 0  # counted by `learning`, which this package can't import
+    stale_skills: int = 0
 
 
 class Tally(Struct, frozen=True):
@@ -71,6 +73,14 @@ def harvest(scene: Scene) -> Tally:
     return Tally("harvest", waiting_count(scene.space), "item{s} to harvest", "garner harvest")
 
 
+def skill_notices(scene: Scene) -> Tally:
+    return Tally("skill_notices", scene.skill_notices, "skill change{s} to acknowledge", "garner skills")
+
+
+def stale_skills(scene: Scene) -> Tally:
+    return Tally("stale_skills", scene.stale_skills, "skill{s} to look over", "garner skills")
+
+
 def inbox(scene: Scene) -> Tally:
     folders = ("Inbox", f"/{scene.space.policy.inbox}")
     notes = [path for path in files.note_paths(scene.space.db) if listed_folder(parent(path), folders)]
@@ -78,7 +88,16 @@ def inbox(scene: Scene) -> Tally:
 
 
 # Most pressing first: the first with anything to count names the next command.
-CONTRIBUTORS: list[Callable[[Scene], Tally]] = [checks, cards, staged, findings, harvest, inbox]
+CONTRIBUTORS: list[Callable[[Scene], Tally]] = [
+    checks,
+    cards,
+    skill_notices,
+    staged,
+    findings,
+    stale_skills,
+    harvest,
+    inbox,
+]
 
 
 def failures_among(results: Sequence[Result]) -> list[Result]:

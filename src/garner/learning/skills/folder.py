@@ -64,7 +64,10 @@ def write(space: Space, change: Change, name: str, text: str) -> None:
     if file.raw is None:
         if text and not file.problem:
             change.write(path_of(name), None, text)
-    elif (file.problem or file.text != text) and redact(file.raw) == file.raw:
-        if not Forgotten(space.db).shows_in(file.raw):
-            saved = text.replace("\n", "\r\n") if "\r\n" in file.raw else text
-            change.write(path_of(name), file.raw, "\ufeff" * file.raw.startswith("\ufeff") + saved if text else None)
+    elif (file.problem or file.text != text) and _may_be_recorded(space, file.raw):
+        saved = text.replace("\n", "\r\n") if "\r\n" in file.raw else text
+        change.write(path_of(name), file.raw, "\ufeff" * file.raw.startswith("\ufeff") + saved if text else None)
+
+
+def _may_be_recorded(space: Space, text: str) -> bool:
+    return redact(text) == text and not Forgotten(space.db).shows_in(text)

@@ -13,7 +13,7 @@ from garner.learning.skills.format import cleaned, parse
 from garner.learning.skills.records import Proposal
 from garner.review import cards
 from garner.review.cards import Outcome
-from garner.rules.constitution import Action, Actor
+from garner.rules.constitution import Action, Actor, Sensitive
 from garner.rules.secrets import redact
 from garner.rules.sensitive import classify
 from garner.store.change import Change
@@ -89,5 +89,6 @@ def _screen(space: Space, text: str, why: str, approved: str) -> None:
     known = set(approved.splitlines())
     for line in (*text.splitlines(), why):
         sensitive = None if line in known else classify("", line, False)
-        if sensitive and sensitive not in space.policy.agents_may_write:
+        is_redacted = sensitive is Sensitive.CREDENTIALS and "[redacted]" in line
+        if sensitive and not is_redacted and sensitive not in space.policy.agents_may_write:
             raise RefusedError(f"{line[:60]!r} is sensitive ({sensitive}), and the policy doesn't let agents write it.")

@@ -21,10 +21,11 @@ def stale(space: Space, day: date) -> list[Finding]:
     texts, found = records.approved_texts(space.db), list(_of_files(space))
     if not texts:
         return found
-    looks = [*records.in_force(space.db, records.Revision), *records.in_force(space.db, records.Confirmation)]
+    looks = [(one.name, record.at) for record, one in records.in_force(space.db, records.Revision)]
+    looks += [(one.name, record.at) for record, one in records.in_force(space.db, records.Confirmation)]
     notes = lookup.resolver(files.note_paths(space.db))
     for name, text in texts.items():
-        reviewed = max((record.at or "")[:10] for record, look in looks if look.name == name)
+        reviewed = max((at or "")[:10] for skill, at in looks if skill == name)
         found += _of_age(space, name, reviewed, day)
         found += _of_links(space, name, text, notes)
         for check in cases.failing(name, texts, space.policy.language):
