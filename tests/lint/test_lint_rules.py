@@ -30,6 +30,11 @@ def test_dead_links_name_their_likely_target(linted):
     assert [(one.line, one.fix) for one in findings] == [(1, "Glaze recipes.md"), *((n, None) for n in (2, 3, 4, 5))]
 
 
+def test_a_name_with_another_word_is_no_likely_target(linted):
+    notes = {"a.md": "[[Writing a long and careful report]]", "Writing a long and careful letter.md": ""}
+    assert [one.fix for one in linted("dead-link", notes)] == [None]
+
+
 def test_a_logseq_link_needs_no_file(linted):
     notes = {"pages/a.md": "- [[Ghost]]\n- ![x](../assets/x.png)\n", "journals/2026_01_01.md": "- hi"}
     assert [one.line for one in linted("dead-link", notes)] == [2]
@@ -61,6 +66,11 @@ def test_an_ambiguous_link(linted):
 )
 def test_rules_of_one_note(linted, rule, text, days, lines):
     assert [one.line for one in linted(rule, {"a.md": text}, today=later(days))] == lines
+
+
+def test_routine_and_archived_tasks_are_not_stale(linted):
+    notes = {"Templates/Day.md": "- [ ] stretch", "Archive/b.md": "- [ ] sell", "a.md": "- [ ] stretch\n- [ ] call Ada"}
+    assert [(one.path, one.line) for one in linted("stale-task", notes, today=later(45))] == [("a.md", 2)]
 
 
 def test_thresholds_are_the_policys(vault, linted):

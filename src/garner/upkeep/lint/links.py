@@ -25,7 +25,7 @@ _INSIDE = "#"
 _POINTING_PROPERTIES = ("source", "sources", "related", "up", "parent", "supersedes", "see also", "links")
 _PLACEHOLDER = re.compile(r"\{\{|<%|\$\{|^~|^\.\.\.$|^[\d\s,.-]*,[\d\s,.-]*$")
 _PERIOD = re.compile(r"\d{4}(?:-(?:W\d\d?|Q\d|\d\d))?")
-_EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
+_EXTENSION = re.compile(r"\.(?:[a-z][a-z\d]{1,5}|[A-Z]{3,4})$")
 _NOT_IN_ANCHOR = re.compile(r"[\W_]+")
 
 

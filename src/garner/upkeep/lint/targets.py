@@ -15,6 +15,7 @@ from garner.upkeep.lint.examined import Surroundings
 from garner.upkeep.lint.links import DEAD
 
 _ALIKE = 0.85
+_MOST_SLIPS = 4  # letters in either name that the other lacks; more is another word
 _SHORTEST = 5  # shorter names are too often one letter from another
 _MOST_COMPARED = 5
 _COMMON = 200  # names; a piece that more have doesn't narrow them down
@@ -69,12 +70,17 @@ class Targets:
         """Names that differ in a number are different things, as `Q3 plan` and `Q4 plan` are."""
         shared = Counter(other for piece in _pieces(name) for other in self._by_piece.get(piece, ()))
         scores = {
-            other: SequenceMatcher(None, name, other).ratio()
+            other: _likeness(name, other)
             for other, _ in shared.most_common(_MOST_COMPARED)
             if max(len(name), len(other)) >= _SHORTEST and _NUMBERS.findall(other) == _NUMBERS.findall(name)
         }
         best = max([_ALIKE, *scores.values()])
         return [path for other, score in scores.items() if score == best for path in self._named[other]]
+
+
+def _likeness(name: str, other: str) -> float:
+    ratio = SequenceMatcher(None, name, other).ratio()
+    return ratio if round((1 - ratio) * len(name + other)) <= _MOST_SLIPS else 0
 
 
 def _loose(path: str) -> str:

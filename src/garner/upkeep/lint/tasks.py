@@ -27,7 +27,6 @@ _IDLE = re.compile(
     r"(?i)(?<![^\W_])(?:archives?|archived|examples?|samples?|demos?|fixtures|tests|testing|test data)\b"
 )
 _ONLY_LINKS = re.compile(rf"\s*{LINKS}\s*")
-_ROUTINE = 3  # notes with the same task
 
 
 def offers(note: Examined) -> dict[str, bytes]:
@@ -39,11 +38,9 @@ def _key(block: Block) -> str:
 
 
 def _is_routine(note: Examined, block: Block) -> bool:
-    """A box that a template supplies, that many notes repeat, or that is only a link, is no commitment."""
+    """A box that a template supplies, that a crowd of notes repeat, or that is only a link, is no commitment."""
     holders = ties.offered(note.vault.space.db, _key(block))
-    is_repeated = not holders or len(holders) >= _ROUTINE
-    # One that is carried from log to log is still owed, unless someone made it a template's.
-    is_form = any(holders.values()) or (is_repeated and not (holders and note.is_log))
+    is_form = not holders or any(holders.values())
     return is_form or _ONLY_LINKS.fullmatch(without_marker(block.text)) is not None
 
 
