@@ -143,3 +143,55 @@ def test_the_command(vault, garner, tmp_path):
     assert "made 1 card" in garner("dream", str(log(tmp_path, DECISION, "Noted."))).stdout
     missing = garner("dream", "nowhere.jsonl")
     assert (missing.returncode, "nowhere.jsonl" in missing.stderr, missing.stdout) == (1, True, "")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "It is not true that Ben lives in Rome.",
+        'The minutes have "We decided to close the Leeds office" in them.',
+        "Proofread this mail from my boss:\n\nWe decided to cut the budget. From now on travel needs approval.",
+        "Write a story where we decided to rob a bank.",
+        "I never got the mail.",
+        "I always get this error when saving.",
+        "Let's go with option 2.",
+        "ok let's go with that",
+    ],
+)
+def test_what_is_quoted_supposed_or_says_nothing_is_no_card(brain, tmp_path, typed):
+    assert brain.dream(log(tmp_path, typed, "Noted.")).cards == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "edits", "cards"),
+    [
+        ("What are the tools that are available to you?", False, 0),
+        ("Can you please add tests for the firing schedule?", True, 0),
+        ("Make the colour of the chart a little softer.", True, 0),
+        ("A couple of the firings look wrong now:\n\ncone 6, cone 9", True, 0),
+        ("Which colour suits a glaze for the garden pots?", False, 1),
+        ("Test with real files instead of mocks, because those hid a fault.", True, 1),
+        ("Split the kiln log by firing, with a chart for each.", True, 1),
+    ],
+)
+def test_chores_and_trials_are_not_outlined(brain, tmp_path, typed, edits, cards):
+    assert len(brain.dream(log(tmp_path, typed, SUMMARY, edits=edits)).cards) == cards
+
+
+def test_a_long_conversation_is_outlined_once_a_day_and_a_request_once(brain, tmp_path):
+    turns = ["Please reorganise the kiln log so that I can compare firings.", SUMMARY]
+    assert len(brain.dream(log(tmp_path, *turns, name="one")).cards) == 1
+    turns += ["Why should the shelves be drawn one by one?", SUMMARY.replace("kiln", "oven")]
+    assert brain.dream(log(tmp_path, *turns, name="one")).cards == []
+    again = log(tmp_path, "Can you reorganise the kiln log to compare firings?", SUMMARY.replace("kiln", "raku"))
+    assert brain.dream(again).cards == []
+
+
+def test_a_decision_outlives_the_password_in_it(brain, tmp_path):
+    brain.dream(log(tmp_path, "We decided to use postgres://u:FAKEpw1@db.invalid/x for orders.", "Noted."))
+    assert "redacted" in only_card(brain).text
+
+
+def test_nothing_is_staged_from_a_project_that_is_off_limits(vault, brain, tmp_path):
+    vault.set_policy("off_limits: [divorce]")
+    assert brain.stage(log(tmp_path, "We decided to sell the house.", "Noted.", project="my-divorce")).added == 0

@@ -46,3 +46,33 @@ def test_prose_survives(text):
 @pytest.mark.parametrize("unit", ["a", " ", "://a:", "password", 'token="', "sk-", "eyJ", "eyJaaaaaaaa.", BEGIN])
 def test_repetitive_text_is_got_through(unit):
     assert redact(unit * (300_000 // len(unit)) + "\n\n. end").endswith("end")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "curl -s -u bob:FAKEpw1 https://x.invalid",
+        "mysql -uroot -pFAKEpw1 shop",
+        "login --password FAKEpw1",
+        "tool --api-key FAKE1234abcd5678",
+        "The wifi password for the cabin is FAKEpw1.",
+        "MAPS_KEY=FAKE1234abcd5678efgh",
+    ],
+)
+def test_secrets_in_commands_and_asides_are_redacted(text):
+    assert "FAKE" not in redact(text)
+    assert redact(redact(text)) == redact(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql -p -P3306 --port 3306 shop",
+        "curl -u bob:$PASSWORD https://x.invalid",
+        "Use --password to give it, or --token --v2.",
+        "The password for guests is required.",
+        "SORT_KEY=created_at_descending",
+    ],
+)
+def test_talk_about_them_is_kept(text):
+    assert redact(text) == text

@@ -105,7 +105,14 @@ def test_what_was_forgotten_does_not_return_when_the_log_grows(vault, brain, log
     assert b"zebra" not in stored(vault)
 
 
-@pytest.mark.parametrize("call", [tool("mcp__garner__search"), tool("Bash", command="cd notes && garner ask clay")])
+@pytest.mark.parametrize(
+    "call",
+    [
+        tool("mcp__garner__search"),
+        tool("Bash", command="cd notes && garner ask clay"),
+        tool("Bash", command="garner read Private/Clay.md"),
+    ],
+)
 def test_replies_after_garner_are_echoes(brain, log, call):
     brain.stage(claude_log(log, user("Clay?"), assistant("Looking."), *call, assistant("Red."), *TALK))
     assert [turn.text for turn in staged(brain)[0].turns if turn.echoes] == ["Red."]

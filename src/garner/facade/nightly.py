@@ -57,9 +57,8 @@ class Nightly(Connections, Rulebook, Imports, Upkeep):
         night.sources = step("Reading sources", lambda: self.read_sources(progress))
         night.revisions = step("Compiling", lambda: self._deciding("compile", self._compile).revisions)
         night.dreamed = step("Dreaming", lambda: self.dream(progress=progress))
-        # Only after a whole dream pass, or an old backlog would be erased unread.
-        if night.dreamed and not night.dreamed.waiting:
-            night.expired = step("Retention", lambda: self.enforce_retention().erased)
+        # An old backlog that the pass didn't reach must not be erased unread.
+        night.expired = step("Retention", lambda: self.enforce_retention(keep_unread=True).erased)
         night.notice = step("Indexing", lambda: self.sync(keyword=keyword, progress=progress).notice)
         night.status = step("Status", lambda: self.status().line)
         return night

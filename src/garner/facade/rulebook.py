@@ -25,12 +25,17 @@ class Rulebook(Cards):
 
         return self._mending(current)
 
-    def enforce_retention(self, *, today: date | str | None = None) -> Retention:
-        """Erase the unvetted conversations past `retention_days` on which no card rests. This can't be undone."""
+    def enforce_retention(self, *, today: date | str | None = None, keep_unread: bool = False) -> Retention:
+        """Erase the unvetted conversations past `retention_days` on which no card rests. This can't be undone.
+
+        `keep_unread` spares those that no dream pass has read.
+        """
         from garner.upkeep.retention import enforce
 
         day = day_of(today)
-        done = self._with_cards("enforce retention", lambda library: enforce(library.space, self.actor, day))
+        done = self._with_cards(
+            "enforce retention", lambda library: enforce(library.space, self.actor, day, keep_unread)
+        )
         if done.id:
             self._mending(lambda: self._spaces[0].catch_up(check=False))
         return done

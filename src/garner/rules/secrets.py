@@ -32,6 +32,8 @@ _LABELLED = tuple(
     for pattern in (
         r"(://[^\s:/@]{0,200}+:)(?!\d+[?#])[^\s/]{1,200}(?=@[\w\[])",
         r"(\bauthorization[\"']?: {0,3}[\"']?(?:basic|bearer|token) )[\w.~+/=-]{8,}+",
+        r"""(\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{1,100}+:)(?![$<{])[^\s"']++""",
+        r"""(\b(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,200}? )?(?-i:-p)["']?)(?![$<{])[^\s"']++""",
         r"(\bbearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{16,}+",
         r"([?&](?:key|sig|signature|auth|x-amz-signature)=)[\w.~%+/=-]{12,}+",
         r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/|/private-(?=[0-9a-f]{20}))[\w/-]{16,}+",
@@ -40,8 +42,10 @@ _LABELLED = tuple(
 _ASSIGNMENT = re.compile(
     r"""(?P<label>
         (?P<name>pass(?:word|wd|phrase|code)|(?<=[_?&;])(?:pwd|pass)|secret|token
-            |(?:api|access|secret|private|account)[ _-]?key)
-        (?P<sign>["'*]{0,2}[ \t]{0,8}(?:=>|:=|::?|=)\*{0,2}[ \t]{0,8}|[ ]is:?[ ])
+            |(?:api|access|secret|private|account)[ _-]?key|(?<=_)(?-i:KEY)(?==["']?(?=[\w+/-]{0,60}\d)[\w+/-]{16}))
+        (?P<sign>["'*]{0,2}[ \t]{0,8}(?:=>|:=|::?|=)\*{0,2}[ \t]{0,8}|[ ]is:?[ ]
+            |[ ]for(?:[ ][\w.@'-]{1,40}+){1,4}?[ ]is:?[ ](?=\S{0,60}\d)(?=\S{6})
+            |(?:(?<=--password)|(?<=--token)|(?<=--secret)|(?<=-api-key))[ ](?!-)(?=\S{0,60}\d))
     )(?P<value>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\n]{1,200}+`|[^\s"'`=](?:(?!&\w{1,40}=)[^\s"'`])*+)""",
     re.VERBOSE | re.IGNORECASE,
 )

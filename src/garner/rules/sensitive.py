@@ -27,7 +27,7 @@ _GIVEN = r"(?: ?[:=] ?\S| (?:is |was )?(?:now )?[^\s\d]*+\d)"  # what follows is
 _ANYWHERE = {
     Sensitive.CREDENTIALS: rf"(?:pass(?:word|code|phrase)|pin|api key|access token){_GIVEN}"
     rf"|(?:alarm|door|gate|garage|safe) code{_GIVEN}"
-    r"|pass(?:word|code|phrase) (?:for [\w ]{1,30} )?is |private key-----|\w++://[^\s:/@]++:[^\s/@]++@"
+    r"|pass(?:word|code|phrase) (?:for [\w ]{1,30} )?is |private key-----|\w++://[^\s:/@]++:(?!\[redacted\])[^\s/@]++@"
     r"|(?:sk|ghp|gho|xox[abp]|glpat)[-_][\w-]{16}|akia[0-9a-z]{16}",
     Sensitive.IDENTITY: r"(?<!-)\d{3}-\d\d-\d{4}(?![\d-])"
     rf"|(?:passport|ssn|social security|national (?:id|insurance)|tax id|driv\S+ licen[cs]e)"

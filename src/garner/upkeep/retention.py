@@ -12,6 +12,7 @@ from garner.index import evidence, redaction
 from garner.index.evidence import Evidence, Form
 from garner.index.forgotten import Forgotten, Tombstone, keys_of, strings_in
 from garner.index.space import Space
+from garner.intake.dream.records import dreamt_keys, whole_key
 from garner.review import cards
 from garner.review.cards import Outcome
 from garner.rules.constitution import Action, Actor
@@ -24,17 +25,20 @@ _QUOTING = ("quote", "quotes", "text", "why", "title")
 
 class Retention(Struct, frozen=True):
     erased: int  # staged parts of conversations
-    kept: int  # as old, but trusted, or with a card that rests on them
+    kept: int  # as old, but trusted, with a card that rests on them, or spared as unread
     before: str  # the first day that is retained
     id: str | None = None  # of the change
 
 
-def enforce(space: Space, actor: Actor, today: date) -> Retention:
+def enforce(space: Space, actor: Actor, today: date, keep_unread: bool) -> Retention:
     """Call once the cards are up to date. Only commits: the next catching up purges."""
     db, first_day = space.db, (today - timedelta(days=space.policy.retention_days)).isoformat()
     staged = _conversations(db)
     old = [item for item in staged.values() if item.date < first_day]
     needed = _under_cards(db) if old else set()
+    if old and keep_unread:
+        dreamt = dreamt_keys(db)
+        needed |= {item.ref for item in old if whole_key(item.ref) not in dreamt}
     refs = {item.ref for item in old if item.ref not in needed and not _is_trusted(db, item)}
     kept = len({item.ref for item in old} - refs)
     if not refs:

@@ -87,7 +87,7 @@ class Backlog:
         notes = self._db.execute("SELECT path, hash FROM files WHERE hash NOT NULL").fetchall()
         unread = (path for path, content in (*items, *notes) if records.whole_key(content) not in self.dreamt)
         found = (source for source in map(self.source, unread) if source and self._is_unread(source))
-        return sorted(found, key=lambda source: (source.day, source.path))
+        return sorted(found, key=lambda source: (source.day, source.series, source.start, source.path))
 
     def _is_unread(self, source: Source) -> bool:
         if evidence.ref_in(source.path):

@@ -23,7 +23,8 @@ _DECISION = re.compile(
 )
 _KEEPSAKE = re.compile(
     r"^\W*(?:(?:please|and|also),? )?(?:remember(?: that|:| this)|(?:remember,?|note that) (?:i|we|my|our)\b"
-    r"|for the record|for future reference|(?:i|we) (?:always|never|prefer)\b)",
+    r"|for the record|for future reference|(?:i|we) prefer\b"
+    r"|(?:i|we) (?:always|never)\b(?! (?:get|got|see|saw|had|said|heard|knew|thought|\w+[^e\W]ed)\b))",
     re.IGNORECASE,
 )
 _CHANGE = re.compile(
@@ -33,7 +34,25 @@ _CHANGE = re.compile(
     re.IGNORECASE,
 )
 _WHEN = re.compile(rf"\d|(?i:{'|'.join(WEEKDAYS)}|tomorrow|next \w)|{'|'.join(map(str.title, MONTHS))}")
-_UNSURE = re.compile(r"\?|\b(?:if|maybe|perhaps|might|whether|should we|suppose|unless|not yet|I think)\b", re.I)
+_UNSURE = re.compile(
+    r"\?|\b(?:if|maybe|perhaps|might|whether|should we|suppose|unless|not yet|I think|pretend|imagine|doubt"
+    r"|(?:not|n['’]t) (?:true|sure|think|believe)|(?:story|poem|scene) (?:where|in which))\b",
+    re.IGNORECASE,
+)
+# It picks from what the agent offered, and says nothing by itself.
+_POINTER = re.compile(
+    r"\bwith (?:(?:that|this|it|those|yours?|the (?:first|second|third|last|former|latter))"
+    r"(?: (?:one|option|plan|approach|suggestion|idea))?|(?:option |number |plan |#)?(?:\d|[a-d]))"
+    r"(?:\W+(?:then|please|for now))?\W*$",
+    re.IGNORECASE,
+)
+_QUOTATION = re.compile(r'"[^"]*(?:"|$)|“[^”]*(?:”|$)')
+# What follows such a lead-in is material to work on, and often someone else's.
+_HANDED_OVER = re.compile(
+    r"\b(?:translate|proofread|summari[sz]e|rewrite|rephrase|reply to|wrote|writes|sent me|forwarded"
+    r"|(?:this|the following|an?) (?:e-?mail|mail|message|letter|article|memo|post))\b[^\n:.]{0,80}:(?=\s).*",
+    re.IGNORECASE | re.DOTALL,
+)
 _REASON = re.compile(r"(?:because|since|that way|the reason|otherwise|it['’]s|it|this|that|they)\b", re.IGNORECASE)
 _MOVES = (
     r"(?:(?:has |have |is |are )?(?:move[sd]?|moving|switche[sd]|change[sd]|rescheduled)(?: from \w+)? to"
@@ -58,13 +77,15 @@ def findings(portion: Portion) -> list[Finding]:
 
 def _stated(portion: Portion, part: Part) -> Iterator[Finding]:
     prose = _PASTED.sub("", part.text)
+    if part.voice == "person":
+        prose = _HANDED_OVER.sub("", prose)
     said = [sentence.text for sentence in sentences.split(prose, 1)]
     for sentence, after in zip(said, [*said[1:], ""], strict=False):
         seen = plain(sentence)
         if len(seen) > _LONGEST_SENTENCE or _UNSURE.search(seen) or LEFT_OUT in sentence:
             continue
         yield from _facts(sentence, seen, part.day)
-        if _DECISION.search(seen):
+        if _DECISION.search(_QUOTATION.sub("", seen)) and not _POINTER.search(seen):
             keeps_reason = portion.source.mode is not Mode.EXECUTION and _REASON.match(after) and "?" not in after
             is_next = f"{sentence} {after}" in part.text and LEFT_OUT not in after
             yield Finding("decision", f"{sentence} {after}" if keeps_reason and is_next else sentence)

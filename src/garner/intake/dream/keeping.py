@@ -18,14 +18,14 @@ from garner.intake.dream.finding import DroppedError, Fault, Finding, Outline
 from garner.intake.dream.known import is_known
 from garner.intake.dream.records import Draft
 from garner.intake.dream.screening import is_sensitive, is_unwanted
-from garner.intake.dream.sources import NOTE, Source
+from garner.intake.dream.sources import NOTE, Source, sitting_of
 from garner.intake.transcripts.conversation import Mode
 from garner.knowledge import proposing, sentences, statements
 from garner.knowledge.assertion import Assertion
 from garner.knowledge.fact import Proposal
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
-from garner.recall.compiled.words import is_stop_word
+from garner.recall.compiled.words import is_stop_word, stem
 from garner.review import cards
 from garner.rules.constitution import Action
 from garner.rules.secrets import redact
@@ -52,9 +52,11 @@ def most_cards(source: Source) -> int:
 def shown(library: Library, portion: Portion) -> dict[str, object]:
     """A portion as a model or a curator is given it."""
     source = portion.source
+    # A title that was cut from the first turn may end before the words that show it to be sensitive.
+    is_opening = source.mode and any(" ".join(part.text.split()).startswith(source.title) for part in source.parts)
     about = {
         "form": source.form,
-        "title": redact(source.title) if not is_sensitive(library, source.title) else "",
+        "title": "" if is_opening or is_sensitive(library, source.title) else redact(source.title),
         "agent" if source.mode else "author": source.author,
         "project": source.project,
         "mode": source.mode,
@@ -127,11 +129,16 @@ class Keeper:
         spaced = _spaced(quote)
         if checked.finding.kind != "fact" and any(spaced in old or old in spaced for old in self._asked):
             return True
-        if isinstance(checked.finding, Outline) and _spaced(checked.finding.request) in self._requests:
+        if isinstance(checked.finding, Outline) and self._is_outlined(source, checked.finding):
             return True
         said = [sentence.text for sentence in sentences.split(quote, 1)] or [quote]
         known = sum(len(text) for text in said if is_known(self._library, text, source.path, by_agent))
         return known >= sum(map(len, said)) * (0.5 if by_agent else 1)
+
+    def _is_outlined(self, source: Source, outline: Outline) -> bool:
+        """A conversation gives one a day, however many passes read it. A request that is made again gives none."""
+        words = _telling(outline.request)
+        return (source.series, source.day) in self._sittings or any(words <= old for old in self._requests)
 
     @cached_property
     def _asked(self) -> list[str]:
@@ -139,9 +146,16 @@ class Keeper:
         return [_spaced(quote) for quote in self._earlier_quotes()]
 
     @cached_property
-    def _requests(self) -> set[str]:
-        """One that is made again, as by a script, is offered once."""
-        return {_spaced(text) for _, draft in records.drafts(self._library.space.db) for text in draft.quotes[:-1]}
+    def _outlines(self) -> list[Draft]:
+        return [draft for _, draft in records.drafts(self._library.space.db) if len(draft.quotes) > 1]
+
+    @cached_property
+    def _requests(self) -> list[set[str]]:
+        return [_telling(draft.quotes[0]) for draft in self._outlines]
+
+    @cached_property
+    def _sittings(self) -> set[tuple[str, str] | None]:
+        return {sitting_of(self._library.space, draft.source) for draft in self._outlines}
 
     @cached_property
     def _decided(self) -> set[str]:
@@ -217,7 +231,9 @@ class Keeper:
         if draft.card in self._decided:  # its first draft went with its conversation, at the end of retention
             raise DroppedError(Fault.KNOWN)
         self._change.add(draft)
-        self._requests.update(map(_spaced, request))
+        if request:
+            self._requests.append(_telling(*request))
+            self._sittings.add((source.series, source.day))
         self._asked.append(_spaced(finding.quote))
         return Kept(draft.card, draft.keepsake, draft.title, source.path, source.project, note)
 
@@ -228,6 +244,10 @@ def producer(way: str) -> str:
 
 def _finder(way: str) -> str:
     return f"the dream's {way}" if way in (BY_RULE, BY_MODEL) else way
+
+
+def _telling(text: str) -> set[str]:
+    return {stem(word) for word in words_of(text) if not is_stop_word(word) and word != "please"}
 
 
 def _spaced(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from garner.intake.dream.backlog import Portion
 from garner.intake.dream.finding import Outline
 from garner.intake.transcripts.conversation import Mode
+from garner.intake.transcripts.modes import has_reasons
 from garner.knowledge import sentences
 
 _LONGEST_REQUEST = 400
@@ -16,7 +17,23 @@ _LEAST_ANSWER = 240  # bytes
 _ASSENT = re.compile(r"(?:\W*(?:yes|yeah|okay|ok|sure|please|continue|proceed|go ahead|do it|do that))+\W*", re.I)
 # Such a request can't be understood without the turns before it.
 _FOLLOW_UP = re.compile(
-    r"\W*(?:ok|okay|no|nope|hm+|well|actually|oh|and|but|also|now|still|wait|never mind|you|that|it|great|thanks)\b",
+    r"\W*(?:ok|okay|alright|no|nope|yes|yeah|hm+|well|actually|oh|so|and|but|also|now|still|wait|never mind|you|that|it"
+    r"|great|thanks|fair enough)\b|.*\b(?:also|again|as well|that (?:one|example)|the same)\b",
+    re.IGNORECASE,
+)
+# Routine upkeep and looks: the files record what came of these.
+_CHORE = re.compile(
+    r"\b(?:tests?|lint\w*|type ?(?:check\w*|errors?)|typos?|formatting|commit|rebase|merge conflicts?|changelog|bump"
+    r"|(?:build|compil\w+|ci) (?:errors?|fail\w*)|colou?rs?|padding|margins?|fonts?|brighter|darker|dimmer)\b"
+    r"|#[0-9a-f]{6}\b",
+    re.IGNORECASE,
+)
+_HOW = re.compile(r"\bhow (?:can|do|does|should|to)\b", re.IGNORECASE)
+# Trying the agent out, or asking it about itself.
+_TRIAL = re.compile(
+    r"\b(?:available to you|your (?:tools|capabilities|system prompt|instructions)|what can you do|who are you"
+    r"|(?:what|which) (?:tools|model) (?:do|are|can) you|are you (?:there|done|stuck)|say (?:hello|hi)|lorem ipsum"
+    r"|let['’]s (?:test|see how|pretend)|(?:just|only) (?:a test|testing)|pretend (?:we|you|that))\b",
     re.IGNORECASE,
 )
 _CHEER = re.compile(r"\A(?:perfect|excellent|great|done|sure|certainly)[.!]\s+", re.IGNORECASE)
@@ -26,13 +43,13 @@ _GAP = re.compile(r"```|~~~|\[…\]|\[redacted", re.IGNORECASE)
 
 
 def best(portions: Iterable[Portion]) -> tuple[Portion, Outline] | None:
-    """Of one conversation's exchanges, the fullest that stands by itself. The earlier wins a tie."""
+    """Of one conversation's exchanges, one with reasons, else the fullest. The earlier wins a tie."""
     found = ((portion, outline) for portion in portions for outline in _exchanges(portion))
     return max(found, key=lambda entry: _worth(entry[1]), default=None)
 
 
 def _worth(outline: Outline) -> tuple[bool, int]:
-    return not _FOLLOW_UP.match(outline.request), min(len(outline.request), 100) + min(len(outline.quote), 250)
+    return has_reasons(outline.request), min(len(outline.request), 100) + min(len(outline.quote), 250)
 
 
 def _exchanges(portion: Portion) -> Iterator[Outline]:
@@ -40,9 +57,21 @@ def _exchanges(portion: Portion) -> Iterator[Outline]:
     request, mode = "", portion.source.mode or Mode.MIXED
     for part, following in zip(portion.parts, [*portion.parts[1:], None], strict=False):
         if part.voice == "person":
-            request = request if _ASSENT.fullmatch(part.text[:80]) else _request(part.text)
+            if not _ASSENT.fullmatch(part.text[:80]):
+                opens = not portion.source.start and part.key == portion.source.parts[0].key
+                request = _request(part.text)
+                request = request if _is_substantial(request, mode, opens) else ""
         elif request and not (following and following.voice == "agent") and (summary := _summary(part.text, mode)):
             yield Outline("section", summary, request=request)
+
+
+def _is_substantial(request: str, mode: Mode, opens: bool) -> bool:
+    """Where files were edited, most later turns only steer the work, so one must give or ask for reasons."""
+    if request.endswith(":") or _TRIAL.search(request) or (not opens and _FOLLOW_UP.match(request)):
+        return False
+    if mode is Mode.DISCUSSION or has_reasons(request) or _HOW.search(request):
+        return True
+    return opens and not _CHORE.search(request)
 
 
 def _request(text: str) -> str:

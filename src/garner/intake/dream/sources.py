@@ -44,6 +44,7 @@ class Source(Struct, frozen=True, kw_only=True):
     project: str = ""
     mode: Mode | None = None
     series: str = ""
+    start: int = 0  # how many turns of its conversation came before it
 
     def speaker(self, part: Part) -> str:
         if part.voice == "author":
@@ -58,6 +59,12 @@ def load(space: Space, gatekeeper: Gatekeeper, path: str) -> Source | None:
         return _of_item(space, kept.item, is_current=bool(gatekeeper.evidence(ref))) if kept else None
     file = files.load(space.db, path)
     return _of_note(space, file, gatekeeper.verdict(file)) if file else None
+
+
+def sitting_of(space: Space, path: str) -> tuple[str, str] | None:
+    """Which conversation a staged part is of, and its day."""
+    kept = evidence.load(space.db, evidence.ref_in(path) or "")
+    return (str(kept.item.details.get("series", "")), kept.item.date) if kept else None
 
 
 def keys_of(file: NoteFile) -> list[str]:
@@ -88,6 +95,7 @@ def _of_item(space: Space, item: Evidence, is_current: bool) -> Source:
         project=talk.project if talk else "",
         mode=talk.mode if talk else None,
         series=talk.series if talk else "",
+        start=talk.start if talk else 0,
     )
 
 

@@ -14,7 +14,10 @@ Json = dict[str, Any]
 Moment = str | float | None  # ISO 8601, or seconds or milliseconds since 1970
 
 _GARNER_TOOL = re.compile(r"(?:^|[_.:/-])garner(?:$|[_.:/-])", re.IGNORECASE)
-_GARNER_COMMAND = re.compile(r"""garner(?:\.exe)?["',\s]+(?:search|ask|pages?|review|status|why|dream|gaps|report)\b""")
+_GARNER_COMMAND = re.compile(
+    r"""garner(?:\.exe)?["',\s]+"""
+    r"(?:search|ask|read|pages?|review|status|why|dream|gaps|report|log|lint|check|tend|harvest|skills|export)\b"
+)
 
 
 class Session(Struct, frozen=True):

@@ -18,6 +18,11 @@ _NUDGE = re.compile(
 _OWN_WORDS = 600  # what follows these characters is mostly pasted output
 
 
+def has_reasons(typed: str) -> bool:
+    """Whether it gives reasons, or asks for them."""
+    return bool(_REASONING.search(typed, 0, _OWN_WORDS))
+
+
 def mode_of(exchanges: Iterable[tuple[str, bool]]) -> Mode:
     """Each exchange is what the person typed, and whether the agent then edited a file.
 
@@ -26,7 +31,7 @@ def mode_of(exchanges: Iterable[tuple[str, bool]]) -> Mode:
     edits = dialogue = False
     for typed, edited in exchanges:
         edits |= edited
-        dialogue = dialogue or bool(_REASONING.search(typed, 0, _OWN_WORDS)) or not (edited or _NUDGE.fullmatch(typed))
+        dialogue = dialogue or has_reasons(typed) or not (edited or _NUDGE.fullmatch(typed))
     if not edits:
         return Mode.DISCUSSION
     return Mode.MIXED if dialogue else Mode.EXECUTION

@@ -63,7 +63,7 @@ class Parts:
 
     def _allowed(self, session: Session, exchange: Exchange, turns: list[_Placed]) -> list[_Placed]:
         """A reply goes with the turn that it answers, since it may speak of the same thing without naming it."""
-        asked = f"{session.title}\n{exchange.typed}"
+        asked = f"{session.title}\n{project_of(session)}\n{exchange.typed}"
         within = [] if self._policy.off_limits_in(asked) else [t for t in turns if not self._is_off_limits(t[1])]
         kept = [] if self._forgotten.named_in(exchange.typed) else [t for t in within if not self._is_forgotten(t[1])]
         self.off_limits += len(turns) - len(within)
