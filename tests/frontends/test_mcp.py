@@ -63,6 +63,7 @@ async def test_an_agent_reaches_only_vetted_text_as_the_vault_changes(vault, gar
             "propose",
             "tend",
             "skills",
+            "report",
         ]
         assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 8000
         assert "capture" in client.instructions and len(client.instructions) < 2000

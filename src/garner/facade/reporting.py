@@ -1,7 +1,99 @@
 """Spend, and reports."""
 
-from garner.facade.base import Base
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from garner.errors import InputError, NotFoundError
+from garner.facade.base import Base, StrPath, day_of
+from garner.rules.constitution import Action
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from garner.learning.reports.making import Output, Rendered
+    from garner.learning.reports.shelf import Listed
+    from garner.learning.spend import Spending
 
 
 class Reporting(Base):
-    pass
+    def spend(self, since: date | str | None = None, until: date | str | None = None) -> Spending:
+        """What models cost on these days and between them; by default, this month. `set_budgets` sets the limits."""
+        from garner.learning.spend import spending
+
+        return self._deciding("see the spend", lambda space: spending(space, self.actor, *_period(since, until)))
+
+    def report(
+        self,
+        subject: StrPath,
+        *,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        pdf: bool = False,
+        out: StrPath | None = None,
+        force: bool = False,
+    ) -> Rendered:
+        """Render and store a view or a Markdown file, or render a stored report again, given its id."""
+        from garner.learning.reports import SUBJECTS, making, shelf
+
+        doing = "report on the vault or on a file"
+        self.actor.require_owner(doing)
+        name, output = str(subject), making.Output.of(pdf, Path(out).expanduser() if out else None, force)
+        if name in SUBJECTS:
+            text = self._deciding(doing, lambda space: making.view(space, self.actor, name, *_period(since, until)))
+            return self._new_report(text, name, output)
+        if since or until:
+            raise InputError(f"Dates apply only to these reports: {', '.join(SUBJECTS)}.")
+        if file := self._file_named(name):
+            return self._new_report(making.text_in(file), "", output)
+        try:
+            key, stored = self._changing(lambda space: shelf.find(space.db, self.actor, name))
+        except NotFoundError:
+            choices = f"{', '.join(SUBJECTS)}, a Markdown file, or an id that `garner report` lists"
+            raise NotFoundError(f"There is no report or file {name[:200]!r}. Give {choices}.") from None
+        return making.write(self._spaces[0], key, stored, making.render(stored, output.pdf), output)
+
+    def write_report(self, markdown: str, *, pdf: bool = False) -> Rendered:
+        """Render and store the caller's own text. It can never be cited."""
+        from garner.learning.reports import limits, making
+
+        self.actor.require(Action.REPORT)
+        limits.check_text(markdown)
+        if self.actor.is_agent:
+            self._changing(lambda space: space.policy.require_within_limits(markdown))
+        return self._new_report(markdown, "", making.Output(pdf))
+
+    def reports(self) -> list[Listed]:
+        """Newest first. An agent is given only its own."""
+        from garner.learning.reports import shelf
+
+        return self._changing(lambda space: shelf.listed(space.db, self.actor))
+
+    def delete_report(self, report: str) -> str:
+        """Returns the id of the change, which `undo` takes."""
+        from garner.learning.reports import making, shelf
+
+        key, _ = self._deciding("delete a report", lambda space: shelf.find(space.db, self.actor, report))
+        change = self._changing(lambda space: shelf.delete(space, self.actor, key))
+        making.remove_copies(self._spaces[0], key)
+        return change
+
+    def _new_report(self, markdown: str, subject: str, output: Output) -> Rendered:
+        from garner.learning.reports import making, shelf
+
+        report = making.draft(markdown, self.actor, subject)
+        data = making.render(report, output.pdf)  # first, so that what doesn't fit isn't stored
+        key = self._changing(lambda space: shelf.keep(space, self.actor, report))
+        return making.write(self._spaces[0], key, report, data, output)
+
+    def _file_named(self, name: str) -> Path | None:
+        """From the current folder, else from the vault's."""
+        from os.path import expanduser, isfile
+
+        places = [Path(expanduser(name)), *([self.root / name] if self.root else [])]
+        return next(filter(isfile, places), None)
+
+
+def _period(since: date | str | None, until: date | str | None) -> tuple[date | None, date | None]:
+    return day_of(since) if since else None, day_of(until) if until else None

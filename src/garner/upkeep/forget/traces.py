@@ -28,10 +28,13 @@ class Traces:
         self._proposed = {_said(card.change) for card in open_cards(library) if card.id in target.cards}
         self._going: defaultdict[str, set[str]] = defaultdict(set)  # the keys of values, by their subject's handle
         self._staying: defaultdict[str, set[str]] = defaultdict(set)
+        self._telling = [[_spaced(said)] for item in items for said in (item.title, item.text) if words_of(said)]
         for subject, body in library.space.db.execute("SELECT subject, body FROM facts").fetchall():
             fact, handle = tables.decode_fact(body), library.entities.handle(subject)
             values = self._going if self._goes(fact) or forgotten.named_in(subject) else self._staying
             values[handle].add(library.value_key(fact.stated.value))
+            if values is self._going:
+                self._telling.append([_spaced(subject), _spaced(fact.stated.value)])
         for body in column(library.space.db, "SELECT body FROM records WHERE kind = 'decision'"):
             if (decision := msgspec.json.decode(body))["card"] in target.cards:
                 self._proposed.add(_said(decision["change"]))
@@ -43,6 +46,9 @@ class Traces:
 
     def quoted(self, kind: str, body: dict[str, Any]) -> set[str]:
         """The strings of a record that it has from what is going, and that nothing which stays would give it."""
+        if kind == "report":  # prose names no source, so one that tells of what is going goes whole
+            text = _spaced(body["markdown"])
+            return {body["markdown"]} if any(all(part in text for part in told) for told in self._telling) else set()
         title = {body["title"]} - {""} if body.get("card") in self._target.cards else set()
         return title | self._quoted(kind, body.get("change", body))
 

@@ -1,0 +1,19 @@
+"""A page as a PDF, by WeasyPrint."""
+
+from garner.errors import InputError
+from garner.learning.reports import limits
+
+
+def pdf_of(html: str) -> bytes:
+    try:
+        from weasyprint import HTML, URLFetcher
+    except ImportError as error:
+        advice = "Install it with `pip install 'garner-brain[pdf]'`, or ask for HTML, which a browser can print."
+        raise InputError(f"A PDF needs the `pdf` extra. {advice}") from error
+    except OSError as error:
+        advice = "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`, or `brew install pango`"
+        raise InputError(f"A PDF needs the Pango library, which can't be loaded. Run {advice}.") from error
+    # The page refers to nothing. Should it ever, no protocol is allowed.
+    document = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols=())).render()
+    limits.check_pages(len(document.pages))
+    return bytes(document.write_pdf())
