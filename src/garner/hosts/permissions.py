@@ -6,6 +6,7 @@ GUARDED = (
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
     "skills",
     "report",
+    "digest", "notify",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {

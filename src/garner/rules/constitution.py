@@ -106,6 +106,7 @@ class Action(StrEnum):
     REPORT = "report"
     DELETE_REPORT = "delete-report"
     SKILL = "skill"
+    DIGEST = "digest"
 
 
 _AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND, Action.REPORT})

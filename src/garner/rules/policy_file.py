@@ -46,7 +46,8 @@ They can make Garner stricter. They can't make it cite what nobody vetted.
 - `suppressed_sources`: hosts, projects, senders and calendars that are neither imported nor cited.
 - `retention_days`: unvetted conversations older than this are erased, unless a card rests on them.
 - `worth_keeping`: what a dream pass may offer: `decision`, `fact`, `section`.
-- `proactive_delivery`: whether Garner tells you what waits when an agent's session starts.
+- `proactive_delivery`: whether Garner tells you what waits when an agent's session starts, and sends
+  what `garner notify` was set up to send.
 
 Beside this file, `dream.md` is the procedure for a dream pass, and `ingest.md` says which machine reads which logs.
 """
@@ -61,6 +62,10 @@ def parse_policy(data: bytes) -> Policy:
             from garner.rules.policy_terms import check_signature
 
             check_signature(policy.signature)
+        if policy.time_zone:
+            from garner.rules.days import zone
+
+            zone(policy.time_zone)
         return policy
 
 

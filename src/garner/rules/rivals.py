@@ -31,6 +31,7 @@ def narrower(policy: Policy, rival: Policy) -> Policy:
             settings[name] = tuple(value for value in ours if value in theirs)
         else:
             settings[name] = (min if name in _LEAST else max)(ours, theirs)
+    settings["time_zone"] = policy.time_zone or rival.time_zone  # a named one gives all machines the same days
     if rival.inbox != policy.inbox:
         settings["capture_folders"] += (f"/{rival.inbox}",)
     if rival.ignore != policy.ignore:  # one's exception could let in what the other ignores

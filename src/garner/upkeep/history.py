@@ -43,6 +43,8 @@ _TOLD = {
     "skill-proposal": "the skill {name}",
     "skill-confirmation": "kept the skill {name}",
     "skill-acknowledgement": "acknowledged changes to skills",
+    "digest": "the day {day}",
+    "suggestion-acknowledgement": "acknowledged a suggestion",
     "mute": "{about}",
     "sighting": "when new lines were first seen",
 }
