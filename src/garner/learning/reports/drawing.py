@@ -4,6 +4,7 @@ import io
 import math
 import threading
 import warnings
+from typing import cast
 
 from matplotlib import style
 from matplotlib.axes import Axes
@@ -90,6 +91,7 @@ def _label_columns(axes: Axes, chart: Chart) -> None:
     step = math.ceil(len(labels) * (max(map(len, labels)) + 2) / _LETTERS_ACROSS)
     if step > 1 and len(labels) <= 24 and not labels[0][:1].isdigit():  # unlike dates, names can't be inferred
         axes.set_xticks(range(len(labels)), labels, rotation=35, ha="right", rotation_mode="anchor")
+        cast(Figure, axes.figure).set_figheight(chart.inches + 0.04 * max(map(len, labels)))
     else:
         axes.set_xticks(range(0, len(labels), step), labels[::step])
     values = [value or 0.0 for series in chart.series.values() for value in series]

@@ -15,6 +15,7 @@ from garner.learning.reports import charts, limits
 
 _LONGEST_TITLE = 120
 _LETTERS_ACROSS = 84
+_WHOLE_LETTERS = 10  # a sum or a date is never broken
 _WIDE_COLUMNS = 7
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]|\n]{1,300})\]\]")
 _PAGE = """<!doctype html>
@@ -88,7 +89,7 @@ def _fit_tables(tokens: Sequence[Token]) -> None:
                 token.attrSet("class", "wide")
         elif token.type in ("th_open", "td_open"):
             longest = max(map(len, tokens[at + 1].content.split()), default=0)
-            if longest * columns > _LETTERS_ACROSS:
+            if longest > max(_LETTERS_ACROSS / columns, _WHOLE_LETTERS):
                 token.attrSet("class", "long")
 
 
