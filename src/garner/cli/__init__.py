@@ -54,6 +54,7 @@ COMMANDS = {
     "dream": "dream",
     "connect": "connect",
     "model": "models",
+    "serve": "serve",
     "mcp": "agents",
 }
 
