@@ -14,6 +14,7 @@ _SENT = {
     Purpose.DREAM: "staged conversations, new imports and notes",
     Purpose.SUMMARY: "the claims of each page that is opened",
     Purpose.ANSWER: "each question, yours or an agent's, with what answers it",
+    Purpose.GAPS: "each day's staged conversations, to find what went unanswered",
     Purpose.TEND: "the vetted text of each note that you tend with --rewrite",
 }
 _PRICED = {

@@ -88,6 +88,10 @@ def _show_answer(answer: Answer) -> None:
         say(answer.answer + "\n" * bool(answer.citations), fg="yellow")
         _show_hits(answer.citations)
     _show_footnotes(answer)
+    if answer.id and answer.status == "answered":
+        say(f"Was it right? garner feedback helpful|unhelpful|wrong --id {answer.id[:8]}", dim=True)
+    elif answer.id:
+        say(f"If you know the answer: garner gaps (this is question {answer.id[:8]})", dim=True)
 
 
 def _show_hits(hits: list[Hit]) -> None:

@@ -2,6 +2,7 @@
 
 # These vet, approve or erase; or show what isn't vetted; or change what may leave the machine, or these rules.
 GUARDED = (
+    "feedback", "gaps",
     "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
     "skills",

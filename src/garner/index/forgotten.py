@@ -12,7 +12,7 @@ import msgspec
 
 from garner.index import log
 from garner.index.evidence import Distrust, Evidence, Form, Trust
-from garner.index.marks import Adoption, Demotion, SectionMark, Standing, StandingEnd
+from garner.index.marks import Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
@@ -21,7 +21,7 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w
 _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
 
 # Without these the owner's notes would change state, or distrusted imports be cited. They hold no text.
-SPARED_KINDS = (Adoption.kind, Demotion.kind, SectionMark.kind, Standing.kind, StandingEnd.kind, Distrust.kind)
+SPARED_KINDS = tuple(said.kind for said in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike, Distrust))
 _LEDGER_KINDS = ("model-call", "observed-usage")  # no content, but a model may share its name with a subject
 _LISTS = (Trust.kind, Distrust.kind)
 

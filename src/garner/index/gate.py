@@ -55,7 +55,14 @@ class Verdict(Struct, frozen=True):
 def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_copy: bool) -> Verdict:
     signed = signed_in(path, note, policy, marks.sections)
     verdict = _judge_unsigned(path, note, policy, marks, is_conflict_copy, signed)
-    return _with_sections(verdict, signed) if signed and not verdict.overrides else verdict
+    verdict = _with_sections(verdict, signed) if signed and not verdict.overrides else verdict
+    return _without(verdict, marks.struck) if marks.struck else verdict
+
+
+def _without(verdict: Verdict, struck: Sequence[str]) -> Verdict:
+    wrong = [Held(replace(block, hold=Hold.WRONG), Hold.WRONG) for block in verdict.citable if block.key in struck]
+    citable = [block for block in verdict.citable if block.key not in struck]
+    return replace(verdict, citable=citable, held=[*verdict.held, *wrong])
 
 
 def _with_sections(verdict: Verdict, signed: Sequence[Signed]) -> Verdict:

@@ -64,6 +64,12 @@ class Demotion(NoteMark, frozen=True):
         return 2 * shared >= len(self.identity) and path not in self.twins
 
 
+class Strike(NoteMark, frozen=True):
+    """Of one block that the owner found wrong. Its identity is that block."""
+
+    kind = "strike"
+
+
 class Status(StrEnum):
     OFFERED = "offered"
     APPROVED = "approved"
@@ -97,7 +103,7 @@ class StandingEnd(Body, frozen=True):
 Said = TypeVar("Said", bound=Body, covariant=True)
 _DECODERS: dict[str, Callable[[bytes], NoteMark | Standing | StandingEnd]] = {
     kind.kind: partial(msgspec.json.decode, type=kind)
-    for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd)
+    for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike)
 }
 
 
@@ -121,6 +127,7 @@ class NoteMarks(msgspec.Struct, frozen=True):
     demotions: Sequence[Mark[Demotion]] = ()
     standing: Mark[Standing] | None = None
     sections: Sequence[Mark[SectionMark]] = ()
+    struck: Sequence[str] = ()  # the keys of blocks
 
     def adopted_keys(self) -> set[str]:
         return set().union(*[part for mark in self.adoptions for part in (mark.said.identity, mark.said.rest)])
@@ -191,6 +198,7 @@ class Marks:
             [mark for mark in marks if isinstance(mark.said, Demotion)],
             self._standing(parent(path)),
             [mark for mark in marks if isinstance(mark.said, SectionMark)],
+            [mark.said.identity[0] for mark in marks if isinstance(mark.said, Strike)],
         )
 
     def _standing(self, folder: str) -> Mark[Standing] | None:

@@ -10,6 +10,7 @@ CONTRADICTION = "contradiction"
 PUBLISH = "publish"
 PROPOSAL = "proposal"
 DUPLICATE = "duplicate"
+WRONG = "wrong"
 
 _Value = tuple[str, str]  # a canonical predicate and a value's key
 
@@ -31,7 +32,10 @@ class Rulings:
         if "key" not in change:  # it is about the page, and no value on it
             return
         offered, seen = (change["key"], key_of(change["value"])), set(change.get("facts", ()))
-        if outcome is not Outcome.APPROVED:
+        if decision.card_kind == WRONG:  # which asks the other way round
+            if outcome is Outcome.APPROVED:
+                self._refused.setdefault(offered, set()).update(seen)
+        elif outcome is not Outcome.APPROVED:
             self._refused.setdefault(offered, set()).update(seen)
         elif decision.card_kind != PROPOSAL:
             self._published.add(offered)

@@ -22,6 +22,7 @@ class Hold(StrEnum):
     SPECULATION = "marked (speculation)"
     UNCONFIRMED = "marked (needs confirmation)"
     WITHDRAWN = "a private or forgotten row of a facts table"
+    WRONG = "found wrong, on a card that you approved"
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):

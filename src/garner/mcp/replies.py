@@ -83,7 +83,7 @@ def part_reply(part: str, text: str, skip: int, tokens: int) -> str:
 
 
 def _frame(result: SearchResult | Answer) -> Reply:
-    return _stated(mode=result.mode, notice=result.notice, unvetted_matches=result.unvetted_matches)
+    return _stated(id=result.id, mode=result.mode, notice=result.notice, unvetted_matches=result.unvetted_matches)
 
 
 def _receipt(cited: Hit | Reading) -> Reply:

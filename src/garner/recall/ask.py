@@ -16,6 +16,7 @@ from garner.recall.compiled.inquiry import Inquiry, parse
 from garner.recall.compiled.outdated import is_outdated
 from garner.recall.compiled.shelf import Shelf
 from garner.recall.coverage import Coverage
+from garner.recall.given import given_answer
 from garner.recall.quotes import Quoter
 from garner.recall.results import NO_FILTERS, Answer, Filters, Hit, Status
 from garner.recall.retrieval import Retrieval
@@ -59,6 +60,8 @@ def ask(
         return Answer(
             "answered", composed.text, composed.citations, "compiled", retrieval.notice, waiting, composed.pages
         )
+    if not as_of and filters == NO_FILTERS and (given := given_answer(spaces, actor, question)):
+        return Answer("answered", given.text, [given], "keyword", None, waiting)
     if as_of:
         retrieval = Retrieval(spaces, actor.citable_tiers, question, _up_to(filters, as_of), today)
     if not keyword:

@@ -103,13 +103,28 @@ class Action(StrEnum):
     CONFIRM = "confirm"
     TEND = "tend"
     HARVEST = "harvest"
+    GAP = "gap"
+    TALLY = "tally"
+    TRIAGE = "triage"
+    FEEDBACK = "feedback"
     REPORT = "report"
     DELETE_REPORT = "delete-report"
     SKILL = "skill"
     DIGEST = "digest"
 
 
-_AGENT_ACTIONS = frozenset({Action.CAPTURE, Action.APPEND, Action.PROPOSE, Action.SPEND, Action.TEND, Action.REPORT})
+_AGENT_ACTIONS = frozenset(
+    {
+        Action.CAPTURE,
+        Action.APPEND,
+        Action.PROPOSE,
+        Action.SPEND,
+        Action.TEND,
+        Action.GAP,
+        Action.FEEDBACK,
+        Action.REPORT,
+    }
+)
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
     Role.AGENT: _AGENT_ACTIONS,

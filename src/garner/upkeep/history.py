@@ -45,6 +45,12 @@ _TOLD = {
     "skill-acknowledgement": "acknowledged changes to skills",
     "digest": "the day {day}",
     "suggestion-acknowledgement": "acknowledged a suggestion",
+    "gap": "{question}",
+    "gap-triage": "{question} ({field} {value})",
+    "gap-closure": "closed {question}",
+    "gap-reading": "a model read a conversation",
+    "feedback": "{verdict}: {question}",
+    "strike": "stopped citing part of {path}",
     "mute": "{about}",
     "sighting": "when new lines were first seen",
 }

@@ -1,0 +1,116 @@
+"""What people and agents thought of an answer or a search, tied to what it cited."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from garner.errors import InputError, NotFoundError
+from garner.index.space import Space
+from garner.learning import disputes
+from garner.learning.disputes import Dispute
+from garner.learning.gaps.records import asker, in_force, keepable, now
+from garner.recall.asked import Asked, questions
+from garner.recall.results import CompiledFrom
+from garner.review import cards
+from garner.review.undo import SHORTEST_ID
+from garner.rules.constitution import Action, Actor
+from garner.store.change import Body, Change
+
+Verdict = Literal["helpful", "unhelpful", "wrong"]
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+class Feedback(Body, frozen=True, kw_only=True, omit_defaults=False):
+    kind = "feedback"
+    asked: str  # the id of the answer or the search
+    of: str  # `ask` or `search`
+    question: str
+    verdict: Verdict
+    reason: str
+    at: str
+    by: str
+    by_agent: bool
+    surface: str
+    cited: list[tuple[str, str]]  # each path, with the start of the hash that it had
+    pages: list[CompiledFrom]  # with their revisions, and the claims that were stated
+    disputes: list[Dispute]
+
+    @property
+    def helpful(self) -> bool:
+        return self.verdict == "helpful"
+
+
+class Noted(Struct, frozen=True):
+    id: str  # which `undo` takes
+    asked: str
+    question: str
+    verdict: Verdict
+    cards: list[str]
+    notice: str | None  # why "wrong" opened no card
+
+
+def given(db: sqlite3.Connection) -> list[Feedback]:
+    """Oldest first. Each giver's last word on each answer."""
+    return [feedback for _, feedback in in_force(db, Feedback)]
+
+
+def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: str, path: str, today: date) -> Noted:
+    """Call once the spaces are refreshed."""
+    space, change = spaces[0], Change(actor, Action.FEEDBACK)
+    if not (known := next((one for one in VERDICTS if one == verdict), None)):
+        raise InputError(f"Feedback is one of: {', '.join(VERDICTS)}.")
+    reason, asked = keepable(space, "reason", reason, required=False), _find(space, actor, on)
+    if path and path not in asked.served:
+        raise InputError(f"That result didn't cite {path[:200]!a}. Give a path just as it was cited.")
+    feedback = Feedback(
+        asked=asked.id,
+        of=asked.kind,
+        question=asked.question,
+        verdict=known,
+        reason=reason,
+        at=now(),
+        by=asker(actor),
+        by_agent=actor.is_agent,
+        surface=actor.surface,
+        cited=list(asked.served.items()),
+        pages=list(asked.pages),
+        disputes=disputes.raised_by(spaces, actor, asked, path, today) if known == "wrong" else [],
+    )
+    opened = [dispute.card for dispute in feedback.disputes]
+    for record, earlier in in_force(space.db, Feedback):
+        if (earlier.asked, earlier.by, earlier.by_agent) == (asked.id, feedback.by, actor.is_agent):
+            change.supersede([record.id])
+            others = [old for old in earlier.disputes if known == "wrong" and old.card not in opened]
+            feedback = replace(feedback, disputes=[*others, *feedback.disputes])
+    change.add(feedback)
+    space.commit(change)
+    decided = {decision.card for _, decision in cards.decisions(space.db)}
+    waiting = [card for card in opened if card not in decided]
+    notice = _why_no_card(asked, bool(opened)) if known == "wrong" and not waiting else None
+    return Noted(change.id, asked.id, asked.question, known, waiting, notice)
+
+
+def _find(space: Space, actor: Actor, on: str) -> Asked:
+    """Anyone but the owner can speak only of what they were served themselves."""
+    prefix = on.strip().lower()
+    for asked in questions(space) if not prefix or len(prefix) >= SHORTEST_ID else ():
+        is_theirs = actor.sees_private or (asked.actor, asked.name) == (actor.id, actor.name)
+        if is_theirs and asked.kind != "unvetted" and asked.id.startswith(prefix):
+            return asked
+    which = f"with the id {on[:40]!a} " * bool(prefix)
+    raise NotFoundError(f"There is no answer or search {which}to give feedback on, on this machine. Ask again first.")
+
+
+def _why_no_card(asked: Asked, was_decided: bool) -> str:
+    if was_decided:
+        return "No card was opened: the owner has already decided on this."
+    if not asked.served:
+        return "No card was opened: that result cited nothing."
+    return (
+        "No card was opened: what it cited has changed since, or was only nearby. Ask again, and give feedback on that."
+    )

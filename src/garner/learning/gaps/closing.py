@@ -1,0 +1,72 @@
+"""Bringing gaps up to date: asking them again, and recording what is new in one batch."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+
+import msgspec
+
+from garner.errors import VaultError
+from garner.index import database
+from garner.index.space import Space
+from garner.knowledge.names import digest
+from garner.learning.gaps.listing import CHECKS, Case, Check, cases, last_checks
+from garner.learning.gaps.records import Closure, now, unfolded
+from garner.recall.ask import ask
+from garner.recall.given import given_answer
+from garner.rules.constitution import Action, Actor, Role
+from garner.store.change import Change
+
+# What can change an answer while every document stays as it is.
+_RULINGS = "SELECT count(*) FROM events WHERE action IN ('decide', 'merge', 'rollback', 'undo', 'remember')"
+_AGENT = Actor("agent", Role.AGENT)
+
+
+def settle(spaces: Sequence[Space], actor: Actor, today: date) -> None:
+    """Call once the spaces are refreshed. It writes nothing when nothing is new."""
+    space = spaces[0]
+    live = [case for case in cases(space) if not case.said("dismissed")]
+    checks = _checks(spaces, actor, live, today)
+    change = Change(actor, Action.TALLY)
+    for miss in unfolded(space):
+        change.add(miss)
+    for case in live:
+        if not checks[case.id].answered:
+            change.supersede(record for record, _, _ in case.closures)
+        elif not case.closures:
+            change.add(Closure(case.question, checks[case.id].mode))
+    if change:
+        with suppress(VaultError):  # a read-only vault: this machine still has it all, and tries again next time
+            space.commit(change)
+        space.refresh()
+
+
+def _checks(spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: date) -> dict[str, Check]:
+    space, before = spaces[0], last_checks(spaces[0])
+    world = [(one.generation, database.column(one.db, _RULINGS), one.policy) for one in spaces]
+    checks = {}
+    for case in live:
+        state, last = digest(world, today, case.shared, case.question), before.get(case.id)
+        if not last or last.state != state:
+            answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, today)
+            last = Check(state, answered, mode, last.at if last and last.answered and answered else now())
+        checks[case.id] = last
+    if checks != before:
+        with space.writing():
+            database.put(space.db, CHECKS, msgspec.json.encode(checks))
+    return checks
+
+
+def _asked_again(spaces: Sequence[Space], audience: Actor, case: Case, today: date) -> tuple[bool, str]:
+    """This goes round the record of questions and any language model."""
+    if any(given_answer(spaces, audience, question) for question in {miss.question for miss in case.misses}):
+        return True, "keyword"
+    if any(miss.need in ("permission", "tool") for miss in case.misses):  # no note supplies these
+        return False, "keyword"
+    answer = ask(spaces, audience, case.question, keyword=True, today=today)
+    by_meaning = any(closure.mode == "hybrid" for _, _, closure in case.closures)
+    if answer.status == "related" or (by_meaning and answer.status == "none"):
+        answer = ask(spaces, audience, case.question, today=today)
+        if by_meaning and answer.mode == "keyword" and answer.citations:  # this machine lacks the means to tell
+            return True, "hybrid"
+    return answer.status == "answered", answer.mode
