@@ -16,6 +16,7 @@ _SENT = {
     Purpose.ANSWER: "each question, yours or an agent's, with what answers it",
     Purpose.GAPS: "each day's staged conversations, to find what went unanswered",
     Purpose.TEND: "the vetted text of each note that you tend with --rewrite",
+    Purpose.JUDGE: "the question and answer of each eval case",
 }
 _PRICED = {
     Pricing.LOCAL: "local, so free",
@@ -51,7 +52,7 @@ def model(
 ) -> None:
     """List, name or remove this machine's language models, and see their spend.
 
-    PURPOSES is dream, summary, answer or tend, several with commas, or all. PROVIDER is anthropic, openai (or any
+    PURPOSES is dream, summary, answer, tend or judge, several with commas, or all. PROVIDER is anthropic, openai (any
     compatible endpoint), command, or claude (your own `claude -p`). Naming a model consents to sending it text for
     those purposes.
     """

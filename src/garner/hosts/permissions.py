@@ -6,6 +6,7 @@ GUARDED = (
     "adopt", "approve", "check", "confirm", "connect", "demote", "dream", "export", "forget", "harvest", "init",
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
     "skills",
+    "eval", "health",
     "report",
     "digest", "notify",
 )  # fmt: skip

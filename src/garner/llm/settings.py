@@ -24,6 +24,7 @@ class Purpose(StrEnum):
     SUMMARY = "summary"
     ANSWER = "answer"
     TEND = "tend"
+    JUDGE = "judge"
     GAPS = "gaps"
 
 

@@ -15,7 +15,7 @@ from garner.store.change import Body, Change, FileEdit, content_hash
 from garner.store.protocol import Event
 
 SHORTEST_ID = 4
-_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET, Action.SPEND, Action.TALLY)
+_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET, Action.SPEND, Action.TALLY, Action.EVAL, Action.EVAL_BAR)
 
 
 class SetAside(Body, frozen=True):

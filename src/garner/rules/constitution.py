@@ -110,6 +110,10 @@ class Action(StrEnum):
     REPORT = "report"
     DELETE_REPORT = "delete-report"
     SKILL = "skill"
+    EVAL = "eval"
+    EVAL_BAR = "eval-bar"
+    EVAL_CASE = "eval-case"
+    RELEASE = "release"
     DIGEST = "digest"
 
 

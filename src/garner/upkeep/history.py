@@ -52,6 +52,10 @@ _TOLD = {
     "feedback": "{verdict}: {question}",
     "strike": "stopped citing part of {path}",
     "mute": "{about}",
+    "eval-case": "{question}",
+    "eval-bar": "bar {number}: {percent}% of {cases} or more cases",
+    "eval-run": "run {number} of its series",
+    "release": "{decision}, where the packet said {recommended}",
     "sighting": "when new lines were first seen",
 }
 
