@@ -88,11 +88,21 @@ class Base:
         self.actor.require_owner(doing)
         return self._changing(decide, progress)
 
-    def _changing(self, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
+    def _looking(self, doing: str, look: Callable[[Space], Result]) -> Result:
+        """For the owner's views, never for a decision: a watched vault is scanned only once its watcher reports."""
+        if not self._spaces[0].watched:
+            return self._deciding(doing, look)
+        self.actor.require_owner(doing)
+        return self._changing(look, looks=True)
+
+    def _changing(
+        self, decide: Callable[[Space], Result], progress: StageProgress | None = None, *, looks: bool = False
+    ) -> Result:
         space = self._spaces[0]
 
         def attempt() -> Result:
-            space.catch_up(progress=progress and (lambda done, total: progress("Reading notes", done, total)))
+            reading = progress and (lambda done, total: progress("Reading notes", done, total))
+            space.catch_up(scan=not (looks and space.watched), progress=reading)
             return decide(space)
 
         for _ in range(_STALE_ATTEMPTS):

@@ -27,7 +27,7 @@ class Cards(Compiling):
             note_shown(library.space, found.cards)
             return found
 
-        return self._with_cards("review cards", waiting)
+        return self._with_cards("review cards", waiting, looks=True)
 
     def approve(self, cards: Chosen, *, edit: str | None = None) -> Decisions:
         """Apply what the cards showed, or with `edit` another value. Several at once are recorded as bulk."""
@@ -41,14 +41,16 @@ class Cards(Compiling):
 
         return self._decide(cards, Outcome.MUTED if mute else Outcome.REJECTED, None)
 
-    def _with_cards(self, doing: str, act: Callable[[Library], Result], *, changes: bool = False) -> Result:
+    def _with_cards(
+        self, doing: str, act: Callable[[Library], Result], *, changes: bool = False, looks: bool = False
+    ) -> Result:
         from garner.cardkinds import raise_all
 
         def work(library: Library) -> Result:
             raise_all(library)
             return act(library)
 
-        return self._compiled(doing, work, changes=changes)
+        return self._compiled(doing, work, changes=changes, looks=looks)
 
     def _decide(self, cards: Chosen, outcome: Outcome, edit: str | None) -> Decisions:
         from garner.cardkinds import all_effects

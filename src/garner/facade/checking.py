@@ -21,6 +21,12 @@ class Checking(Base):
 
         return self._on_this_machine(lambda space: report(space, self._all_relative(paths)))
 
+    def checks(self) -> Report:
+        """As `check`, but no URL is fetched and no command is run: those are given as they last came out."""
+        from garner.upkeep.checks.report import report
+
+        return self._on_this_machine(lambda space: report(space, (), thorough=False), looks=True)
+
     def add_check(self, place: StrPath, check: str, *, machine: str | None = None) -> Report:
         """Write a check into a note, at `NOTE` or `NOTE:LINE`, and run that note's checks."""
         from garner.upkeep.checks.adding import Wanted
@@ -54,7 +60,7 @@ class Checking(Base):
         """The lines to confirm: marks that a check bears out, old marks, undated facts and expired stamps."""
         from garner.upkeep.checks.confirming import doubts
 
-        return self._on_this_machine(lambda space: doubts(space, day_of(None)))
+        return self._on_this_machine(lambda space: doubts(space, day_of(None)), looks=True)
 
     def confirm(self, lines: str | Doubt | Iterable[str | Doubt]) -> Confirmed:
         """Say that lines hold, each named by a finding's id or as `NOTE:LINE`. A mark comes off; else it is dated."""
@@ -75,9 +81,9 @@ class Checking(Base):
         wanted, change = self._on_this_machine(work)
         return replace(self.check({one.file.path for one in wanted}), change=change)
 
-    def _on_this_machine(self, act: Callable[[Space], Result]) -> Result:
+    def _on_this_machine(self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
         def work(space: Space) -> Result:
             space.refresh(scan=False)
             return act(space)
 
-        return self._deciding("check or confirm notes", work)
+        return (self._looking if looks else self._deciding)("check or confirm notes", work)

@@ -11,7 +11,7 @@ from garner.facade.base import day_of
 from garner.facade.cards import Cards
 from garner.facade.dreaming import Dreaming
 from garner.facade.transcripts import Transcripts
-from garner.home import local_path
+from garner.home import MISSED_FILE, local_path
 
 if TYPE_CHECKING:
     from garner.hosts.connecting import Connection
@@ -44,7 +44,7 @@ class Connections(Dreaming, Transcripts, Cards):
         """What waits for the owner, and the command to run next. The line is also stored for hosts' start hooks."""
         from garner.store.witness import Witness
 
-        return self._status(Witness())
+        return self._status(Witness(), looks=True)
 
     def printed_status(self, printed: Callable[[Status], tuple[str, str]]) -> tuple[str, str]:
         """The status as text and as JSON, kept so that the program can show it again while nothing changes."""
@@ -62,8 +62,9 @@ class Connections(Dreaming, Transcripts, Cards):
                 break
         return text, json
 
-    def _status(self, witness: Witness) -> Status:
+    def _status(self, witness: Witness, *, looks: bool = False) -> Status:
         from garner.hosts import mailbox
+        from garner.learning.gaps.listing import listed
         from garner.learning.skills import tallies
         from garner.rules.constitution import POLICY_PATHS
         from garner.upkeep.checks.running import run_file_checks
@@ -72,7 +73,9 @@ class Connections(Dreaming, Transcripts, Cards):
 
         def take(library: Library) -> Status:
             failures = failures_among(run_file_checks(space, witness))
-            taken = take_status(Scene(space, day_of(None), staged, failures, *tallies(space, day_of(None))))
+            witness.watch(str(space.local / MISSED_FILE))
+            gaps = sum(gap.is_waiting for gap in listed(space))
+            taken = take_status(Scene(space, day_of(None), staged, failures, *tallies(space, day_of(None)), gaps=gaps))
             observe(space, self.actor)
             return taken
 
@@ -80,7 +83,7 @@ class Connections(Dreaming, Transcripts, Cards):
         policies = [str(self.root / path) for path in POLICY_PATHS if self.root]
         stamps = {path: mailbox.stamp(path) for path in policies}
         space, staged = self._spaces[0], self.staged_count()
-        status = self._with_cards("see the status", take)
+        status = self._with_cards("see the status", take, looks=looks)
         proactive = space.policy.proactive_delivery
         self._mending(lambda: mailbox.store_status(str(space.local), status.for_agents, proactive, stamps))
         return status

@@ -55,7 +55,7 @@ class Dreaming(Transcripts, Compiling):
         """The conversations, or parts of them, that no dream pass has read."""
         from garner.intake.dream.records import staged_count
 
-        return self._changing(lambda space: staged_count(space.db))
+        return self._changing(lambda space: staged_count(space.db), looks=True)
 
     def next_staged(self) -> Handout | None:
         """For a curator: the next unread portion of a source. It is unvetted, and never private."""

@@ -28,7 +28,7 @@ class Gaps(Base):
             self._settle_gaps()
             return Overview(listed(space), recurring(space, day_of(None)))
 
-        return self._deciding("see the gaps", look)
+        return self._looking("see the gaps", look)
 
     def record_gap(self, question: str, *, kind: str = "knowledge", detail: str = "") -> Reported:
         """Report something that was needed and missing: knowledge, data, permission, tool or other."""
@@ -83,7 +83,7 @@ class Gaps(Base):
         """Newest first."""
         from garner.learning.feedback import given
 
-        return self._deciding("see the feedback", lambda space: given(space.db)[::-1])
+        return self._looking("see the feedback", lambda space: given(space.db)[::-1])
 
     def _refresh_all(self) -> None:
         for space in self._spaces:

@@ -32,7 +32,7 @@ class Harvesting(Base):
             found = survey(space, [path for path in note_paths(space.db) if within(path, inside)] if inside else None)
             return Harvest(in_order(space, self.actor, found.items), found.left_out, last_harvest(space.db))
 
-        return self._harvesting(listed)
+        return self._harvesting(listed, looks=True)
 
     def harvest_show(self, path: StrPath) -> Shown:
         """One waiting item as it is now: its text or diff, the choices, and what vetted knowledge contradicts it."""
@@ -74,12 +74,12 @@ class Harvesting(Base):
 
         return self._deciding("harvest", lambda space: finish(space, self.actor))
 
-    def _harvesting(self, act: Callable[[Space], Result]) -> Result:
+    def _harvesting(self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
         def refreshed(space: Space) -> Result:
             space.refresh(scan=False)
             return act(space)
 
-        return self._deciding("harvest", refreshed)
+        return self._looking("harvest", refreshed) if looks else self._deciding("harvest", refreshed)
 
 
 def _listed(items: Item | Iterable[Item]) -> list[Item]:

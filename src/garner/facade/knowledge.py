@@ -21,14 +21,16 @@ if TYPE_CHECKING:
 
 
 class Compiling(Base):
-    def _compiled(self, doing: str, act: Callable[[Library], Result], *, changes: bool = False) -> Result:
+    def _compiled(
+        self, doing: str, act: Callable[[Library], Result], *, changes: bool = False, looks: bool = False
+    ) -> Result:
         """Act as the owner on pages that are up to date. If that `changes` them, record their new revisions."""
 
         def work(space: Space) -> Result:
             self._compile(space)
             return act(self._library(space))
 
-        result = self._deciding(doing, work)
+        result = self._looking(doing, work) if looks else self._deciding(doing, work)
         if changes:
             self._mending(lambda: self._compile(self._spaces[0]))
         return result
@@ -104,7 +106,7 @@ class Knowledge(Compiling):
         """The content index."""
         from garner.knowledge.views import entries
 
-        return self._compiled("list the pages", lambda library: entries(library, stubs))
+        return self._compiled("list the pages", lambda library: entries(library, stubs), looks=True)
 
     def page(self, name: str, *, as_of: date | str | None = None, prose: bool = True) -> Page:
         """What is known of a subject, by its name or an alias, as it holds today or held on another day."""
@@ -127,7 +129,7 @@ class Knowledge(Compiling):
         """A page's revisions, each with what it added and removed."""
         from garner.knowledge.history import history
 
-        return self._compiled("see a page's history", lambda library: history(library, library.named(name)))
+        return self._compiled("see a page's history", lambda library: history(library, library.named(name)), looks=True)
 
     def rollback(self, name: str, revision: str) -> RolledBack:
         """Serve an earlier revision until the next decision on the page. Nothing is erased."""

@@ -42,11 +42,11 @@ class Leaving(Compiling):
         """The journal, newest first."""
         from garner.upkeep.history import history
 
-        return self._deciding("read the journal", lambda space: history(space.db, limit, action))
+        return self._looking("read the journal", lambda space: history(space.db, limit, action))
 
     def asked(self, *, limit: int = 20) -> list[Asked]:
         """The searches and questions put to this machine, newest first, with what each was served."""
         from garner.recall.asked import questions
 
         most = min(max(limit, 0), 1 << 30)
-        return self._deciding("read the record of questions", lambda space: list(islice(questions(space), most)))
+        return self._looking("read the record of questions", lambda space: list(islice(questions(space), most)))

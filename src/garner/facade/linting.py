@@ -39,7 +39,7 @@ class Linting(Base):
             observe(space, self.actor)
             return linted
 
-        return self._deciding("lint", run)
+        return self._looking("lint", run)
 
     def mute(self, what: StrPath, *, inside: StrPath | None = None) -> Muted:
         """Silence a finding by its id, a rule, or a note or folder; with `inside`, a rule only there."""
@@ -55,4 +55,4 @@ class Linting(Base):
         """Oldest first. `undo` takes their ids."""
         from garner.upkeep.lint.mutes import listed
 
-        return self._deciding("list mutes", lambda space: listed(space.db))
+        return self._looking("list mutes", lambda space: listed(space.db))

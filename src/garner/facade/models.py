@@ -44,7 +44,7 @@ class Models(Base):
         """What is named on this machine, and what all machines have spent today and this month."""
         from garner.llm.overview import overview
 
-        return self._deciding("see the models and their spend", lambda space: overview(space, self.actor))
+        return self._looking("see the models and their spend", lambda space: overview(space, self.actor))
 
     def _set(self, edit: Callable[[Settings], Settings]) -> None:
         from garner.llm import settings

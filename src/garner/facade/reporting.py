@@ -22,7 +22,7 @@ class Reporting(Base):
         """What models cost on these days and between them; by default, this month. `set_budgets` sets the limits."""
         from garner.learning.spend import spending
 
-        return self._deciding("see the spend", lambda space: spending(space, self.actor, *_period(since, until)))
+        return self._looking("see the spend", lambda space: spending(space, self.actor, *_period(since, until)))
 
     def report(
         self,
@@ -68,7 +68,14 @@ class Reporting(Base):
         """Newest first. An agent is given only its own."""
         from garner.learning.reports import shelf
 
-        return self._changing(lambda space: shelf.listed(space.db, self.actor))
+        return self._changing(lambda space: shelf.listed(space.db, self.actor), looks=True)
+
+    def report_document(self, report: str, *, pdf: bool = False) -> bytes:
+        """A stored report as one HTML page or a PDF, without writing a file."""
+        from garner.learning.reports import making, shelf
+
+        _, stored = self._changing(lambda space: shelf.find(space.db, self.actor, report), looks=True)
+        return making.render(stored, pdf)
 
     def delete_report(self, report: str) -> str:
         """Returns the id of the change, which `undo` takes."""

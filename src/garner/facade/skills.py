@@ -53,19 +53,19 @@ class Skills(Base):
             hosts = _update_hosts(space)
             return replace(overview(space, day_of(today)), hosts=sorted(hosts.folders), problems=hosts.problems)
 
-        return self._deciding("list skills that aren't approved", look)
+        return self._looking("list skills that aren't approved", look)
 
     def skill_history(self, name: str) -> list[Past]:
         """Its revisions, oldest first."""
         from garner.learning.skills.views import history
 
-        return self._deciding("read a skill's history", lambda space: history(space, name))
+        return self._looking("read a skill's history", lambda space: history(space, name))
 
     def skill_diff(self, name: str, old: int | str | None = None, new: int | str | None = None) -> str:
         """From revision `old` to `new` or the approved one. With neither, from the approved one to the file."""
         from garner.learning.skills.views import diff
 
-        return self._deciding("compare a skill's revisions", lambda space: diff(space, name, old, new))
+        return self._looking("compare a skill's revisions", lambda space: diff(space, name, old, new))
 
     def restore_skill(self, name: str, revision: int | str | None = None) -> SkillChange:
         """Serve an earlier revision, by default the last approved, and put its text in the file."""
@@ -89,7 +89,7 @@ class Skills(Base):
         """Each change to what agents are served, oldest first."""
         from garner.learning.skills import notices
 
-        return self._deciding("read notices", notices)
+        return self._looking("read notices", notices)
 
     def acknowledge_skills(self, notice_or_skill: str | None = None) -> SkillChange:
         """Mark one notice, one skill's or all as seen."""

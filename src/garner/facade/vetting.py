@@ -84,4 +84,4 @@ class Vetting(Base):
         """Whether a note is citable, the reason, and the way across."""
         from garner.review.explain import why
 
-        return self._deciding("ask why a note is left out", lambda space: why(space, self._relative(note)))
+        return self._looking("ask why a note is left out", lambda space: why(space, self._relative(note)))

@@ -35,14 +35,14 @@ class Report(Struct, frozen=True):
     change: str | None = None  # for `undo`, if checks were added
 
 
-def report(space: Space, paths: Sequence[str]) -> Report:
+def report(space: Space, paths: Sequence[str], *, thorough: bool = True) -> Report:
     scopes = [find_note(space, path).path if (folder := find_folder(space, path)) is None else folder for path in paths]
 
     def is_chosen(path: str) -> bool:
         return not scopes or any(within(path, scope) for scope in scopes)
 
     chosen = [one for one in attached(space) if is_chosen(one.path)]
-    results = Runner(space, thorough=True).run(chosen, whole_vault=not scopes)
+    results = Runner(space, thorough=thorough).run(chosen, whole_vault=not scopes)
     findings = [
         CheckFinding(one.id, _RULES[one.state], one.path, one.line, one.message, one.difference)
         for one in results
