@@ -15,6 +15,7 @@ TYPE_CHECKING = False  # a scan starts from here, before `typing` and `pathlib` 
 if TYPE_CHECKING:
     from pathlib import Path
 
+MISSED_FILE = "missed"  # changes with each unanswered question, so that no other one makes the kept status stale
 ASKED_FILES = ("asked.jsonl", "asked-earlier.jsonl")  # `recall.asked` writes them, and forgetting clears them
 
 

@@ -61,6 +61,8 @@ async def test_an_agent_reaches_only_vetted_text_as_the_vault_changes(vault, gar
             "policy",
             "capture",
             "propose",
+            "record_gap",
+            "feedback",
             "tend",
             "skills",
             "report",

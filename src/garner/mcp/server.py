@@ -30,7 +30,7 @@ _ASKING_AND_CAPTURING = """
 it stands alone, and leave out secrets. A capture can't be cited until the person vets it; no tool does that.
 - When evidence states a lasting fact that its page lacks, propose it with the quote. Say when a claim is contested.
 - When you lack knowledge, data, a permission or a tool, call record_gap. An unanswered ask is recorded already.
-- When the person says that a result helped, didn't, or is wrong, call feedback with its `id`. They decide what changes."""
+- When the person says that a result helped, didn't, or is wrong, call feedback with its `id`."""
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)

@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import VaultError
-from garner.home import ASKED_FILES
+from garner.home import ASKED_FILES, MISSED_FILE
 from garner.index import log
 from garner.recall.results import Answer, CompiledFrom, SearchResult
 from garner.rules.constitution import Action, Actor
@@ -81,6 +81,8 @@ def record(
             result.unvetted_matches,
         )
         _append(str(space.local), msgspec.json.encode(_without_forgotten(space, asked)))
+        if kind == "ask" and status != "answered":
+            (space.local / MISSED_FILE).write_text(asked.id)
     except (OSError, UnicodeError, sqlite3.Error):
         return None
     return asked.id

@@ -27,6 +27,7 @@ class Scene(Struct, frozen=True):
     failures: Sequence[Result]
     skill_notices: int = 0  # counted by `learning`, which this package can't import
     stale_skills: int = 0
+    gaps: int = 0
 
 
 class Tally(Struct, frozen=True):
@@ -81,6 +82,10 @@ def stale_skills(scene: Scene) -> Tally:
     return Tally("stale_skills", scene.stale_skills, "skill{s} to look over", "garner skills")
 
 
+def gaps(scene: Scene) -> Tally:
+    return Tally("gaps", scene.gaps, "open gap{s}", "garner gaps")
+
+
 def inbox(scene: Scene) -> Tally:
     folders = ("Inbox", f"/{scene.space.policy.inbox}")
     notes = [path for path in files.note_paths(scene.space.db) if listed_folder(parent(path), folders)]
@@ -96,6 +101,7 @@ CONTRIBUTORS: list[Callable[[Scene], Tally]] = [
     findings,
     stale_skills,
     harvest,
+    gaps,
     inbox,
 ]
 

@@ -24,7 +24,8 @@ _SENTENCE_END = re.compile(r"(?<=[.?!。？])\s+|\n+")
 _LACK = r"\bI (?:do not|don't|didn't|did not) (?:\w+ )?(?:have|see)|\bI have no|\bI lack"
 _CANNOT = r"\bI(?: can't| cannot| couldn't| could not| wasn't able to|(?: am|'m| was) (?:unable|not able) to)"
 _ADMISSIONS: dict[Need, str] = {
-    "permission": rf"(?:{_LACK}) (?:\w+ )?(?:permission|access|authori[sz]ation)|\bI(?: am|'m) not (?:allowed|permitted)",
+    "permission": rf"(?:{_LACK}) (?:\w+ )?(?:permission|access|authori[sz]ation)"
+    r"|\bI(?: am|'m) not (?:allowed|permitted)",
     "tool": rf"(?:{_LACK}) (?:\w+ ){{0,2}}(?:tool|integration|connector|ability|way to)\b",
     "data": rf"(?:{_LACK}) (?:\w+ ){{0,3}}(?:data|figures)\b|(?:{_CANNOT}) access\b",
     "knowledge": rf"(?:{_LACK}) (?:\w+ ){{0,3}}(?:information|records?|details|notes?|mention)\b|(?:{_CANNOT}) find\b"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
@@ -68,6 +68,11 @@ class Recurring(Struct, frozen=True):
     wants: Literal["page", "skill"]
 
 
+class Closed(NamedTuple):
+    id: str
+    question: str
+
+
 class Overview(Struct, frozen=True):
     gaps: list[Gap]
     recurring: list[Recurring]
@@ -111,9 +116,9 @@ def listed(space: Space) -> list[Gap]:
     return sorted(gaps, key=lambda gap: (not gap.is_waiting, PRIORITIES.index(gap.priority), -gap.count))
 
 
-def closed_questions(space: Space) -> list[Gap]:
-    """The gaps that are eval cases: each `question` should be answered, to agents too if it is `shared`."""
-    return [gap for gap in listed(space) if gap.status == "closed"]
+def closed_questions(space: Space) -> list[Closed]:
+    """The gaps that are eval cases: each question should stay answered."""
+    return [Closed(gap.id, gap.question) for gap in listed(space) if gap.status == "closed"]
 
 
 def recurring(space: Space, today: date) -> list[Recurring]:
