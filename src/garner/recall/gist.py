@@ -9,7 +9,7 @@ from garner.recall import vocabulary
 
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#)?|\S")
 _ENDING = re.compile(r"['’](?:s|d|m|re|ve|ll)\b", re.IGNORECASE)
-_POLITE = re.compile(r"^\W*(?:(?:do|does) (?:you|we|i|anyone) (?:know|remember|have)|(?:can|could) you \w+)\b", re.I)
+_POLITE = re.compile(r"^\W*(?:do|does) (?:you|we|i|anyone) (?:know|remember)\b", re.IGNORECASE)
 _TELLING = {"not", "no", "before", "after", "when", "where", "why", "off"}  # stop words that change a question
 _FILLER = "actually called current currently exactly hey know name now really remind still tell use used uses get got"
 _PHRASES = {
