@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class Models(Base):
     def use_model(self, purposes: str | Iterable[str], provider: str, name: str = "", **options: Any) -> Model:
-        """Name a model for `dream`, `summary`, `answer`, `tend` or `judge`, which consents to sending it text.
+        """Name a model for `dream`, `summary`, `answer`, `tend`, `gaps` or `judge`, which consents to sending it text.
 
         `provider` is anthropic, openai, command or claude. The options are the fields of `llm.choice.Choice`.
         """
