@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from garner.facade.base import StrPath
+from garner.facade.base import OWNER, StrPath
 from garner.facade.checking import Checking
 from garner.facade.digest import Digests
 from garner.facade.export import Export
@@ -23,12 +23,9 @@ from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
 from garner.store.folder import FolderStore
 from garner.store.protocol import FileInfo
-from garner.store.tree import chosen_vault
 
 if TYPE_CHECKING:
     from garner.intake.setup import Survey
-
-OWNER = Actor()
 
 
 class Brain(
@@ -52,13 +49,6 @@ class Brain(
     """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
 
     @classmethod
-    def open(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Self:
-        """Open a vault: the one given, else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`."""
-        store = FolderStore(cls.locate(vault))
-        store.check()
-        return cls(actor, [("vault", store)], store.root)
-
-    @classmethod
     def init(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Self:
         """Set a folder up as a vault, if it isn't one, and open it. This vets nothing."""
         store, _ = cls._set_up(vault, actor)
@@ -79,8 +69,3 @@ class Brain(
         store = FolderStore(cls.locate(vault))
         store.create()
         return store, set_up(store, actor)
-
-    @staticmethod
-    def locate(vault: StrPath | None = None) -> StrPath:
-        """The folder that `open` would use."""
-        return chosen_vault(vault)

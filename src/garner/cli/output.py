@@ -6,15 +6,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 import msgspec
 
-from garner.brain import Brain
 from garner.rules.constitution import Actor, Surface
 
+if TYPE_CHECKING:
+    from garner.brain import Brain
+    from garner.facade.base import Base
+
 Result = TypeVar("Result")
+Part = TypeVar("Part", bound="Base")
 
 _LISTED = 10
 _PROGRESS_DELAY_SECONDS = 0.5
@@ -31,8 +35,14 @@ class Session:
         self.actor = Actor(surface=Surface.CLI)
 
     @functools.cached_property
-    def brain(self) -> Brain:
-        return click.get_current_context().with_resource(Brain.open(self.vault, actor=self.actor))
+    def brain(self) -> "Brain":
+        from garner.brain import Brain
+
+        return self.open(Brain)
+
+    def open(self, part: type[Part]) -> Part:
+        """One part of the facade, for a command too brief to load the whole brain."""
+        return click.get_current_context().with_resource(part.open(self.vault, actor=self.actor))
 
     @property
     def may_prompt(self) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from garner.cli.output import Session, command, count, joined, say
+from garner.facade.recall import Recall
 from garner.recall.citation import place, receipt
 from garner.recall.results import Answer, Filters, Hit, SearchResult
 from garner.rules.constitution import EVIDENCE_FOLDER
@@ -38,7 +39,7 @@ def _filters(run: Callable[..., None]) -> Callable[..., None]:
 @_filters
 def search(session: Session, query: tuple[str, ...], limit: int, unvetted: bool, keyword: bool, **filters: Any) -> None:
     """Find vetted passages by their words and meaning."""
-    result = session.brain.search(
+    result = session.open(Recall).search(
         joined(query), limit=limit, keyword=keyword, unvetted=unvetted, filters=Filters(**filters)
     )
     session.show(result, lambda found: _show_search(found, unvetted))
@@ -53,7 +54,7 @@ def ask(
     session: Session, question: tuple[str, ...], as_of: str | None, keyword: bool, plain: bool, **filters: Any
 ) -> None:
     """Answer from claims and vetted notes with citations, or say that they don't answer."""
-    answer = session.brain.ask(
+    answer = session.open(Recall).ask(
         joined(question), keyword=keyword, filters=Filters(**filters), as_of=as_of, prose=not plain
     )
     session.show(answer, _show_answer)
@@ -63,7 +64,7 @@ def ask(
 @click.argument("note")
 def read(session: Session, note: str) -> None:
     """Print the citable text of a note."""
-    session.show(session.brain.read(note), _show_reading)
+    session.show(session.open(Recall).read(note), _show_reading)
 
 
 def _show_search(result: SearchResult, unvetted: bool) -> None:

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from garner.errors import GarnerError, InputError, StaleError, VaultError
 from garner.rules.constitution import EVIDENCE_FOLDER, Actor
 from garner.rules.layout import FAILING_CHECKS
+from garner.store.folder import FolderStore
+from garner.store.tree import chosen_vault
 
 if TYPE_CHECKING:
     from datetime import date
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 StrPath = str | os.PathLike[str]
 
+OWNER = Actor()
+
 _STALE_ATTEMPTS = 8
 
 
@@ -38,6 +42,18 @@ class Base:
         self._store = stores[0][1]
         self._turn = threading.RLock()
         self._watchers: list[Watcher] = []
+
+    @classmethod
+    def open(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Self:
+        """Open a vault: the one given, else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`."""
+        store = FolderStore(cls.locate(vault))
+        store.check()
+        return cls(actor, [("vault", store)], store.root)
+
+    @staticmethod
+    def locate(vault: StrPath | None = None) -> StrPath:
+        """The folder that `open` would use."""
+        return chosen_vault(vault)
 
     def __enter__(self) -> Self:
         return self
