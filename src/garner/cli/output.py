@@ -42,7 +42,9 @@ class Session:
 
     def open(self, part: type[Part]) -> Part:
         """One part of the facade, for a command too brief to load the whole brain."""
-        return click.get_current_context().with_resource(part.open(self.vault, actor=self.actor))
+        opened = part.open(self.vault, actor=self.actor)
+        click.get_current_context().call_on_close(opened.close)
+        return opened
 
     @property
     def may_prompt(self) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from tantivy import Index, Occur, Query, Schema, SchemaBuilder
 
@@ -15,6 +15,7 @@ Phrase = tuple[str, ...]  # index terms that must be adjacent; usually just one
 ANALYZER = "garner"
 
 _MOST_MATCHES = 2000  # of one phrase, in the notes that are being ranked
+_REMEMBERED_TERMS = 64
 _FEW_DOCUMENTS = 100  # to name one by one: a set query builds an automaton for each segment, which takes longer
 
 
@@ -50,6 +51,8 @@ class WordReader:
     def __init__(self, index: Index) -> None:
         index.config_reader("manual")  # or a thread would poll the folder
         self._searcher = index.searcher()
+        # Each look-up goes through every segment, and a search asks about a term several times.
+        self._frequency = lru_cache(_REMEMBERED_TERMS)(partial(self._searcher.doc_freq, "text"))
         self.size = self._searcher.num_docs
         self.dead = self._searcher.doc_freq("entry", True) - self.size
 
@@ -57,7 +60,9 @@ class WordReader:
         """How many live passages hold the phrase."""
         with reporting_damage():
             if len(phrase) == 1 and not self.dead:
-                return self._searcher.doc_freq("text", phrase[0])
+                return self._frequency(phrase[0])
+            if not all(map(self._frequency, phrase)):
+                return 0
             return int(self._searcher.search(_query(phrase), 1).count)  # type: ignore[attr-defined]
 
     def terms_starting(self, prefix: str) -> set[str]:
@@ -88,7 +93,7 @@ class WordReader:
             return {passage >> PASSAGE_BITS for passage, score in scores.items() if score >= least}
 
     def _weighted(self, phrase: Phrase, weight: float) -> Query:
-        own = sum(idf(self._searcher.doc_freq("text", term), self.size + self.dead) for term in phrase)
+        own = sum(idf(self._frequency(term), self.size + self.dead) for term in phrase)
         return Query.boost_query(_query(phrase), weight / own)
 
     def _scores(self, query: Query, limit: int) -> dict[int, float]:

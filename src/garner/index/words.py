@@ -36,10 +36,7 @@ def reader(space: Space, tier: Tier) -> WordReader | None:
     index: _TierIndex = space.cache.get(f"words/{tier}") or _TierIndex(space, tier)
     space.cache[f"words/{tier}"] = index
     with reporting_damage():
-        if index.is_behind():
-            with space.writing():
-                index.update()
-        return index.reader()
+        return index.current()
 
 
 @contextmanager
@@ -76,11 +73,18 @@ class _TierIndex:
         self._meta_file = self._folder / "meta.json"
         self._snapshot: tuple[bytes, WordReader] | None = None
 
-    def is_behind(self) -> bool:
-        return self._state() not in (self._built, b"empty") or bool(self._backlog(limit=1))
+    def current(self) -> WordReader | None:
+        if self._is_behind(state := self._state()):
+            with self._space.writing():
+                self._update()
+            state = self._state()
+        return None if state == b"empty" else self._reader()
 
-    def update(self) -> None:
-        if not self.is_behind():
+    def _is_behind(self, state: bytes) -> bool:
+        return state not in (self._built, b"empty") or bool(self._backlog(limit=1))
+
+    def _update(self) -> None:
+        if not self._is_behind(self._state()):
             return  # another process did it while this one waited for the lock
         if self._state() != self._built or not self._apply_backlog():
             self._rebuild()
@@ -105,9 +109,7 @@ class _TierIndex:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def reader(self) -> WordReader | None:
-        if self._state() == b"empty":
-            return None
+    def _reader(self) -> WordReader:
         segments = _contents(self._meta_file)
         if self._snapshot is None or self._snapshot[0] != segments:
             self._snapshot = segments, WordReader(Index.open(str(self._folder)))
@@ -134,8 +136,8 @@ class _TierIndex:
             for number in changed:
                 writer.delete_documents_by_term("document", number)
             self._add(writer, changed)
-        words = self.reader()
-        return words is not None and words.dead <= words.size * _DEAD_SHARE
+        words = self._reader()
+        return words.dead <= words.size * _DEAD_SHARE
 
     def _rebuild(self) -> None:
         rows = self._space.db.execute("SELECT id FROM documents WHERE tier = ?", (self._tier,))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -24,10 +24,12 @@ if TYPE_CHECKING:
 _FEWEST_NOMINEES = 40
 _MOST_ROUNDS = 4
 _UNRELATED = 0.15  # a passage with none of the words must be nearer in meaning than this
-_NEXT, _NEXT_BUT_ONE = 0.7, 0.4  # what a word counts for in a neighbour
+_NEIGHBOURS = ((-1, 0.7), (1, 0.7), (-2, 0.4), (2, 0.4))  # what a word counts for, so many passages away
 _SHORT_NOTE, _LONG_NOTE = 8, 300  # in passages
 _FIRST_PERSON = (("i",), ("my",))
 _K1, _B = 0.8, 0.4  # BM25's constants for whole notes, whose length is counted in passages
+
+_Match = tuple[float, dict[int, float]]  # a phrase's weight, and its strength by passage
 
 
 class Signals(Struct, gc=False):
@@ -66,15 +68,14 @@ class Finder:
         if not outlines:
             return
         strengths = self._source.words.strengths(self._weights, outlines)
-        matches = list(zip(self._weights.values(), strengths, strict=True))
+        mentions = _by_document(zip(self._weights.values(), strengths, strict=True))
         personal = self._source.words.strengths(_FIRST_PERSON, outlines) if self._question.is_personal else []
-        mentions = [(weight, Counter([p >> PASSAGE_BITS for p in found])) for weight, found in matches]
         usual_length = sum(outline.passages for outline in outlines.values()) / len(outlines)
         for document, outline in outlines.items():
             similarities = self._near.of_document(document) if self._near else []
             note = self._note_signals(outline, similarities)
-            note.words_in_note = _words_in_note(document, outline.passages / usual_length, mentions)
-            its_matches = [match for match, (_, counts) in zip(matches, mentions, strict=True) if document in counts]
+            its_matches = mentions.get(document, [])
+            note.words_in_note = _words_in_note(outline.passages / usual_length, its_matches)
             for passage in nominees[document]:
                 signals = _passage_signals(passage, its_matches, similarities, note)
                 if personal:
@@ -124,30 +125,35 @@ def _title_terms(title: str, language: str) -> list[Phrase]:
     return [(term,) for term in analysis.terms(title, language)]
 
 
-def _words_in_note(document: int, relative_length: float, mentions: list[tuple[float, Counter[int]]]) -> float:
+def _by_document(matches: Iterable[_Match]) -> dict[int, list[_Match]]:
+    split: dict[int, list[_Match]] = {}
+    for weight, found in matches:
+        parts: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        for passage, strength in found.items():
+            parts[passage >> PASSAGE_BITS][passage] = strength
+        for document, part in parts.items():
+            split.setdefault(document, []).append((weight, part))
+    return split
+
+
+def _words_in_note(relative_length: float, matches: list[_Match]) -> float:
     damping = _K1 * (1 - _B + _B * relative_length)
     total = 0.0
-    for weight, counts in mentions:
-        if count := counts.get(document):
-            total += weight * count * (_K1 + 1) / (count + damping)
+    for weight, found in matches:
+        total += weight * len(found) * (_K1 + 1) / (len(found) + damping)
     return total
 
 
-def _passage_signals(
-    passage: int, matches: list[tuple[float, dict[int, float]]], similarities: list[float], note: Signals
-) -> Signals:
-    signals = replace(note)
+def _passage_signals(passage: int, matches: list[_Match], similarities: list[float], note: Signals) -> Signals:
+    words = words_around = 0.0
     for weight, found in matches:
-        get = found.get
-        own = get(passage, 0)
-        signals.words += weight * own
-        signals.words_around += weight * max(
-            own,
-            _NEXT * get(passage - 1, 0),
-            _NEXT * get(passage + 1, 0),
-            _NEXT_BUT_ONE * get(passage - 2, 0),
-            _NEXT_BUT_ONE * get(passage + 2, 0),
-        )
+        best = found.get(passage, 0.0)
+        words += weight * best
+        for step, share in _NEIGHBOURS:
+            if passage + step in found and (strength := share * found[passage + step]) > best:
+                best = strength
+        words_around += weight * best
+    signals = replace(note, words=words, words_around=words_around)
     position = passage % (1 << PASSAGE_BITS)
     if position < len(similarities):
         around = similarities[max(position - 1, 0) : position + 2]
