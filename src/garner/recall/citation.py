@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _HASH_DIGITS = 8
 _LONGEST_TITLE = 80  # an import's path says nothing of what it is
-_WAYS: dict[str, str] = {
+WAYS: dict[str, str] = {
     Way.CONTRACT: "vetted by contract",
     Way.ADOPTION: "adopted",
     TRUSTED: "trusted",
@@ -45,7 +45,7 @@ def receipt(cited: Hit | Reading) -> str:
         *([f"“{cited.title[:_LONGEST_TITLE]}”"] if cited.path.startswith(EVIDENCE_FOLDER) else []),
         f"dated {cited.date} ({cited.date_from})",
         f"by {cited.author} ({cited.author_from})" if cited.author else "no author given",
-        f"{_WAYS[cited.way]} {(cited.vetted_at or '')[:10]}" if cited.way else "not vetted",
+        f"{WAYS[cited.way]} {(cited.vetted_at or '')[:10]}" if cited.way else "not vetted",
         f"#{cited.hash[:_HASH_DIGITS]}",
     ]
     if cited.edits_waiting:

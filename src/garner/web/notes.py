@@ -1,0 +1,95 @@
+"""People's text as HTML. Markup in it is shown as typed, and an image is only ever a link."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from garner.web.addresses import is_import, url
+
+_LONGEST_PARSED = 200_000  # characters; the parser takes about a second a megabyte
+_WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n|]{1,300}?)(?:\\?\|([^\[\]\n]{1,300}))?\]\]")
+_OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]{2}", re.IGNORECASE)
+_UPWARDS = re.compile(r"^(\.\.?/)+")
+_TASK = re.compile(r"\[([ xX])\] ")
+_MARKED = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
+_NOWHERE = (0, 0)
+
+
+def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOWHERE) -> Markup:
+    """The text begins at line `first` of its source, and the lines `quoted` are marked."""
+    low, high = quoted[0] - first, quoted[1] - first
+    if is_import(path) or len(text) > _LONGEST_PARSED:
+        return _as_typed(text.split("\n"), low, high)
+    tokens = _PARSER.parse(text)
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        token.attrs.pop("style", None)  # a table's alignment, which the security policy would refuse
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"  # the page has the only h1
+        if token.type == "inline" and token.children:
+            _tick(token.children[0])
+        if token.type in _MARKED and token.map and token.map[0] <= high and token.map[1] > low:
+            (before if token.hidden and before and before.nesting == 1 else token).attrJoin("class", "quoted")
+    html = _PARSER.renderer.render(tokens, _PARSER.options, {})
+    # Text can't hold these words, since its quotation marks are escaped.
+    return Markup(html.replace(' class="quoted', ' id="quoted" class="quoted', low >= 0))
+
+
+def quotation(text: str, path: str) -> Markup:
+    """Rows cut from a table no longer parse as one."""
+    is_rows = text.lstrip().startswith("|") and "-|" not in text.replace(" ", "").replace(":", "")
+    rows = (" · ".join(cell.strip() for cell in row.strip("| ").split(" | ")) for row in text.split("\n"))
+    return as_html("\n".join(rows) if is_rows else text, path)
+
+
+def _as_typed(lines: list[str], low: int, high: int) -> Markup:
+    if high < max(low, 0) or low >= len(lines):
+        return Markup('<div class="typed">{}</div>').format("\n".join(lines))
+    low = max(low, 0)
+    parts = ("".join(f"{line}\n" for line in part) for part in (lines[:low], lines[low : high + 1], lines[high + 1 :]))
+    return Markup('<div class="typed">{}<mark id="quoted" class="quoted">{}</mark>{}</div>').format(*parts)
+
+
+def _tick(token: Token) -> None:
+    if token.type == "text" and (box := _TASK.match(token.content)):
+        token.content = ("☐ " if box[1] == " " else "☑ ") + token.content[box.end() :]
+
+
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    if not (link := _WIKI_LINK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("wiki_link", "", 0)
+        token.content, token.info = link[2] or link[1], link[1]
+    state.pos = link.end()
+    return True
+
+
+def _opening(target: str) -> str:
+    if _OUTSIDE.match(target):
+        return f'<a href="{escape(target)}" rel="noreferrer noopener" class="outside">'
+    note = "" if _SCHEME.match(target) else _UPWARDS.sub("", target.partition("#")[0])
+    return f'<a href="{escape(url("/source", path=note))}">' if note else "<a>"
+
+
+def _render(_renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    token = tokens[index]
+    if token.type == "wiki_link":
+        return f"{_opening(token.info)}{escape(token.content)}</a>"
+    target = str(token.attrs.get("href") or token.attrs.get("src") or "")
+    if token.type == "image":
+        opening = _opening(target) if _OUTSIDE.match(target) else "<a>"
+        return f"{opening}[image{': ' * bool(token.content)}{escape(token.content)}]</a>"
+    return _opening(target if _OUTSIDE.match(target) else unquote(target))
+
+
+_PARSER = MarkdownIt("js-default", {"html": False, "breaks": True})
+_PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
+for _kind in ("wiki_link", "link_open", "image"):
+    _PARSER.add_render_rule(_kind, _render)

@@ -1,0 +1,142 @@
+"""What all pages share: templates, forms, the message after an action, and how errors are shown."""
+
+import base64
+import functools
+import hmac
+from collections.abc import Awaitable, Callable, Sequence
+from http import HTTPStatus
+from typing import Literal
+from urllib.parse import urlsplit
+
+import jinja2
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from garner.errors import GarnerError, InputError, NotFoundError, RefusedError, StaleError
+from garner.web import addresses, context, filters
+
+Tone = Literal["good", "warn", "bad"]
+
+_MESSAGE_COOKIE = "garner-message"
+_LONGEST_MESSAGE = 400  # a cookie holds 4 KB
+_MOST_UNDONE = 50
+_STATUSES = {InputError: 400, RefusedError: 403, NotFoundError: 404, StaleError: 409}
+_HEADINGS = {
+    400: "That can't be used as it is",
+    403: "That isn't allowed",
+    404: "Nothing is here",
+    409: "This changed in the meantime",
+    500: "Garner can't go on",
+}
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("garner.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters.update(filters.FILTERS)
+templates.globals.update(url=addresses.url)
+
+
+class Message(msgspec.Struct, frozen=True):
+    text: str
+    tone: Tone = "good"
+    undo: Sequence[str] = ()  # the ids that `Brain.undo` takes
+    after_undo: str = ""  # where to go then, if not to the page that shows this
+
+
+class Form:
+    """A posted form's text. A field that is missing reads as empty."""
+
+    def __init__(self, data: FormData) -> None:
+        self._data = data
+
+    def __getitem__(self, name: str) -> str:
+        return next(reversed(self.all(name)), "")
+
+    def all(self, name: str) -> list[str]:
+        return [value.replace("\r\n", "\n") for value in self._data.getlist(name) if isinstance(value, str)]
+
+
+def render(request: Request, template: str, /, status_code: int = 200, **values: object) -> HTMLResponse:
+    shared = {"request": request, "csrf": context.csrf_token(request), "message": _message(request)}
+    here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+    page = templates.get_template(template).render({**shared, "here": here, **values})
+    response = HTMLResponse(page, status_code)
+    if _MESSAGE_COOKIE in request.cookies:
+        response.delete_cookie(_MESSAGE_COOKIE)
+    return response
+
+
+def action(act: Callable[[Request, Form], Response]) -> Callable[[Request], Awaitable[Response]]:
+    """An endpoint for a POST, run off the event loop. A refusal is shown with whatever had been typed."""
+
+    @functools.wraps(act)
+    async def endpoint(request: Request) -> Response:
+        async with request.form() as data:
+            form = Form(data)
+            try:
+                return await run_in_threadpool(act, request, form)
+            except GarnerError as error:
+                return error_page(request, error, typed=form["text"] or form["answer"], back=local(form["back"], ""))
+
+    return endpoint
+
+
+def done(
+    request: Request,
+    to: str,
+    text: str,
+    *,
+    undo: str | Sequence[str] | None = None,
+    tone: Tone = "good",
+    after_undo: str = "",
+) -> Response:
+    """Go to a page of this app, which shows the text once, and a button if there is something to `undo`."""
+    ids = [undo] if isinstance(undo, str) else list(undo or ())
+    if len(ids) > _MOST_UNDONE:
+        ids, text = [], f"{text} The Log can undo each."
+    short = text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
+    message = Message(short, tone, ids, after_undo if len(after_undo) <= _LONGEST_MESSAGE else "")
+    body = base64.urlsafe_b64encode(msgspec.json.encode(message)).decode().rstrip("=")
+    response = RedirectResponse(local(to), HTTPStatus.SEE_OTHER)
+    response.set_cookie(_MESSAGE_COOKIE, f"{body}.{_seal(request, body)}", 60, httponly=True, samesite="strict")
+    return response
+
+
+def local(address: str, default: str = "/") -> str:
+    """The address if it is within this app."""
+    is_plain = address.startswith("/") and address.isprintable() and not address.startswith(("//", "/\\"))
+    return address if is_plain and not urlsplit(address).netloc else default
+
+
+def error_page(request: Request, error: Exception, *, typed: str = "", back: str = "") -> Response:
+    """For a GarnerError or an HTTPException, whose words are meant for people."""
+    known = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+    status = getattr(error, "status_code", known)
+    phrase, text = HTTPStatus(status).phrase, getattr(error, "detail", str(error))
+    shown = {"heading": _HEADINGS.get(status, phrase), "text": "" if text == phrase else text}
+    return render(request, "error.html", status, typed=typed, back=back, **shown)
+
+
+def number(request: Request, name: str, default: int = 0) -> int:
+    given = request.query_params.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 10 else default
+
+
+def _seal(request: Request, body: str) -> str:
+    """Any program on this host can set a cookie, since cookies ignore ports."""
+    return hmac.new(context.csrf_token(request).encode(), body.encode(), "sha256").hexdigest()
+
+
+def _message(request: Request) -> Message | None:
+    body, _, seal = request.cookies.get(_MESSAGE_COOKIE, "").partition(".")
+    if not body or not hmac.compare_digest(seal.encode(), _seal(request, body).encode()):
+        return None
+    return msgspec.json.decode(base64.urlsafe_b64decode(body + "=="), type=Message)
