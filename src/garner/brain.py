@@ -1,4 +1,4 @@
-"""The one way in. The command line and the MCP server call nothing else."""
+"""The one way in. The front ends call nothing but it, or one of its parts."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
