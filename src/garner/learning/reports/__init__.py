@@ -3,5 +3,7 @@
 # Each subject and its module, imported only when it is asked for. The module has
 # `markdown(space: Space, actor: Actor, since: date | None, until: date | None) -> str`, written with `writing`.
 SUBJECTS = {
+    "health": "garner.learning.health.report",
+    "weekly": "garner.learning.digest.report",
     "spend": "garner.learning.reports.spend",
 }

@@ -1,0 +1,60 @@
+"""A recommendation that can be shown to anyone: it is made of figures and verdicts, which hold no content."""
+
+from msgspec import Struct
+
+from garner.learning.evals.series import Result, Series
+from garner.learning.health.areas import Checkup
+from garner.learning.health.figures import Figure
+from garner.learning.health.release import Course
+
+_CHORES = ("expiring", "findings")  # any brain in use has some, so they hold nothing up
+
+
+class Packet(Struct, frozen=True):
+    since: str
+    until: str
+    recommendation: Course
+    reasons: list[str]
+    areas: dict[str, list[Figure]]
+    bar: int | None  # its number, which shows how often it was changed
+    last_decision: Course | None
+    decided_at: str | None
+
+
+def packet(checkup: Checkup) -> Packet:
+    series, last = checkup.series, next(iter(checkup.releases), None)
+    figures = [figure for area in checkup.areas.values() for figure in area if figure.key not in _CHORES]
+    broken = _broken(series.results) if series else []
+    doubts = [*_unmet(series), *(f"{figure.told}. Run: {figure.button}" for figure in figures if figure.button)]
+    if not any(figure.value is not None for figure in checkup.areas["completion"]):
+        doubts.append("Nothing was asked in this period, so use has shown nothing.")
+    course = Course.ROLL_BACK if broken else Course.HOLD if doubts else Course.PROMOTE
+    return Packet(
+        checkup.since,
+        checkup.until,
+        course,
+        [*broken, *doubts] or ["The evals meet their bar, and every rate that had activity meets its own."],
+        checkup.areas,
+        series.bar.number if series else None,
+        last.release.decision if last else None,
+        last.at if last else None,
+    )
+
+
+def _broken(results: list[Result]) -> list[str]:
+    """A leak, or a fall under a bar that was once met. New cases that never passed are no fall."""
+    if not results:
+        return []
+    now = results[-1]
+    reasons = [f"The negative {name} failed." for name, held in now.run.negatives.items() if held is False]
+    good = next((result for result in reversed(results) if not result.shortfalls), now)
+    lost = sum(right and now.run.compiled.get(case) is False for case, right in good.run.compiled.items())
+    if now.shortfalls and lost:
+        reasons.append(f"The bar was met on {good.at[:10]}. Cases that were right then and are wrong now: {lost}.")
+    return reasons
+
+
+def _unmet(series: Series | None) -> list[str]:
+    if not (series and series.results):
+        return ["No eval has been run against the present bar."]
+    return [f"The evals miss their bar: {shortfall}." for shortfall in series.results[-1].shortfalls]

@@ -1,0 +1,61 @@
+"""The report on health."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from garner.index.space import Space
+from garner.knowledge.compiling import compile_pages
+from garner.knowledge.library import Library
+from garner.learning.health.areas import Checkup, checkup
+from garner.learning.health.packet import packet
+from garner.learning.health.producers import LEAST_APPROVED, MUTED_UNDER
+from garner.learning.health.rows import Period
+from garner.learning.reports.writing import chart, table, text
+from garner.rules.constitution import Actor
+
+_ROWS = 12
+
+
+def markdown(space: Space, actor: Actor, since: date | None, until: date | None) -> str:
+    space.refresh(scan=False)
+    compile_pages(space, actor)
+    return "\n\n".join(_parts(checkup(Library(space, actor, date.today()), Period.of(since, until))))
+
+
+def _parts(found: Checkup) -> Iterator[str]:
+    yield f"# Health, {found.since} to {found.until}"
+    yield f"The packet recommends: **{packet(found).recommendation}**. A person decides."
+    yield from (f"> Alarm. {text(alarm)}" for alarm in found.alarms)
+    rates = [one for area in found.areas.values() for one in area if one.unit == "%" and one.value is not None]
+    values = {"Rate": [one.value for one in rates]}
+    yield chart("hbar", "Rates that were measured", [one.label for one in rates], values, unit="%", out_of=100)
+    for name, figures in found.areas.items():
+        yield f"## {name.capitalize()}"
+        rows = [(one.label, one.reading, one.basis, one.bar, one.button or "") for one in figures]
+        yield table(["Figure", "Reading", "From", "Bar", "To mend it"], rows, numbers=["Reading"])
+    yield from _producers(found)
+    if found.series and (results := [one for one in found.series.results if one.run.compiled][-_ROWS:]):
+        yield f"## Evals against bar {found.series.bar.number}"
+        right = {
+            "Compiled-first": [sum(one.run.compiled.values()) for one in results],
+            "Passages alone": [sum(one.run.passages.values()) for one in results],
+        }
+        yield chart("bar", "Cases right, by run", [f"{one.run.number}: {one.at[5:10]}" for one in results], right)
+    yield from _listed("Full caps", [cap.told for cap in found.caps])
+    yield from _listed("Facts that end soon", [f"{e.until}: {e.subject}, {e.predicate}" for e in found.expiring])
+    yield from _listed("Decisions", [one.told for one in found.releases])
+
+
+def _producers(found: Checkup) -> Iterator[str]:
+    yield from _listed("Producers", [one.told for one in found.producers])
+    rated = [one for one in found.producers if one.decided][:_ROWS]
+    rates = {"Approved or edited": [one.approval_rate for one in rated], "Muted": [one.mute_rate for one in rated]}
+    title = f"The bar is {LEAST_APPROVED}% approved or edited, and under {MUTED_UNDER}% muted"
+    yield chart("hbar", title, [one.name for one in rated], rates, unit="%", out_of=100)
+
+
+def _listed(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        more = [f"and {len(lines) - _ROWS:,} more"] * (len(lines) > _ROWS)
+        yield f"## {title}"
+        yield "\n".join(f"- {text(line)}" for line in [*lines[:_ROWS], *more])

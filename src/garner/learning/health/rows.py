@@ -1,0 +1,93 @@
+"""What the instruments hold for a period."""
+
+from datetime import date, timedelta
+
+from msgspec import Struct
+
+from garner.errors import InputError
+from garner.index.database import column
+from garner.index.space import Space
+from garner.knowledge.fact import local_day, shifted
+from garner.knowledge.library import Library
+from garner.learning import feedback, gaps
+from garner.learning.evals import cases, series
+from garner.learning.health import producers
+from garner.learning.health.producers import Cap, Producer
+from garner.recall import asked
+from garner.rules.constitution import Action
+
+DAYS = 30
+
+
+class Period(Struct, frozen=True):
+    since: str
+    until: str
+
+    @classmethod
+    def of(cls, since: date | None, until: date | None) -> "Period":
+        until = until or date.today()
+        since = since or until - timedelta(DAYS - 1)
+        if since > until:
+            raise InputError(f"{since} is after {until}. Give the earlier day as --since.")
+        return cls(str(since), str(until))
+
+    def has(self, moment: str) -> bool:
+        return self.since <= local_day(moment) <= self.until
+
+
+class Expiring(Struct, frozen=True, order=True):
+    until: str
+    subject: str
+    predicate: str
+    value: str
+
+
+class Rows(Struct, frozen=True):
+    asks: list[asked.Asked]
+    searches: list[asked.Asked]
+    helpful: list[bool]
+    open_gaps: int
+    closed_gaps: int
+    any_gaps: bool
+    cases: set[str]
+    series: series.Series | None
+    producers: list[Producer]
+    caps: list[Cap]
+    expiring: list[Expiring]
+    changes: int  # events by which the brain grew
+
+
+def gather(library: Library, period: Period) -> Rows:
+    space = library.space
+    questions = [one for one in asked.questions(space) if period.has(one.at)]
+    states = [gap.status for gap in gaps.listed(space)]
+    return Rows(
+        asks=[one for one in questions if one.kind == "ask"],
+        searches=[one for one in questions if one.kind == "search"],
+        helpful=[one.helpful for one in feedback.given(space.db) if period.has(one.at)],
+        open_gaps=sum(state not in ("closed", "dismissed") for state in states),
+        closed_gaps=states.count("closed"),
+        any_gaps=bool(states),
+        cases={case.id for case in cases.listed(space)},
+        series=next(reversed(series.every(space.db)), None),
+        producers=producers.producers(space, period.has),
+        caps=producers.caps(space),
+        expiring=_expiring(library),
+        changes=_changes(space, period),
+    )
+
+
+def _changes(space: Space, period: Period) -> int:
+    return sum(map(period.has, column(space.db, "SELECT at FROM events WHERE action != ?", Action.INIT)))
+
+
+def _expiring(library: Library) -> list[Expiring]:
+    """Claims that hold today and end within a month, with nothing said to follow them."""
+    last = shifted(library.day, DAYS)
+    handles = column(library.space.db, "SELECT handle FROM pages WHERE due <= ?", shifted(last, 1))
+    return sorted(
+        Expiring(claim.until, dossier.entity.name, claim.predicate, claim.value)
+        for dossier in (library.dossier(library.entities.get(handle)) for handle in handles)
+        for claim in dossier.claims
+        if claim.until and claim.until <= last and not any(c.predicate == claim.predicate for c in dossier.upcoming)
+    )
