@@ -12,7 +12,7 @@ from garner.index import files
 from garner.index.files import NoteFile, Skipped
 from garner.index.gate import Override, Verdict
 from garner.index.lookup import find_folder, find_note
-from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks, Standing, StandingEnd
+from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks, Standing, StandingEnd, present_keys
 from garner.index.projection import Gatekeeper, Gathered
 from garner.index.space import Space
 from garner.index.spread import spread
@@ -52,6 +52,7 @@ class _Finding(Struct, array_like=True, gc=False):
 
     obstacle: tuple[str, str] | None = None  # why it stays out, and the remedy
     adoption: Adoption | None = None
+    left_out: tuple[str, ...] = ()  # the blocks that the adoption doesn't list
     changes: bool = False
 
 
@@ -114,7 +115,8 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
         raise RefusedError(f"The policy's `ways` leaves out {way}. Use `garner promote`, or change the policy.")
     targets = [_target(space, path, may_be_empty=standing) for path in paths]
     folders = [_stand(space, vetting, target) for target in targets] if standing else []
-    adopted, passed_over, already, arrived = [], [], 0, set[str]()
+    adopted, passed_over, already = [], [], 0
+    arrived, listed = dict[str, Sequence[str]](), set[str]()
     if not standing:
         vetting.census.load()
     cases, sent = tee(
@@ -133,16 +135,18 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
         vetting.lift_demotions(path, note.marks)
         if finding.adoption:
             vetting.adopt(finding.adoption, path, note.marks)
+            listed.add(path)
         if finding.changes:
             adopted.append(path)
-            arrived.update(() if note.marks.adoptions else [path])
+            if not note.marks.adoptions:
+                arrived[path] = finding.left_out if finding.adoption else note.stored.keys.split()
         else:
             already += 1
     for skipped in files.skipped(space.db):
         if any(within(skipped.path, target.path) for target in targets):
             passed_over.append(Skipped(skipped.path, f"It isn't indexed: {skipped.reason}."))
     if vetting.change:
-        record_baseline(space, vetting.change, arrived)
+        record_baseline(space, vetting.change, arrived, listed)
     return Adopted(vetting.commit(), adopted, already, passed_over, folders)
 
 
@@ -167,7 +171,9 @@ def _examine(vetting: Vetting, policy: Policy, standing: bool, case: tuple[Gathe
     blocks = adoptable(file, verdict)
     if any(mark.said.path == file.path and mark.said.keys == {b.key for b in blocks} for mark in marks.adoptions):
         return _Finding(changes=bool(marks.demotions))
-    return _Finding(None, vetting.adoption_of(file, blocks, marks.adoptions), changes=True)
+    adoption = vetting.adoption_of(file, blocks, marks.adoptions)
+    left_out = present_keys(file.note) - adoption.keys if len(blocks) < len(file.note.blocks) else ()
+    return _Finding(None, adoption, changes=True, left_out=tuple(left_out))
 
 
 def _stand(space: Space, vetting: Vetting, target: _Target) -> str:

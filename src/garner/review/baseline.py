@@ -1,11 +1,9 @@
 """What was there when notes were adopted, beyond what their adoptions say. Lint tells old rot from new by it."""
 
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 
-import msgspec
-
 from garner.index import files, log
-from garner.index.marks import Adoption
 from garner.index.space import Space
 from garner.markdown.links import note_name
 from garner.store.change import Body, Change
@@ -18,7 +16,7 @@ class Baseline(Body, frozen=True):
 
     kind = "baseline"
     notes: dict[str, list[str]]  # by a note's `tag`, its blocks that no adoption lists
-    names: list[str]  # the `name_tag` of every file
+    names: list[str]  # the `name_tag` of every file that no adoption names
 
 
 def tag(path: str) -> str:
@@ -30,17 +28,18 @@ def name_tag(path: str) -> str:
     return tag(note_name(path).casefold())
 
 
-def record_baseline(space: Space, change: Change, arrived: set[str]) -> None:
-    """Of the notes that are adopted for the first time. A vault's first adoption takes in all the others too."""
-    if is_first := not any(log.of_kind(space.db, Baseline.kind)):
-        paths = [*files.note_paths(space.db), *space.store.attachments()]
-        change.add(Baseline({}, sorted(set(map(name_tag, paths)))))
-    bodies = (record.body for record in change.records if record.kind == Adoption.kind)
-    listed = {said.path: said for said in map(msgspec.json.Decoder(Adoption).decode, bodies)}
-    left = [
-        (tag(path), sorted(rest))
-        for path, keys in files.every_note_keys(space.db)
-        if (is_first or path in arrived) and (rest := set(keys) - (listed[path].keys if path in listed else set()))
-    ]
+def record_baseline(space: Space, change: Change, arrived: Mapping[str, Sequence[str]], listed: set[str]) -> None:
+    """Of the notes that are adopted for the first time. A vault's first adoption takes in all the others too.
+
+    `arrived` has the blocks of each such note that its adoption leaves out. The change adopts those `listed`.
+    """
+    rest = dict(arrived)
+    if not any(log.of_kind(space.db, Baseline.kind)):
+        paths = files.note_paths(space.db)
+        unlisted = [*(path for path in paths if path not in listed), *space.store.attachments()]
+        change.add(Baseline({}, sorted(set(map(name_tag, unlisted)))))
+        others = (files.stored(space.db, path) for path in paths if path not in arrived)
+        rest.update((note.path, note.keys.split()) for note in others if note)
+    left = [(tag(path), sorted(keys)) for path, keys in rest.items() if keys]
     for start in range(0, len(left), _NOTES_A_RECORD):
         change.add(Baseline(dict(left[start : start + _NOTES_A_RECORD]), []))

@@ -94,12 +94,21 @@ def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folder
 
 
 def attachments(root: str) -> list[str]:
-    found = []
-    for folder, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if name != GARNER_FOLDER and not _unentered(name, f"{folder}/{name}")]
-        prefix = (folder[len(root) :].replace(os.sep, "/") + "/").lstrip("/")
-        shown = (name[1:-7] if name[0] == "." and name.endswith(".icloud") else name for name in names)
-        found += [prefix + name for name in shown if name[:1] not in "." and not is_note(name)]
+    found, folders = [], [(root, "")]
+    for folder, prefix in folders:
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if entry.is_dir():
+                        if not (name == GARNER_FOLDER or entry.is_symlink() or _unentered(name, entry.path)):
+                            folders.append((entry.path, f"{prefix}{name}/"))
+                        continue
+                    name = name[1:-7] if name[0] == "." and name.endswith(".icloud") else name
+                    if name[:1] not in "." and not is_note(name):
+                        found.append(prefix + name)
+        except OSError:
+            continue
     return sorted(unicodedata.normalize("NFC", path.encode(errors="replace").decode()) for path in found)
 
 
