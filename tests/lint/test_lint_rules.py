@@ -61,6 +61,11 @@ def test_an_ambiguous_link(linted):
         ("undated-fact", "We have 13 deals (as of 2026-01).\n\nNow 9 tickets: https://x.invalid\n\nPi is 3.", 0, []),
         ("undated-fact", "## 2026-01-05\nWe currently have 13 open deals.\n", 0, []),
         ("expired-stamp", "Rent: 900 (as of 2021-01)\n\nAway (until 2021-02-03)\n\nLed (until 2099-01-01)", 0, [1, 3]),
+        ("expired-stamp", "A (as of March 2021)\n\nB (as of 2021)\n\nC (until March 3, 2021)", 0, [1, 3, 5]),
+        ("stale-task", "- Some examples:\n  - TODO buy milk\n- Errands:\n  - TODO buy eggs\n", 45, [4]),
+        ("stale-task", "- [ ] a sample task\n- [ ] Task 2\n- [ ] A task for Ada: sign\n- [ ] Test it\n", 45, [3, 4]),
+        ("stale-task", "".join(f"- [{mark}] kind {n}\n" for n, mark in enumerate(" x/!?*")), 45, []),
+        ("stale-task", "# Demo day\n- [ ] book\n## Blood samples\n- [ ] post\n## Examples\n- [ ] eat\n", 45, [2, 4]),
         ("untended", "---\ntended: 2021-01-01\n---\nText\n", 0, [2]),
     ],
 )
@@ -71,6 +76,19 @@ def test_rules_of_one_note(linted, rule, text, days, lines):
 def test_routine_and_archived_tasks_are_not_stale(linted):
     notes = {"Templates/Day.md": "- [ ] stretch", "Archive/b.md": "- [ ] sell", "a.md": "- [ ] stretch\n- [ ] call Ada"}
     assert [(one.path, one.line) for one in linted("stale-task", notes, today=later(45))] == [("a.md", 2)]
+
+
+def test_a_backlog_is_one_finding_that_can_be_listed_muted_and_tended(vault, brain, linted):
+    notes = {"a.md": "".join(f"- [ ] call guest {n} 📅 2021-03-01\n" for n in range(8))}
+    assert len(linted("stale-task", notes)) == 8
+    brain.adopt(".")
+    (backlog,) = brain.lint().findings
+    assert backlog.message.startswith("8 tasks")
+    assert "Moves 8 tasks" in brain.tend("a").card.why
+    vault.append("a.md", "".join(f"- [ ] seat guest {n} 📅 2021-03-01\n" for n in range(6)))
+    assert brain.status().counts["findings"] == 1
+    brain.mute(backlog.id[:8])
+    assert not brain.lint().findings
 
 
 def test_thresholds_are_the_policys(vault, linted):

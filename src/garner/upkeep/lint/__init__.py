@@ -66,14 +66,17 @@ def observe(space: Space, actor: Actor) -> None:
 
 
 def _summed(space: Space, day: date) -> Summary:
-    from garner.upkeep.lint.mutes import in_force
+    from garner.upkeep.lint.backlogs import folded
 
-    mutes, rows = in_force(space.db), _due(space, day, "id, rule, baseline")
-    heard = [row for row in rows if not any(mute.silences(row[1], row[2], row[0]) for mute in mutes)]
-    new = [(path, named, rule) for path, named, rule, baseline in heard if not baseline]
-    worst = Counter(path for path, _, rule in new if rule in _TENDABLE and _can_be_tended(space, path)).most_common(1)
-    counts = dict(Counter(rule for _, _, rule in new))
-    return Summary(counts, [named for _, named, _ in new], len(heard) - len(new), worst[0][0] if worst else None)
+    rows = _due(space, day, "id, rule, baseline")
+    due = [Finding(named, rule, path, 0, "", baseline=bool(baseline)) for path, named, rule, baseline in rows]
+    heard = audible(space, due)
+    tendable = (one.path for one in heard if not one.baseline and one.rule in _TENDABLE)
+    worst = Counter(path for path in tendable if _can_be_tended(space, path)).most_common(1)
+    listed = folded(heard)
+    new = [one for one in listed if not one.baseline]
+    counts = dict(Counter(one.rule for one in new))
+    return Summary(counts, [one.id for one in new], len(listed) - len(new), worst[0][0] if worst else None)
 
 
 def _can_be_tended(space: Space, path: str) -> bool:

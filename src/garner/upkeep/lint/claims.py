@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from operator import add
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -39,6 +39,7 @@ _FILLER = frozenset(
 )
 _VERB = re.compile(rf"(?<=\S) (?:{_LINKING}|{_STATING})\b")
 _CHANGE = re.compile(rf"\b(?:{_CHANGING})\b.* (?:to|till) |\bnow\b", re.IGNORECASE)
+_NOW = re.compile(r"\bnow\b", re.IGNORECASE)
 _FROM = re.compile(r" from (?:(?! to ).){1,30}(?= to )")
 _SWITCHED = re.compile(r"(?:I |We )?(\w+(?:ed)) (.{1,60}?)(?: today)?\.?", re.IGNORECASE)
 _FIELD = re.compile(r"([^\W\d][^:.!?]{0,50}?)::? +(\S.*)")
@@ -57,8 +58,10 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"(?:[^.!?;]|[.!?](?=\S))++[.!?;]?")
-_WORTH_READING = re.compile(r"[\d,]| and |day")
-_TELLING = frozenset({*SPELLED, *WEEKDAYS, *(word.split()[-1] for word in STATES if len(word) > 2)})
+_MAY_HOLD_ASIDE = re.compile(r'[~("“\d]')
+_DIGIT = re.compile(r"\d")
+_ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
+_TELLING = frozenset(word.split()[-1].encode() for word in (*SPELLED, *WEEKDAYS, *STATES) if len(word) > 2)
 _WORD = re.compile(r"\w+(?:[./-]\w+)*")
 _NAME = re.compile(r"(?<!^)\b(?!I\b)[A-Z]\w|^(?!The |Our |My |We |There |All )[A-Z]\w")
 
@@ -90,7 +93,8 @@ def claims(note: Examined) -> list[Claim]:
     head: list[str] = []
     parents: list[Block] = []
     for block in note.blocks:
-        parents = [one for one in parents if one.depth < block.depth and block.kind is not Kind.HEADING]
+        if parents:
+            parents = [one for one in parents if one.depth < block.depth and block.kind is not Kind.HEADING]
         if block.kind is Kind.TABLE_HEAD:
             head = [plain(cell) for cell in cells(block.text)]
             parents = [block]
@@ -107,25 +111,48 @@ def claims(note: Examined) -> list[Claim]:
 
 def sentences(block: Block) -> Iterator[tuple[int, str]]:
     """Each with the line on which it starts. A line that is a field stands alone."""
-    rows = [plain(_ASIDE.sub("", row)) for row in without_marker(without_org_code(block.text)).split("\n")]
-    text = "".join(row + (";" if _FIELD.match(after) else "") + "\n" for row, after in pairwise([*rows, ""]))
+    return ((block.first + row, sentence) for row, sentence in _sentences(block.text))
+
+
+def _sentences(markdown: str) -> Iterator[tuple[int, str]]:
+    rows = [plain(_without_asides(row)) for row in without_marker(without_org_code(markdown)).split("\n")]
+    ends = [";\n" if ": " in after and _FIELD.match(after) else "\n" for after in [*rows[1:], ""]]
+    text = "".join(map(add, rows, ends))
     for found in _SENTENCE.finditer(text):
         sentence = " ".join(found[0].split()).rstrip(";")
         if 0 < len(sentence) <= _LONGEST:
-            yield block.first + text.count("\n", 0, found.end() - len(found[0].lstrip())), sentence
+            yield text.count("\n", 0, found.end() - len(found[0].lstrip())), sentence
 
 
-def _prose(note: Examined, block: Block) -> Iterator[Claim]:
-    if block.kind not in (Kind.PARAGRAPH, Kind.ITEM):
-        return
-    if not _WORTH_READING.search(block.text) and _TELLING.isdisjoint(_WORD.findall(block.text.lower())):
-        return
-    for line, sentence in sentences(block):
-        read = _changed(sentence) if note.is_log or note.source.date_at(line) else None
-        if read := read or _stated(sentence):
+def _without_asides(text: str) -> str:
+    return _ASIDE.sub("", text) if _MAY_HOLD_ASIDE.search(text) else text
+
+
+def _prose(note: Examined, block: Block) -> list[Claim]:
+    if block.kind not in (Kind.PARAGRAPH, Kind.ITEM) or not _may_hold_value(block.text):
+        return []
+    said = _read(block.text, note.is_log or note.source.date_at(block.first) is not None, note.policy.language)
+    return [replace(claim, line=block.first + claim.line) for claim in said]
+
+
+def _may_hold_value(text: str) -> bool:
+    if "," in text or " and " in text or " & " in text or _DIGIT.search(text) or "day" in text:
+        return True
+    words = text.lower().encode(errors="replace").translate(_ONLY_LETTERS).split()
+    return not _TELLING.isdisjoint(words) or words[-1:] in ([b"on"], [b"up"])
+
+
+@lru_cache(maxsize=16_384)  # notes made from one form repeat its text
+def _read(markdown: str, is_dated: bool, language: str) -> tuple[Claim, ...]:
+    """Their lines count from 0."""
+    said = []
+    for row, sentence in _sentences(markdown):
+        read = _changed(sentence) if is_dated else None
+        if read := read or (_stated(sentence) if _may_hold_value(sentence) else None):
             form, subject, values = read
-            if values and 0 < len(words := words_of(subject, note.policy.language)) <= _MOST_WORDS:
-                yield Claim(form, line, words, tuple(values), bool(_NAME.search(subject)))
+            if values and 0 < len(words := words_of(subject, language)) <= _MOST_WORDS:
+                said.append(Claim(form, row, words, tuple(values), bool(_NAME.search(subject))))
+    return tuple(said)
 
 
 _Read = tuple[str, str, list[Value]]  # its form, its subject and its values
@@ -162,13 +189,15 @@ def _changed(sentence: str) -> _Read | None:
         values, others = values_in(after) if to else ([], "")
         if values:
             return CHANGE, f"{before} {values_in(old[0])[1] if old else ''} {others}", values
+        if _NOW.search(sentence) and (stated := _stated(sentence)):
+            return CHANGE, stated[1], stated[2]
     if (switched := _SWITCHED.fullmatch(sentence)) and (whole := state(switched[1])):
         return CHANGE, switched[2], [whole]
     return None
 
 
 def _cells(note: Examined, block: Block, head: list[str]) -> Iterator[Claim]:
-    name, *rest = [plain(_ASIDE.sub("", cell)) for cell in cells(block.text)[:_MOST_COLUMNS]]
+    name, *rest = [plain(_without_asides(cell)) for cell in cells(block.text)[:_MOST_COLUMNS]]
     if not (row := words_of(name, note.policy.language)) or len(row) > _MOST_WORDS:
         return
     for column, cell in zip(head[1:], rest, strict=False):

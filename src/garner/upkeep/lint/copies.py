@@ -16,6 +16,7 @@ from garner.upkeep.lint.examined import Examined, Raised, are_editions
 CONFLICT, DUPLICATE = "sync-conflict", "duplicate"
 _PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+_ONLY_WORDS = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 _FEWEST_WORDS = 15
 _SKETCH = 8  # the lowest hashes of a note's runs of three words; near copies share most of them
 _SHARED = 3
@@ -25,10 +26,16 @@ _ALIKE = 0.8
 def offers(note: Examined) -> dict[str, bytes]:
     if not note.is_knowledge:
         return {}
-    words = _WORD.findall(" ".join(block.text for block in note.blocks if _is_prose(block)).casefold())
-    runs = {crc32(" ".join(run).encode()) for run in zip(words, words[1:], words[2:], strict=False)}
+    words = _words(" ".join([block.text for block in note.blocks if _is_prose(block)]).casefold())
+    runs = set(map(crc32, map(b" ".join, zip(words, words[1:], words[2:], strict=False))))
     lowest = heapq.nsmallest(_SKETCH, runs) if len(words) >= _FEWEST_WORDS else ()
     return {f"{ties.MUTUAL}#{run:x}": note.file.hash.encode() for run in lowest}
+
+
+def _words(text: str) -> list[bytes]:
+    if text.isascii():  # the same words, several times faster
+        return text.encode().translate(_ONLY_WORDS).split()
+    return " ".join(_WORD.findall(text)).encode().split()
 
 
 def _is_prose(block: Block) -> bool:
@@ -47,8 +54,9 @@ def check(note: Examined) -> Iterator[Raised]:
     db = note.vault.space.db
     shared = Counter(path for key in ties.keys_of(db, note.path, f"{ties.MUTUAL}#") for path in ties.offered(db, key))
     for _, path in sorted((len(path), path) for path, count in shared.items() if count >= _SHARED):
-        other = note.vault.note(path) if (len(path), path) < (len(note.path), note.path) else None
-        if other and is_much_the_same(note.file.note, other.file.note, _ALIKE) and not _differ_in_kind(note, other):
+        may_be_original = (len(path), path) < (len(note.path), note.path) and not are_editions(note.path, path)
+        other = note.vault.note(path) if may_be_original else None
+        if other and not _differ_in_kind(note, other) and is_much_the_same(note.file.note, other.file.note, _ALIKE):
             is_old = note.was_adopted_with(*note.blocks[-1:]) and other.was_adopted_with(*other.blocks[-1:])
             named, message = finding_id(DUPLICATE, note.path, path), f"This says much the same as {path}."
             yield Raised(Finding(named, DUPLICATE, note.path, 1, message, other=Place(path, 1), baseline=is_old))
@@ -59,7 +67,7 @@ def _differ_in_kind(note: Examined, other: Examined) -> bool:
     """Notes made from one form share its words, and differ in their dates, part of their names, or most properties."""
     ours, theirs = (set(_WORD.findall(one.source.title.casefold().replace("_", " "))) for one in (note, other))
     are_siblings = len(ours & theirs) > 1 and ours - theirs and theirs - ours
-    if are_siblings or are_editions(note.path, other.path) or note.source.named_date != other.source.named_date:
+    if are_siblings or note.source.named_date != other.source.named_date:
         return True
     shared = note.properties.keys() & other.properties.keys() - {"created", "updated", "modified", "tended", "id"}
     return sum(note.properties[name] != other.properties[name] for name in shared) > max(2, len(shared) // 2)

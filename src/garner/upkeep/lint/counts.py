@@ -24,13 +24,19 @@ _WHOLE = re.compile(r"(?:there are|all|the|these|following|have|has|runs?|uses?|
 
 def miscounts(note: Examined, rule: str) -> Iterator[Finding]:
     for position, block in enumerate(note.blocks):
-        if block.kind is Kind.PARAGRAPH and not (block.hold or block.quoted) and _COUNT.search(block.text):
+        is_said = block.kind is Kind.PARAGRAPH and not (block.hold or block.quoted)
+        if is_said and _is_beside_entries(note.blocks, position) and _COUNT.search(block.text):
             for line, sentence in sentences(block):
                 counts = list(_COUNT.finditer(sentence))
                 if len(counts) == 1 and _is_whole(count := counts[0]):
                     entries = _counted(note, position, count)
                     if len(entries) > 1 and len(entries) != int(SPELLED.get(count[1].lower(), count[1])):
                         yield _finding(note, rule, block, line, count, entries)
+
+
+def _is_beside_entries(blocks: Sequence[Block], position: int) -> bool:
+    is_before = position + 1 < len(blocks) and blocks[position + 1].kind in (Kind.ITEM, Kind.TABLE_HEAD)
+    return is_before or (position > 0 and blocks[position - 1].kind is Kind.ROW)
 
 
 def _is_whole(count: re.Match[str]) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from garner.index.prose import plain
 from garner.knowledge.conventions.values import POINTER, STAMP, day_in
-from garner.markdown.model import Block
+from garner.markdown.model import Block, Kind
 from garner.upkeep.lint.examined import Examined, Raised, days_after, short
 
 UNDATED, EXPIRED = "undated-fact", "expired-stamp"
@@ -42,6 +42,8 @@ _DATED = re.compile(r"\b(?:19|20)\d\d\b(?![,.]?\d| (?:[a-z]+s)\b)|\bas of\b", re
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 _DIGIT = re.compile(r"\d")
 _BOUND = re.compile(r"\b(as of|until) \[*+([^()]*+)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r",(?! \d{4}(?![\d-]))")  # not the comma of `March 3, 2024`
+_PERIOD = re.compile(r"(?:([a-z]{3,9})\.? )?((?:19|20)\d\d)\s*", re.IGNORECASE)
 _WINDOW = re.compile(r"(\d{1,5}) ?([dwmy]?)[a-z]*", re.IGNORECASE)
 _DAYS_IN = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 _HISTORY = re.compile(r"\b(?:was|were|had|used to|previously|formerly|earlier|observed|planned|noted)\b", re.IGNORECASE)
@@ -49,7 +51,7 @@ _HISTORY = re.compile(r"\b(?:was|were|had|used to|previously|formerly|earlier|ob
 
 def check(note: Examined) -> Iterator[Raised]:
     for block in note.blocks if note.is_knowledge else ():
-        if block.hold or block.task or not _DIGIT.search(block.text):
+        if block.hold or block.task or block.kind is Kind.CODE or not _DIGIT.search(block.text):
             continue
         if "(" in block.text and STAMP.search(block.text):
             yield from _expired(note, block) if _is_current(note, block) else ()
@@ -72,14 +74,20 @@ def _undated(note: Examined, block: Block) -> Iterator[Raised]:
                 yield Raised(note.finding(UNDATED, block, line, message, fact[0]))
 
 
+def _last_day(text: str) -> str | None:
+    """Of the day, month or year that is named."""
+    if not (period := _PERIOD.fullmatch(text)):
+        return day_in(text, last=True)
+    first = day_in(f"1 {period[1] or 'December'} {period[2]}")
+    return day_in(first[:7], last=True) if first else None
+
+
 def _expired(note: Examined, block: Block) -> Iterator[Raised]:
     stated = _WINDOW.fullmatch(" ".join(note.properties.get("freshness-window", ())))
     window = int(stated[1]) * _DAYS_IN[stated[2].lower()] if stated else note.policy.untended_days
     for line, text in note.own_lines(block):
         for stamp in STAMP.finditer(text) if not _HISTORY.search(text) else ():
-            bounds = {
-                word.lower(): day_in(rest, last=True) for word, rest in _BOUND.findall(stamp[0].replace(",", ")"))
-            }
+            bounds = {word.lower(): _last_day(rest) for word, rest in _BOUND.findall(_CLAUSE_END.sub(")", stamp[0]))}
             until = bounds.get("until")
             if not (since := until or bounds.get("as of")):
                 continue

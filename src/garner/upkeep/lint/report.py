@@ -7,6 +7,7 @@ from datetime import date
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError
+from garner.index.database import column
 from garner.index.lookup import find_folder, find_note
 from garner.index.space import Space
 from garner.rules.constitution import Action, Actor
@@ -26,6 +27,7 @@ from garner.upkeep.lint import (
     tasks,
     untended,
 )
+from garner.upkeep.lint.backlogs import backlog_id, folded
 from garner.upkeep.lint.examined import Surroundings
 from garner.upkeep.lint.ledger import catch_up
 from garner.upkeep.lint.mutes import Mute, Muted
@@ -47,7 +49,7 @@ class Linted(Struct, frozen=True):
 
 
 def report(space: Space, day: date, paths: Sequence[str], rules: Sequence[str], new: bool) -> Linted:
-    """`orphan` is among the rules only if it is named."""
+    """`orphan` is among the rules only if it is named. Naming `stale-task` lists a backlog's tasks one by one."""
     scopes = [_scope(space, path) for path in paths]
     for rule in rules:
         _require_rule(rule)
@@ -56,9 +58,11 @@ def report(space: Space, day: date, paths: Sequence[str], rules: Sequence[str], 
         found += [one for one in orphans(Surroundings(space)) if any(within(one.path, at) for at in scopes or [""])]
     found = [one for one in found if one.rule in (rules or RULES) and not (new and one.baseline)]
     heard = sorted(lint.audible(space, found), key=lambda one: (one.baseline, one.path, one.line, one.id))
+    muted = len(found) - len(heard)
+    heard = heard if tasks.STALE in rules else folded(heard)
     counts = Counter(one.rule for one in heard)
     baseline = sum(one.baseline for one in heard)
-    return Linted(heard, {rule: counts[rule] for rule in RULES if counts[rule]}, baseline, len(found) - len(heard))
+    return Linted(heard, {rule: counts[rule] for rule in RULES if counts[rule]}, baseline, muted)
 
 
 def mute(space: Space, actor: Actor, what: str, inside: str | None) -> Muted:
@@ -82,6 +86,9 @@ def _meant(space: Space, what: str, inside: str | None) -> Mute:
         catch_up(space)
         query = "SELECT id, rule, path FROM lint WHERE substr(id, 1, length(?1)) = ?1"
         found = space.db.execute(query, (what,)).fetchall()
+        for path in column(space.db, "SELECT DISTINCT path FROM lint WHERE rule = ?", tasks.STALE):
+            if not found and any(backlog_id(path, baseline).startswith(what) for baseline in (False, True)):
+                return Mute(f"{tasks.STALE} in {path}", rule=tasks.STALE, path=path)
         if not found and set(what) <= set("0123456789abcdef"):
             found = [(one.id, one.rule, one.path) for one in orphans(Surroundings(space)) if one.id.startswith(what)]
         if len(found) == 1:
