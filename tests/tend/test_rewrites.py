@@ -63,10 +63,10 @@ def test_what_is_brought_in_is_cited(vault, brain, agent):
         (TASK, "", "task"),
         ("[ ]", "[x]", "task"),
         ("2031-04-05", "2031-04-05 radiators", "task"),
-        ("says.", "says (needs confirmation).", "vets or hides"),
+        ("says.", "says (needs confirmation).", "vets, hides"),
         ("is old", "%% is old %%", "comment"),
-        ("# Boiler", "---\nboiler: old\n---\n# Boiler", "vets or hides"),
-        ("# Boiler", "# Boiler and old cellar (speculation)", "vets or hides"),
+        ("# Boiler", "---\nboiler: old\n---\n# Boiler", "vets, hides"),
+        ("# Boiler", "# Boiler and old cellar (speculation)", "vets, hides"),
     ],
 )
 def test_the_checker_refuses(brain, agent, old, new, fault):

@@ -1,15 +1,23 @@
 """What a failed comparison shows its owner. It is never stored."""
 
 import difflib
+import re
 from itertools import islice
 
 from garner.markdown.lines import clean
-from garner.rules.secrets import redact
+from garner.rules.secrets import REDACTED, redact
 from garner.upkeep.checks.machine import Content
 
 _COMPARED_LINES = 1000  # difflib takes quadratic time
 _SHOWN_LINES = 40
 _LONGEST_LINE = 200
+# How settings files hold passwords: .netrc, .msmtprc, .pgpass, .npmrc and Docker's. In prose these would take too much.
+_CREDENTIAL = re.compile(
+    r"""((?<!\S)(?:password|passwd|account)\s++)(?![=:]\s)(?:"(?:[^"\\\n]|\\.)*+"|\S++)"""
+    r"|(^[^\s:]++:(?:\d++|\*):[^\s:]++:[^\s:]++:).++"
+    r"""|((?:\b_auth|"auth") ?[=:] ?)\S++""",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def difference(expected: Content, found: Content) -> str:
@@ -19,7 +27,7 @@ def difference(expected: Content, found: Content) -> str:
     if texts[0] == texts[1]:
         return "They differ only in line ends or encoding."
     # Whole texts are redacted, since a few lines from the middle of a key don't look like one.
-    old, new = (redact(text).split("\n") for text in texts)
+    old, new = (_CREDENTIAL.sub(rf"\1\2\3{REDACTED}", redact(text)).split("\n") for text in texts)
     if old == new:
         return "They differ only in secrets, which aren't shown."
     start = next(

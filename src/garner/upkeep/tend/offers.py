@@ -19,6 +19,7 @@ from garner.review.cards import Card, Outcome
 from garner.rules.constitution import Action, Actor
 from garner.rules.receipt import Hit
 from garner.store.change import Body, Change, content_hash
+from garner.upkeep.checks import passing
 from garner.upkeep.relink import current_text
 from garner.upkeep.tend.draft import Draft, Line
 from garner.upkeep.tend.records import Records
@@ -41,6 +42,7 @@ class Offer(Body, frozen=True):
     lines: list[int | Line]
     steps: list[str]
     evidence: list[Hit]
+    cleared: tuple[int, ...] = ()  # the lines whose marks come off for a passing check
 
 
 class Tended(Struct, frozen=True):
@@ -65,6 +67,7 @@ def offer(visit: Visit, actor: Actor, producer: str) -> Tended:
         return Tended(file.path, None, [], visit.notices)
     result = content_hash(visit.draft.text.encode())
     made = Offer(identity, file.path, file.hash, result, producer, visit.draft.packed(), visit.steps, visit.evidence)
+    made = replace(made, cleared=tuple(visit.standing.cleared))
     if Forgotten(space.db).condemns(Offer.kind, msgspec.json.encode(made)):
         raise RefusedError(
             f"The change to {file.path} names something forgotten, so no card can hold it. Edit by hand."
@@ -138,7 +141,9 @@ def _current(space: Space, made: Offer) -> tuple[Standing, Draft]:
     file = files.load(space.db, made.path)
     if not file or file.hash != made.hash:
         raise StaleError(f"{made.path} changed after card {made.card} was made. Tend it again.")
-    return Standing(space, file), Draft.of(current_text(space, file))
+    if not all(passing(space, made.path, line) for line in made.cleared):
+        raise StaleError(f"A check that card {made.card} rests on no longer passes. See `garner check`.")
+    return Standing(space, file, made.cleared), Draft.of(current_text(space, file))
 
 
 def _diff(before: Draft, after: Draft) -> Iterator[str]:

@@ -7,7 +7,7 @@ from garner.upkeep.tend.draft import Draft
 
 # The Tasks plugin parses from the end of the line, so words after its fields would hide them.
 TASK_FIELD = re.compile(r"[📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫🔼🔽⏬]|[\[(][\w -]+::")
-_TAIL = re.compile(rf"\s*(?:{TASK_FIELD.pattern}|<!--|%%|(?<=\s)\^[A-Za-z0-9-]+\s*$|[.:]?\\?\s*$)")
+_TAIL = re.compile(rf"\s*(?:{TASK_FIELD.pattern}|\.?\s*(?:<!--|%%)|(?<=\s)\^[A-Za-z0-9-]+\s*$|[.:]?\\?\s*$)")
 _FIELD_LINE = re.compile(r"\s*(?:[\w.-]+::|SCHEDULED:|DEADLINE:|:LOGBOOK:|:END:|CLOCK:)")
 _CELL_END = re.compile(r"\s*(?:(?<!\\)\||$)")
 _LITERAL = re.compile(r"`[^`]*`|\[\[.*?\]\]|\]\([^)]*\)|\w+://\S+|%%.*?%%|<!--.*?-->|\"[^\"]*\"|“[^”]*”")

@@ -75,7 +75,7 @@ def rewrite(visit: Visit, edits: Sequence[Edit], by: str) -> None:
         raise InputError("The rewrite changes nothing.")
     held = [sum(bool(block.hold) for block in one.note.blocks) for one in (visit.draft, draft)]
     if held[0] != held[1] or not visit.change(draft, step, list(dict.fromkeys(cited))):
-        raise RefusedError("The rewrite was refused. It changes what vets or hides some of the note's text.")
+        raise RefusedError("The rewrite was refused. It changes what vets, hides or checks some of the note's text.")
 
 
 def _placed(lines: Sequence[str], edits: Sequence[Edit]) -> list[_Placed]:

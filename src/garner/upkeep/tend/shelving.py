@@ -13,6 +13,7 @@ from garner.upkeep.tend.visit import Visit
 
 _BULLET = re.compile(r"[ \t]*[-*+] ")
 _SHELF = re.compile(r"\W*(?:dormant|done|completed?|finished|archived?|history|(?:change)?log|someday)\b", re.I)
+_CHECK = re.compile(r"\s*(?:<!--|%%)\s*check\b.*(?:-->|%%)", re.IGNORECASE)  # right below a task, it is the task's
 _LONGEST_LABEL = 60
 
 
@@ -82,7 +83,7 @@ def _stop(draft: Draft, block: Block) -> int:
     stop, indent = block.last, _indent(draft.lines[block.first - 1].text)
     for row in range(stop, len(draft.lines)):
         if text := draft.lines[row].text.rstrip():
-            if _indent(text) <= indent:
+            if _indent(text) <= indent and not (row == stop and _CHECK.fullmatch(text)):
                 break
             stop = row + 1
     return stop

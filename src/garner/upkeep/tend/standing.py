@@ -25,22 +25,25 @@ class State(Enum):
 class Standing:
     """Where a note's lines stand before it is tended."""
 
-    def __init__(self, space: Space, file: NoteFile) -> None:
+    def __init__(self, space: Space, file: NoteFile, cleared: Sequence[int] = ()) -> None:
+        """The marked blocks that start on the lines `cleared` count as vetted, since their checks pass."""
         gatekeeper = Gatekeeper(space.db, space.policy)
         self.file, self._policy = file, space.policy
         self.marks = gatekeeper.marks.on(file.path, file.note)
         self.verdict = gatekeeper.verdict(file, self.marks)
-        self.states = _states(self.verdict)
+        self.cleared = list(cleared)
+        self._freed = {line for block in file.note.blocks if block.first in cleared for line in _lines(block)}
+        self.states = _states(self.verdict) | dict.fromkeys(self._freed, State.VETTED)
         self._is_copy = gatekeeper.is_conflict_copy(file)
         self._adopted = self.marks.adopted_keys()
         self._kinds = _kinds(file.note.blocks)
 
     def to_adopt(self, draft: Draft) -> list[Block]:
         """The blocks that are made of vetted lines alone, if adoption is what the note rests on, or may again."""
-        if not (self.marks.adoptions and self.verdict.citable):
+        if not (self.marks.adoptions and (self.verdict.citable or self._freed)):
             return []
         parts = [*self.verdict.citable, *self.file.note.blocks]
-        adopted = {line for block in parts if block.key in self._adopted for line in _lines(block)}
+        adopted = self._freed | {line for block in parts if block.key in self._adopted for line in _lines(block)}
         unadopted = {block.key for block in self.file.note.blocks} - self._adopted
         return [
             block

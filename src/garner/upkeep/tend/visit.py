@@ -10,6 +10,8 @@ from garner.index.space import Space
 from garner.markdown.model import Block, Kind
 from garner.rules.receipt import Hit
 from garner.upkeep import lint
+from garner.upkeep.checks import passing
+from garner.upkeep.checks.written import Written, written_in
 from garner.upkeep.findings import Finding
 from garner.upkeep.lint.examined import Examined, Surroundings
 from garner.upkeep.relink import current_text
@@ -46,10 +48,48 @@ class Visit:
         if not self.standing.is_kept_by(draft):
             self.notices.append(f"Left undone, as it would change what is vetted or how the note reads: {step}")
             return False
+        if self._checks and not self._keeps_checks(draft):
+            self.notices.append(f"Left undone, as it would part a check from its line: {step}")
+            return False
         self.draft = draft
         self.steps.append(step)
         self.evidence += [hit for hit in evidence if hit not in self.evidence]
         return True
+
+    def clear(self, block: Block, draft: Draft, step: str) -> bool:
+        """Takes a draft in which this block has lost its mark, and is vetted."""
+        before = self.standing
+        self.standing = Standing(self.space, self.file, [*before.cleared, block.first])
+        if not (is_taken := self.change(draft, step)):
+            self.standing = before
+        return is_taken
+
+    @cached_property
+    def borne_out(self) -> list[Block]:
+        """The blocks whose own checks all pass."""
+        checked = {one.about[0] for one in self._checks if one.about}
+        blocks = (block for block in self.file.note.blocks if block.first in checked)
+        return [block for block in blocks if passing(self.space, self.file.path, block.first)]
+
+    @cached_property
+    def _checks(self) -> list[Written]:
+        return list(written_in(self.draft.original, self.file.note))
+
+    def _keeps_checks(self, draft: Draft) -> bool:
+        """Whether each check is still about the text that it was, or still about the whole note."""
+        now = list(written_in(draft.text, draft.note))
+        return all(
+            any(new.check == old.check and self._is_about_same(draft, old, new) for new in now) for old in self._checks
+        )
+
+    def _is_about_same(self, draft: Draft, old: Written, new: Written) -> bool:
+        """A paragraph mustn't be split. A heading or an item may be named again, above what is moved from under it."""
+        if not (old.about and new.about and (block := self.examined.block_at(old.about[0]))):
+            return old.about == new.about
+        was = set(range(block.first, block.last + 1))
+        rows = [row for row, line in enumerate(draft.lines, 1) if line.text.strip() and was.intersection(line.sources)]
+        covered = [new.about[0] <= row <= new.about[1] for row in rows]
+        return any(covered) and (all(covered) or block.kind is not Kind.PARAGRAPH)
 
     def found(self, *rules: str) -> list[Finding]:
         """Lint's findings, outside other authors' sections."""
@@ -64,9 +104,10 @@ class Visit:
         return self.standing.states.get(line) is State.SIGNED
 
     def prose(self) -> Iterator[Block]:
-        """The owner's own statements, as they were before this pass."""
+        """The owner's own statements, as they were before this pass. What a check bears out needs no tending."""
         for block in self.file.note.blocks:
-            if block.kind in _PROSE and not (block.quoted or block.hold or self.is_signed(block.first)):
+            is_own = block.kind in _PROSE and not (block.quoted or block.hold or self.is_signed(block.first))
+            if is_own and block not in self.borne_out:
                 yield block
 
     def prose_at(self, line: int) -> Block | None:

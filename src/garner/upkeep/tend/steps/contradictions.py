@@ -46,6 +46,8 @@ def _clashes(visit: Visit) -> Iterator[_Clash]:
         if not visit.records.may_name(theirs.path):
             visit.notices.append(f"{theirs.path}:{theirs.line} differs from this note, but it is private.")
         block, record = visit.prose_at(ours.line), visit.records.at(theirs.path, theirs.line)
+        if record and any(one.first <= ours.line <= one.last for one in visit.borne_out):
+            visit.notices.append(f"Line {ours.line} stays, as its check passes. {theirs.path}:{theirs.line} differs.")
         if not (block and record):
             continue
         settled = max(_HISTORY.findall(block.text), default="")
