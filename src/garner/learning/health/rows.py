@@ -72,7 +72,7 @@ def gather(library: Library, period: Period) -> Rows:
         series=next(reversed(series.every(space.db)), None),
         producers=producers.producers(space, period.has),
         caps=producers.caps(space),
-        expiring=_expiring(library),
+        expiring=expiring(library),
         changes=_changes(space, period),
     )
 
@@ -81,7 +81,7 @@ def _changes(space: Space, period: Period) -> int:
     return sum(map(period.has, column(space.db, "SELECT at FROM events WHERE action != ?", Action.INIT)))
 
 
-def _expiring(library: Library) -> list[Expiring]:
+def expiring(library: Library) -> list[Expiring]:
     """Claims that hold today and end within a month, with nothing said to follow them."""
     last = shifted(library.day, DAYS)
     handles = column(library.space.db, "SELECT handle FROM pages WHERE due <= ?", shifted(last, 1))
