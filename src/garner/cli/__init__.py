@@ -46,6 +46,7 @@ COMMANDS = {
     "gaps": "gaps",
     "feedback": "gaps",
     "digest": "digest",
+    "notify": "digest",
     "eval": "health",
     "health": "health",
     "skills": "skills",

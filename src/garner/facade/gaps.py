@@ -63,8 +63,12 @@ class Gaps(Base):
     def mine_gaps(self, day: date | str | None = None) -> Mined:
         """Find the gaps in a day's staged conversations that reported none."""
         from garner.learning.gaps import mine
+        from garner.rules.days import today
 
-        return self._deciding("mine conversations", lambda space: mine(space, self.actor, day_of(day)))
+        def work(space: Space) -> Mined:
+            return mine(space, self.actor, day_of(day or today(space.policy.time_zone)))
+
+        return self._deciding("mine conversations", work)
 
     def feedback(self, verdict: str, reason: str = "", *, on: str | None = None, path: str = "") -> Noted:
         """Call an answer or a search helpful, unhelpful or wrong. `on` is its id; by default the last one is meant.

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from garner.errors import InputError, NotFoundError
-from garner.facade.base import Base, StrPath, day_of
+from garner.facade.base import StrPath, day_of
+from garner.facade.cards import Cards
 from garner.rules.constitution import Action
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from garner.learning.spend import Spending
 
 
-class Reporting(Base):
+class Reporting(Cards):
     def spend(self, since: date | str | None = None, until: date | str | None = None) -> Spending:
         """What models cost on these days and between them; by default, this month. `set_budgets` sets the limits."""
         from garner.learning.spend import spending
@@ -41,7 +42,8 @@ class Reporting(Base):
         self.actor.require_owner(doing)
         name, output = str(subject), making.Output.of(pdf, Path(out).expanduser() if out else None, force)
         if name in SUBJECTS:
-            text = self._deciding(doing, lambda space: making.view(space, self.actor, name, *_period(since, until)))
+            period = _period(since, until)
+            text = self._with_cards(doing, lambda library: making.view(library.space, self.actor, name, *period))
             return self._new_report(text, name, output)
         if since or until:
             raise InputError(f"Dates apply only to these reports: {', '.join(SUBJECTS)}.")

@@ -1,4 +1,4 @@
-"""What models cost between two days, by the ledger. Days are this machine's, as the budgets' are."""
+"""What models cost between two days, by the ledger. Days are the brain's; the budgets' are this machine's."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,6 +14,7 @@ from garner.llm.ledger import Call
 from garner.llm.overview import Spend, summed
 from garner.llm.tab import Tab, starts
 from garner.rules.constitution import Actor
+from garner.rules.days import day_at
 
 _MOST_YEARS = 100
 _MOST_BARS = 62
@@ -59,7 +60,8 @@ class Spending(Struct, frozen=True):
 
 def spending(space: Space, actor: Actor, since: date | None = None, until: date | None = None) -> Spending:
     """By default up to today, from the first of that month."""
-    until = until or date.today()
+    zone = space.policy.time_zone
+    until = until or day_at(datetime.now(UTC), zone)
     days = _days(since or until.replace(day=1), until)
     calls, limits = Tab.of(space, actor).rows(space.db), settings.read(space.local).budgets
     today, month = starts(datetime.now(UTC))
@@ -70,8 +72,9 @@ def spending(space: Space, actor: Actor, since: date | None = None, until: date 
     # A day early, which covers any time zone, and after the epoch, where undated calls are put.
     earliest = datetime.combine(max(days[0] - timedelta(1), date(1970, 1, 2)), datetime.min.time(), UTC)
     observed = ledger.observed_rows(space.db, earliest)
-    own = _usage(calls, days, ("model", "purpose", "person", "conversation"))
-    return Spending(days[0], until, budgets, own, _usage(observed, days, ("model", "host", "person", "conversation")))
+    own = _usage(calls, days, zone, ("model", "purpose", "person", "conversation"))
+    agents = _usage(observed, days, zone, ("model", "host", "person", "conversation"))
+    return Spending(days[0], until, budgets, own, agents)
 
 
 def bars(days: list[Total]) -> tuple[str, dict[str, Decimal]]:
@@ -104,8 +107,8 @@ def _budget(name: str, spend: Spend) -> Budget:
     return Budget(name, spend.cost, spend.budget or 0.0, float(spend.cost) / spend.budget if spend.budget else 1.0)
 
 
-def _usage(calls: list[Call], days: list[date], fields: Iterable[str]) -> Usage:
-    daily = _grouped(calls, lambda call: call.at.astimezone().date().isoformat())
+def _usage(calls: list[Call], days: list[date], zone: str, fields: Iterable[str]) -> Usage:
+    daily = _grouped(calls, lambda call: day_at(call.at, zone).isoformat())
     names = [day.isoformat() for day in days]
     within = [call for name in names for call in daily.get(name, ())]
     by = {field: _ranked(within, "provider" if field == "host" else field) for field in fields}

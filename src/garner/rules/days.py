@@ -19,6 +19,9 @@ def zone(name: str) -> tzinfo | None:
 
 
 def day_at(moment: datetime | str, time_zone: str) -> date:
+    """A bare date is that day anywhere."""
+    if isinstance(moment, str) and "T" not in moment:
+        return date.fromisoformat(moment)
     return (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(zone(time_zone)).date()
 
 

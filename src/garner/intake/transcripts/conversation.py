@@ -23,7 +23,7 @@ class Mode(StrEnum):
 class Turn(Struct, frozen=True):
     role: Role
     text: str
-    day: str  # YYYY-MM-DD, in the zone of the machine that staged it
+    day: str  # YYYY-MM-DD, in the brain's time zone when it was staged
     line: int = 0  # where its text starts in the item's, counted from 1
     echoes: bool = False  # the agent had just been told something by Garner, so nothing is to be learned from it
     key: str = ""  # names its content, so that it is staged once

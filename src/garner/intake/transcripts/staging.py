@@ -17,6 +17,7 @@ from garner.intake.transcripts.parts import Parts, project_of, series_of
 from garner.intake.transcripts.talks import Silent, Talk, Usage, talks
 from garner.llm.ledger import ObservedUsage, record_observed
 from garner.rules.constitution import Action, Actor
+from garner.rules.days import zone
 from garner.rules.secrets import redact
 from garner.store.change import Change
 
@@ -108,7 +109,8 @@ class Staging:
         elif not (adapter := adapter or logs.adapter_for(log)):
             self.result.failed.append(Problem(one_line(log), _UNKNOWN))
         elif self.allows(adapter.HOST, one_line(log)):
-            said = talks(adapter.read(log), datetime.fromtimestamp(stat.st_mtime).astimezone())
+            modified = datetime.fromtimestamp(stat.st_mtime).astimezone()
+            said = talks(adapter.read(log), modified, zone(self._policy.time_zone))
             yield from ((adapter.HOST, found) for found in self._wanted(log, said))
             self.result.read += 1
             self._finished[name] = state

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from msgspec import Struct, field
 
@@ -52,25 +52,27 @@ class Usage(Struct, frozen=True):
     at: datetime
 
 
-def talks(events: Iterable[Event], modified: datetime) -> Iterator[Talk | Silent | Usage | Damaged]:
-    """`modified` dates a session that states no time."""
+def talks(
+    events: Iterable[Event], modified: datetime, zone: tzinfo | None = None
+) -> Iterator[Talk | Silent | Usage | Damaged]:
+    """`modified` dates a session that states no time. `zone` gives turns their days; by default, the machine's."""
     held: _Held | None = None
     for event in events:
         if isinstance(event, Damaged):
             yield event
         elif isinstance(event, Session):
             yield from held.finish() if held else ()
-            held = _Held(event, modified)
+            held = _Held(event, modified, zone)
         else:
-            held = held or _Held(Session(""), modified)
+            held = held or _Held(Session(""), modified, zone)
             if found := held.take(event):
                 yield found
     yield from held.finish() if held else ()
 
 
 class _Held:
-    def __init__(self, session: Session, modified: datetime) -> None:
-        self._session = session
+    def __init__(self, session: Session, modified: datetime, zone: tzinfo | None) -> None:
+        self._session, self._zone = session, zone
         self._time = time_of(session.at) or modified
         self._exchanges: list[Exchange] = []
         self._open: Exchange | None = None
@@ -136,7 +138,7 @@ class _Held:
         """Keys are made from redacted text, or a short password could be guessed from one."""
         stated = time_of(event.at)
         self._time = stated or self._time
-        day, echoes = self._time.date().isoformat(), self._echoes and event.role == "agent"
+        day, echoes = self._time.astimezone(self._zone).date().isoformat(), self._echoes and event.role == "agent"
         for number, piece in enumerate(_pieces(text)):
             self._chain = digest(self._chain, event.role, piece)
             when = f"{stated.timestamp()} {number}" if stated else f"{self._session.id} {self._chain}"

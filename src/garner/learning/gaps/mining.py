@@ -14,7 +14,6 @@ from garner.index.gate import is_suppressed
 from garner.index.space import Space
 from garner.intake.transcripts import conversation
 from garner.intake.transcripts.conversation import Turn
-from garner.knowledge.fact import local_day
 from garner.knowledge.names import digest
 from garner.learning.gaps import detecting
 from garner.learning.gaps.detecting import Found
@@ -25,6 +24,7 @@ from garner.llm.seam import Seam
 from garner.llm.settings import Purpose
 from garner.recall.gist import gist, gist_id
 from garner.rules.constitution import Action, Actor
+from garner.rules.days import day_at
 from garner.store.change import Body, Change
 
 _REPORTED_SHARE = 2 / 3
@@ -116,7 +116,8 @@ def _talks(space: Space, day: str) -> Iterator[_Talk]:
 
 def _live_gists(space: Space, day: str) -> set[frozenset[str]]:
     misses = (miss for case in cases(space) for miss in case.misses if miss.origin != "mined")
-    return {gist(miss.question, space.policy.language) for miss in misses if local_day(miss.at) == day}
+    that_day = (miss for miss in misses if str(day_at(miss.at, space.policy.time_zone)) == day)
+    return {gist(miss.question, space.policy.language) for miss in that_day}
 
 
 def _has_reported(talk: _Talk, live: set[frozenset[str]], language: str) -> bool:
