@@ -72,7 +72,7 @@ def test_late_conversations_two_machines_and_live_reports(vault, brain, agent, t
 
 
 def test_a_suggestion_is_merged_across_days_and_goes_when_its_button_is_pressed(vault, brain, garner):
-    vault.write("Lease.md", "The Okafor lease ends in May.\n")
+    vault.write("Lease.md", "The Okafor lease ends on 2031-05-31.\n")
     with time_machine.travel(datetime.now(UTC).timestamp() - 86_400):
         brain.ask(LEASE)
     brain.ask(LEASE)
@@ -98,6 +98,24 @@ def test_an_acknowledged_suggestion_stays_away_until_that_is_undone(vault, brain
     assert brain.suggestions() == []
     brain.undo(done.id)
     assert [one.count for one in brain.suggestions()] == [4]
+
+
+def test_an_import_that_would_answer_can_be_trusted(brain, garner, tmp_path):
+    mail = tmp_path / "lease.eml"
+    mail.write_text("From: bo@example.invalid\nSubject: Lease\n\nThe Okafor lease ends on 2031-05-31.\n")
+    brain.ingest(mail)
+    brain.ask(LEASE)
+    assert garner(*brain.suggestions()[0].command.split()[1:]).returncode == 0
+    assert brain.suggestions() == []
+
+
+def test_what_is_going_stale(brain):
+    with on("2031-03-01T12:00"):
+        brain.ask(LEASE)
+        brain.remember("Studio", "insurer", "Quillon", until="2031-03-25")
+    with on("2031-03-20T12:00"):
+        view = brain.week()
+    assert (view.changed, [row.examples for row in view.stale]) == ([], [["Studio: insurer, 2031-03-25"], [LEASE]])
 
 
 def test_the_weekly_report(brain):

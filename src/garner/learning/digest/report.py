@@ -20,7 +20,7 @@ def markdown(space: Space, actor: Actor, since: date | None, until: date | None)
 def _parts(view: Week) -> Iterator[str]:
     yield f"# The week, {view.since} to {view.until}"
     series = {
-        "Questions": [day.questions for day in view.days],
+        "Answered": [day.questions - day.unanswered for day in view.days],
         "Unanswered": [day.unanswered for day in view.days],
         "Changes": [sum(day.acts.values()) for day in view.days],
     }
