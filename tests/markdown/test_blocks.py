@@ -85,6 +85,7 @@ def test_an_unclosed_comment_is_reported():
         ("- a (speculation)\n  - b\n\n  c\n- d", [1, 2, 4]),
         ("-\n  a (speculation)\n\n  - b\n- c", [1, 4]),
         ("- a\n  - b (speculation)\n  - c", [2]),
+        ("- a (speculation, 2026-01-01)\n- b (needs confirmation from Sam)\n- c (speculation is trading)", [1, 2]),
         ("## A (speculation)\nb\n> # q\n\n### C\nd\n## E\nf", [1, 2, 3, 5, 6]),
         ("> [!note] A (speculation)\n> b\n>\n> c\n\nd", [1, 2, 4]),
         ("|a|\n|-|\n|b (speculation)|\n|c|", [3]),

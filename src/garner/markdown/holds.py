@@ -9,8 +9,11 @@ from garner.markdown.model import Hold
 
 # Spaces of any width, emphasis, escapes, and the `>` that starts a quote's next line.
 _FILL = rb"(?:[\s>*_~=\\-]|\xc2\xa0|\xe2\x80[\x80-\x8d\xaf]|\xe3\x80\x80|&nbsp;|</?[a-z]{1,6}>)*+"
+# As in `(speculation, 2026-01-01)` and `(needs confirmation from Sam)`.
+_REMARK = rb"(?:(?:[,:;\d]|\xe2\x80[\x93\x94]|(?<= )(?:as of|since|from|by|with)\b)[^()\n]{0,120}?)?"
 _MARK = re.compile(
-    rb"(?:\(|\xef\xbc\x88)%s(?:(speculation)|needs%sconfirmation)%s(?:\)|\xef\xbc\x89)" % ((_FILL,) * 3),
+    rb"(?:\(|\xef\xbc\x88)%s(?:(speculation)|needs%sconfirmation)%s%s(?:\)|\xef\xbc\x89)"
+    % (_FILL, _FILL, _FILL, _REMARK),
     re.IGNORECASE,
 )
 
