@@ -4,20 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from garner.facade.base import OWNER, StrPath
-from garner.facade.checking import Checking
-from garner.facade.digest import Digests
 from garner.facade.export import Export
-from garner.facade.gaps import Gaps
 from garner.facade.harvesting import Harvesting
-from garner.facade.health import Health
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
-from garner.facade.linting import Linting
 from garner.facade.models import Models
 from garner.facade.nightly import Nightly
 from garner.facade.recall import Recall
 from garner.facade.reporting import Reporting
-from garner.facade.skills import Skills
 from garner.facade.tending import Tending
 from garner.facade.vetting import Vetting
 from garner.rules.constitution import Actor
@@ -30,15 +24,9 @@ if TYPE_CHECKING:
 
 class Brain(
     Nightly,
-    Digests,
-    Health,
-    Gaps,
-    Skills,
     Reporting,
     Harvesting,
     Tending,
-    Checking,
-    Linting,
     Models,
     Leaving,
     Export,

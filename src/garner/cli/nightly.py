@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @command()
 @click.option("--keyword", is_flag=True, help="Make no vectors.")
 def nightly(session: Session, keyword: bool) -> None:
-    """Do the routine work: merge conflicts, read sources, compile, dream, expire and index.
+    """Do the routine work: merge conflicts, read sources, compile, dream, digest, index, check, lint and eval.
 
     Exits 1 if any of it failed.
     """
@@ -40,6 +40,13 @@ def _show_night(night: Night) -> None:
         show_dreamed(night.dreamed)
     if night.expired:
         say(f"Erased {count(night.expired, 'staged conversation')} past the policy's retention.")
+    if night.digested:
+        mined = sum(day.gaps for day in night.digested)
+        say(f"Digested {count(len(night.digested), 'day')}, and found {count(mined, 'gap')} in conversations.")
+    if night.bar_met is False:
+        say("The evals are below their bar. `garner eval` says why.", fg="yellow")
+    if night.delivered and night.delivered.sent:
+        say(f"Sent {count(night.delivered.sent, 'notification')}.")
     for problem in filter(None, [night.notice, *night.problems]):
         say(problem, err=True, fg="yellow")
     if night.status:

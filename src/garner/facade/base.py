@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -117,7 +117,7 @@ class Base:
         space = self._spaces[0]
 
         def attempt() -> Result:
-            reading = progress and (lambda done, total: progress("Reading notes", done, total))
+            reading = partial(progress, "Reading notes") if progress else None
             space.catch_up(scan=not (looks and space.watched), progress=reading)
             return decide(space)
 

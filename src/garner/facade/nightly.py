@@ -9,14 +9,21 @@ from msgspec import Struct, field
 
 from garner.errors import GarnerError
 from garner.facade.base import Result
+from garner.facade.checking import Checking
 from garner.facade.connections import Connections
+from garner.facade.digest import Digests
+from garner.facade.health import Health
 from garner.facade.imports import Imports
+from garner.facade.linting import Linting
 from garner.facade.rulebook import Rulebook
+from garner.facade.skills import Skills
 from garner.facade.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from garner.intake.dream.night import Dreamed
     from garner.intake.ingest import Ingested
+    from garner.learning.delivery import Delivered
+    from garner.learning.digest.daily import Day
     from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import StageProgress
 
@@ -29,6 +36,9 @@ class Night(Struct):
     dreamed: Dreamed | None = None
     expired: int | None = None  # conversations erased by retention
     revisions: int | None = None
+    digested: list[Day] | None = None
+    bar_met: bool | None = None
+    delivered: Delivered | None = None
     notice: str | None = None
     status: str | None = None
     problems: list[str] = field(default_factory=list)
@@ -39,7 +49,7 @@ class Night(Struct):
         return bool(self.problems or unread or (self.dreamed and self.dreamed.problems))
 
 
-class Nightly(Connections, Rulebook, Imports, Upkeep):
+class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook, Imports, Upkeep):
     def nightly(self, *, keyword: bool = False, progress: StageProgress | None = None) -> Night:
         """Do all the routine work. One step's failure stops no other, and with nothing new it writes nothing."""
         self.actor.require_owner("run the nightly jobs")
@@ -57,8 +67,17 @@ class Nightly(Connections, Rulebook, Imports, Upkeep):
         night.sources = step("Reading sources", lambda: self.read_sources(progress))
         night.revisions = step("Compiling", lambda: self._deciding("compile", self._compile).revisions)
         night.dreamed = step("Dreaming", lambda: self.dream(progress=progress))
+        night.digested = step("Digesting", lambda: [day for day in self.digest().days if day.ran])
         # An old backlog that the pass didn't reach must not be erased unread.
         night.expired = step("Retention", lambda: self.enforce_retention(keep_unread=True).erased)
         night.notice = step("Indexing", lambda: self.sync(keyword=keyword, progress=progress).notice)
+        step("Checking", self.check)
+        step("Linting", self.lint)
+        if evaluated := step("Evaluating", lambda: self.evaluate(keyword=keyword)):
+            night.bar_met = evaluated.met
+            night.problems += evaluated.alarms
+        night.problems += step("Installing skills", lambda: self.skill_overview().problems) or ()
+        night.delivered = step("Delivering", self.deliver)
+        night.problems += night.delivered.problems if night.delivered else ()
         night.status = step("Status", lambda: self.status().line)
         return night
