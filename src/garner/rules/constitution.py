@@ -71,6 +71,8 @@ class Surface(StrEnum):
     PYTHON = "python"
     MCP = "mcp"
     HOOK = "hook"
+    WEB = "web"
+    API = "api"
 
 
 class Action(StrEnum):
