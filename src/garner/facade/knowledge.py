@@ -67,6 +67,18 @@ class Knowledge(Compiling):
         said = Assertion(subject, predicate, value, _text(since), _text(until), one, share)
         return self._compiled("assert a fact", lambda library: remember(library, said, private), changes=True)
 
+    def correct(self, name: str, claim: str, value: str) -> Remembered:
+        """Replace one claim of a page, given by its id. Other values of the same predicate stay."""
+        from garner.knowledge.acts import restate
+
+        return self._compiled("correct a claim", lambda library: restate(library, name, claim, value), changes=True)
+
+    def reconfirm(self, name: str, claim: str) -> Remembered:
+        """Add your own word to the evidence for one claim of a page."""
+        from garner.knowledge.acts import restate
+
+        return self._compiled("confirm a claim", lambda library: restate(library, name, claim, None), changes=True)
+
     def propose(
         self,
         subject: str,

@@ -1,13 +1,15 @@
 """What a person does to knowledge: remembering and merging."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from garner.errors import InputError
+from garner.errors import InputError, StaleError
 from garner.knowledge import predicates, questions, statements
 from garner.knowledge.assertion import Assertion, as_evidence
+from garner.knowledge.claims import Valued
 from garner.knowledge.fact import Merge, Origin
 from garner.knowledge.history import end_pins
 from garner.knowledge.library import Library
@@ -31,19 +33,35 @@ class Merged(Struct, frozen=True):
     into: str
 
 
-def remember(library: Library, said: Assertion, private: bool) -> Remembered:
+def remember(library: Library, said: Assertion, private: bool, instead_of: Sequence[Valued] = ()) -> Remembered:
     change = Change(library.actor, Action.REMEMBER)
-    remembered = assert_into(library, change, said, private)
+    remembered = assert_into(library, change, said, private, instead_of)
     if change:
         library.space.commit(change)
     return remembered
 
 
-def assert_into(library: Library, change: Change, said: Assertion, private: bool) -> Remembered:
+def restate(library: Library, name: str, claim_id: str, value: str | None) -> Remembered:
+    """Say that a served claim holds, or that `value` does instead. A private one stays private."""
+    dossier = library.dossier(library.named(name))
+    claim = next((claim for claim in dossier.claims if dossier.claim_id(claim) == claim_id), None)
+    if not claim or not (cited := library.cited(dossier, claim)):
+        raise StaleError(f"{dossier.entity.name} no longer makes that claim. Look at its page again.")
+    if claim.detail:
+        raise InputError("That is a count of dated facts. Change those at their source, or state a fact of your own.")
+    said = Assertion(cited.subject, claim.predicate, claim.value if value is None else value)
+    if is_same := library.value_key(said.value) == claim.support[0].key:
+        said = replace(said, since=claim.since, until=claim.until, share=bool(cited.sensitive and not cited.private))
+    return remember(library, said, cited.private, () if is_same else claim.support)
+
+
+def assert_into(
+    library: Library, change: Change, said: Assertion, private: bool, instead_of: Sequence[Valued] = ()
+) -> Remembered:
     checked = statements.check(library, said)
     said, dossier = checked.said, library.dossier(checked.entity)
     private = private or bool(checked.sensitive and not said.share)
-    ended = questions.displaced(library, dossier, said, said.one)
+    ended = [*questions.displaced(library, dossier, said, said.one), *instead_of]
     served = [valued for claim in dossier.claims if not claim.detail for valued in claim.support]
     key = (predicates.canonical(said.predicate), library.value_key(said.value))
     replaced = list(dict.fromkeys(valued.value for valued in served if valued in ended and valued.key != key[1]))
