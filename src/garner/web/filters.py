@@ -1,7 +1,7 @@
 """Wording for templates."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -32,12 +32,29 @@ def code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def cite(hit: Hit, number: int) -> Markup:
+    link = Markup('<a class="cite" href="{0}" title="{1} · {2}" aria-label="Source {3}: {1}">{3}</a>')
+    return link.format(source_url(hit), hit.title, citation.receipt(hit), number)
+
+
+def cited(answer: str, hits: Sequence[Hit]) -> Markup:
+    """A compiled answer, with the numbers that end each line as links."""
+
+    def links(marks: re.Match[str]) -> str:
+        numbers = map(int, re.findall(r"\d+", marks[0]))
+        return "".join(cite(hits[n - 1], n) if 0 < n <= len(hits) else f"[{n}]" for n in numbers)
+
+    return Markup(re.sub(r"(?:\[\d{1,4}\])+$", links, str(escape(answer)), flags=re.MULTILINE))
+
+
 def vetting(cited: Hit) -> str:
     way = citation.WAYS.get(cited.way or "", "not vetted")
     return f"{way.capitalize()} {day(cited.vetted_at) if cited.way else ''}".strip()
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
+    "cite": cite,
+    "cited": cited,
     "code": code,
     "count": count,
     "day": day,

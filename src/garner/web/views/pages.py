@@ -1,0 +1,115 @@
+"""Compiled pages, their history, and what a person can say of each claim."""
+
+import hashlib
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from garner.errors import NotFoundError, StaleError
+from garner.knowledge.acts import Remembered
+from garner.upkeep.forget.plan import Forgetting
+from garner.web import context
+from garner.web.addresses import url
+from garner.web.charts import neighbourhood
+from garner.web.filters import count
+from garner.web.rendering import Form, action, done, number, render
+
+_LISTED = 60
+
+
+def index(request: Request) -> Response:
+    wanted, stubs = request.query_params.get("q", "").strip(), bool(request.query_params.get("stubs"))
+    entries = [one for one in context.brain(request).pages(stubs=stubs) if wanted.casefold() in one.name.casefold()]
+    start = number(request, "start") if number(request, "start") < len(entries) else 0
+    return render(request, "pages.html", entries=entries, q=wanted, stubs=stubs, start=start, size=_LISTED)
+
+
+def page(request: Request) -> Response:
+    as_of = request.query_params.get("as_of") or None
+    shown = context.brain(request).page(request.query_params.get("name", ""), as_of=as_of)
+    return render(request, "page.html", page=shown, as_of=as_of, graph=neighbourhood(shown.links))
+
+
+def history(request: Request) -> Response:
+    revisions = context.brain(request).page_history(request.query_params.get("name", ""))
+    return render(request, "page_history.html", history=revisions, start=number(request, "start"), size=_LISTED)
+
+
+def claim(request: Request) -> Response:
+    shown = context.brain(request).page(request.query_params.get("name", ""), prose=False)
+    found = next((one for one in shown.claims if one.id == request.query_params.get("id")), None)
+    if not found:
+        raise NotFoundError(f"{shown.name} no longer makes that claim. Its page shows what holds now.")
+    return render(request, "claim.html", page=shown, claim=found)
+
+
+@action
+def rollback(request: Request, form: Form) -> Response:
+    result = context.brain(request).rollback(form["name"], form["revision"])
+    text = f"Rolled back. {result.name} serves that revision until your next decision on it."
+    return done(request, url("/page/history", name=result.name), text, undo=result.id)
+
+
+@action
+def correct(request: Request, form: Form) -> Response:
+    return _said(request, "Corrected", context.brain(request).correct(form["name"], form["id"], form["text"]))
+
+
+@action
+def reconfirm(request: Request, form: Form) -> Response:
+    return _said(request, "Re-confirmed", context.brain(request).reconfirm(form["name"], form["id"]))
+
+
+@action
+def remember(request: Request, form: Form) -> Response:
+    said = context.brain(request).remember(form["name"], form["predicate"], form["text"], since=form["since"] or None)
+    return _said(request, "Remembered", said, after_undo="/pages")  # undoing may leave no page
+
+
+def _said(request: Request, verb: str, said: Remembered, after_undo: str = "") -> Response:
+    to = url("/page", name=said.subject)
+    if said.known:
+        return done(request, to, f"Your word on this already stands. {said.text}.")
+    text = f"{verb}. {said.text}." + " Agents don't see it." * said.private
+    return done(request, to, text, undo=said.id, after_undo=after_undo)
+
+
+def preview(request: Request) -> Response:
+    what = request.query_params.get("id", "")
+    plan = context.brain(request).preview_forget(what)
+    return render(request, "forget.html", plan=plan, what=what, seen=_digest(plan))
+
+
+@action
+def forget(request: Request, form: Form) -> Response:
+    brain = context.brain(request)
+    plan = brain.preview_forget(form["id"])
+    if _digest(plan) != form["seen"]:
+        raise StaleError("What this would erase has changed since you saw it. Nothing was erased. Look again.")
+    erased = brain.forget(form["id"], shown=plan)
+    text = f"Erased {count(sum(erased.records.values()), 'record')}."
+    if erased.notes:
+        text += f" Your own notes still say it: {', '.join(dict.fromkeys(place.path for place in erased.notes))}."
+    if erased.remaining:
+        text += f" {erased.remaining:,} couldn't be removed from disk yet. Run garner doctor."
+    return done(request, "/pages", text, tone="warn" if erased.notes or erased.remaining else "good")
+
+
+def _digest(plan: Forgetting) -> str:
+    return hashlib.sha256(msgspec.json.encode((plan.kind, plan.names, plan.items))).hexdigest()
+
+
+routes = [
+    Route("/pages", index),
+    Route("/page", page),
+    Route("/page/history", history),
+    Route("/page/rollback", rollback, methods=["POST"]),
+    Route("/page/remember", remember, methods=["POST"]),
+    Route("/claim", claim),
+    Route("/claim/correct", correct, methods=["POST"]),
+    Route("/claim/reconfirm", reconfirm, methods=["POST"]),
+    Route("/forget", preview),
+    Route("/forget", forget, methods=["POST"]),
+]

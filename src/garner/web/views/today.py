@@ -1,0 +1,93 @@
+"""Today: what needs me, what changed, and the boxes to ask and to capture. Also every page's undo button."""
+
+from datetime import date
+
+from msgspec import Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from garner.brain import Brain
+from garner.errors import NotFoundError
+from garner.rules.constitution import Action
+from garner.upkeep.status import Status
+from garner.web import context
+from garner.web.filters import count
+from garner.web.rendering import Form, action, done, render
+
+_CHANGES = 6
+_GAPS = 3
+_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY)
+
+
+class Need(Struct, frozen=True):
+    number: int
+    what: str  # with {s} where a plural goes
+    address: str
+    remarks: list[str] = []
+    tone: str = ""
+
+
+def today(request: Request) -> Response:
+    brain = context.brain(request)
+    status = brain.status()
+    changes = [entry for entry in brain.log(limit=10 * _CHANGES) if entry.action not in _ROUTINE]
+    return render(
+        request,
+        "today.html",
+        today=date.today(),
+        needs=[need for need in _needs(brain, status) if need.number],
+        changes=[entry for entry in changes if entry.description][:_CHANGES],
+        is_new=all(entry.action in (Action.INIT, Action.CAPTURE) for entry in changes) and len(changes) < _CHANGES,
+    )
+
+
+def _needs(brain: Brain, status: Status) -> list[Need]:
+    counts, me = status.counts, (brain.actor.id, brain.actor.name)
+    gaps = [gap for gap in brain.gaps().gaps if gap.is_waiting]
+    mine = [gap.question for gap in gaps if not gap.owner or gap.owner in me]
+    theirs = [f"{gap.question} ({gap.owner})" for gap in gaps if gap.owner and gap.owner not in me]
+    failures = [warning.removeprefix("Warning: ") for warning in status.warnings[:_GAPS]]
+    return [
+        Need(counts["failing_checks"], "Failing check{s}", "/upkeep", failures, "bad"),
+        Need(counts["cards"], "Card{s} to decide", "/review"),
+        Need(len(mine), "Question{s} for you to answer", "/gaps", mine[:_GAPS]),
+        Need(counts["harvest"], "Item{s} to harvest", "/harvest", [_inbox(brain, status)]),
+        Need(len(theirs), "Question{s} assigned to someone", "/gaps", theirs[:_GAPS]),
+        Need(counts["skill_notices"], "Skill change{s} to acknowledge", "/skills"),
+        Need(counts["findings"], "Thing{s} to tidy in your notes", "/upkeep"),
+        Need(counts["stale_skills"], "Skill{s} to look over", "/skills"),
+    ]
+
+
+def _inbox(brain: Brain, status: Status) -> str:
+    since = status.days_since_harvest
+    last = "No harvest yet." if since is None else f"Last harvest: {_ago(since)}."
+    try:
+        items = brain.harvest(brain.policy(fresh=False).inbox).items if status.counts["inbox"] else []
+    except NotFoundError:
+        items = []
+    if not items:
+        return last
+    age = (date.today() - date.fromisoformat(min(item.date for item in items)[:10])).days
+    return f"{len(items):,} in the Inbox, the oldest from {_ago(age)}. {last}"
+
+
+def _ago(days: int) -> str:
+    return f"{count(days, 'day')} ago" if days > 0 else "today"
+
+
+@action
+def capture(request: Request, form: Form) -> Response:
+    captured = context.brain(request).capture(form["text"])
+    return done(request, "/", f"Captured as {captured.path}. It can be cited once you harvest it.")
+
+
+@action
+def undo(request: Request, form: Form) -> Response:
+    for change in reversed(form.all("id")):
+        context.brain(request).undo(change)
+    return done(request, form["back"], "Undone.")
+
+
+routes = [Route("/", today), Route("/capture", capture, methods=["POST"]), Route("/undo", undo, methods=["POST"])]
