@@ -8,7 +8,7 @@ GUARDED = (
     "skills",
     "eval", "health",
     "report",
-    "digest", "notify",
+    "digest", "notify", "serve",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {

@@ -26,9 +26,11 @@ _MOST_UNDONE = 50
 _STATUSES = {InputError: 400, RefusedError: 403, NotFoundError: 404, StaleError: 409}
 _HEADINGS = {
     400: "That can't be used as it is",
+    401: "You aren't signed in",
     403: "That isn't allowed",
     404: "Nothing is here",
     409: "This changed in the meantime",
+    413: "That is too large",
     500: "Garner can't go on",
 }
 
@@ -118,11 +120,15 @@ def local(address: str, default: str = "/") -> str:
 
 def error_page(request: Request, error: Exception, *, typed: str = "", back: str = "") -> Response:
     """For a GarnerError or an HTTPException, whose words are meant for people."""
-    known = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-    status = getattr(error, "status_code", known)
+    status = status_of(error)
     phrase, text = HTTPStatus(status).phrase, getattr(error, "detail", str(error))
     shown = {"heading": _HEADINGS.get(status, phrase), "text": "" if text == phrase else text}
     return render(request, "error.html", status, typed=typed, back=back, **shown)
+
+
+def status_of(error: Exception) -> int:
+    known = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+    return getattr(error, "status_code", known)
 
 
 def number(request: Request, name: str, default: int = 0) -> int:
@@ -137,6 +143,6 @@ def _seal(request: Request, body: str) -> str:
 
 def _message(request: Request) -> Message | None:
     body, _, seal = request.cookies.get(_MESSAGE_COOKIE, "").partition(".")
-    if not body or not hmac.compare_digest(seal.encode(), _seal(request, body).encode()):
+    if not context.csrf_token(request) or not hmac.compare_digest(seal.encode(), _seal(request, body).encode()):
         return None
     return msgspec.json.decode(base64.urlsafe_b64decode(body + "=="), type=Message)

@@ -1,0 +1,28 @@
+"""What the door gave this request."""
+
+from collections.abc import Sequence
+
+from starlette.requests import Request
+
+from garner.brain import Brain
+from garner.web.door import Visit
+
+VISIT = "garner.visit"  # its key in the ASGI scope
+
+
+def brain(request: Request) -> Brain:
+    visit: Visit = request.scope[VISIT]
+    return visit.brain
+
+
+def csrf_token(request: Request) -> str:
+    """Empty on a page that a stranger is shown."""
+    return getattr(request.scope.get(VISIT), "csrf_token", "")
+
+
+def warnings(request: Request) -> Sequence[str]:
+    return getattr(request.scope.get(VISIT), "warnings", ())
+
+
+def is_for_programs(request: Request) -> bool:
+    return request.scope["path"].startswith(("/api/", "/mcp"))

@@ -1,0 +1,1 @@
+"""Serving one vault to its owner, on this machine."""

@@ -1,0 +1,1 @@
+"""One module for each subject. The app serves the `routes` of each."""
