@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import threading
 
@@ -33,7 +34,7 @@ def site(vault):
         thread = threading.Thread(target=site.run, daemon=True)
         thread.start()
         served = Served(site)
-        with served.client:
+        with contextlib.closing(served.client):
             yield served
         site.stop()
         thread.join()
