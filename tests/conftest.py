@@ -10,6 +10,8 @@ from support import Vault, needs
 from garner import Brain
 from garner.errors import ModelError
 
+pytest_plugins = ["postgres"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -39,3 +39,7 @@ class ModelError(GarnerError):
 
 class IndexDamagedError(GarnerError):
     """The derived index can't be read. `Brain` rebuilds it and tries again."""
+
+
+class UnavailableError(GarnerError):
+    """The database or the server is out of reach for now. A write that this interrupts may or may not have landed."""

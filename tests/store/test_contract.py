@@ -10,8 +10,10 @@ from garner.store.folder import FolderStore
 from garner.store.protocol import FileWrite, Record
 
 
-@pytest.fixture(params=["folder"])
-def store(bare_vault):
+@pytest.fixture(params=["folder", "postgres"])
+def store(request, bare_vault):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_store")
     made = FolderStore(bare_vault.path)
     made.create()
     return made

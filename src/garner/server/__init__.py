@@ -1,0 +1,1 @@
+"""The team server: identity, and many spaces in PostgreSQL. This needs the `server` extra."""

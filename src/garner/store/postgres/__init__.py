@@ -1,0 +1,1 @@
+"""Spaces kept in PostgreSQL. This needs the `server` extra."""

@@ -1,0 +1,51 @@
+"""Connections to the database, and the token that says what the work in hand may reach."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import psycopg
+from psycopg_pool import ConnectionPool
+
+from garner.errors import RefusedError, UnavailableError
+
+Connection = psycopg.Connection[psycopg.rows.TupleRow]
+
+_WAIT_SECONDS = 10
+_token: ContextVar[str] = ContextVar("token", default="")
+
+
+@contextmanager
+def holding(token: str) -> Iterator[None]:
+    """Within this, row-level security lets through the spaces that the token was granted."""
+    earlier = _token.set(token)
+    try:
+        yield
+    finally:
+        _token.reset(earlier)
+
+
+class Database:
+    """One role's connections."""
+
+    def __init__(self, url: str, size: int = 8) -> None:
+        self._pool = ConnectionPool(url, min_size=1, max_size=size, timeout=_WAIT_SECONDS, open=True)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with self._pool.connection() as connection:
+                # Bound, so that no other session sees it in pg_stat_activity; local, so that it ends with this.
+                connection.execute(
+                    "SELECT set_config('garner.token', %s, true), set_config('search_path', 'garner', true)",
+                    (_token.get(),),
+                )
+                yield connection
+        except psycopg.errors.InsufficientPrivilege as error:
+            raise RefusedError("You may not change this space.") from error
+        except psycopg.OperationalError as error:
+            self._pool.drain()  # after a restart the idle connections are dead too
+            raise UnavailableError("The database can't be reached. Try again in a moment.") from error
+
+    def close(self) -> None:
+        self._pool.close()
