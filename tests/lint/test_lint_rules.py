@@ -52,6 +52,8 @@ def test_an_ambiguous_link(linted):
         ("incomplete-contract", "---\ntype: decision\nsummary: So.\n---\n", 0, [2]),
         ("stale-task", "- [ ] call Ada\n  - [ ] find her number\n- [x] done\n- [ ]\n> - [ ] quoted\n", 45, [1]),
         ("stale-task", "- [ ] call Ada\n", 44, []),
+        ("stale-task", "- TODO: call Ada\n- TODO:\n- `TODO: x` marks one\n- Todo: a label\n", 45, [1]),
+        ("undated-fact", "The team has 12 people.\n\nA team has 11 people.\n\nThe bus has 40 seats.\n", 0, [1]),
         ("stale-task", "- [ ] pay 📅 2021-03-01\n- [ ] renew 📅 2099-01-01\n## Dormant\n- [ ] idle\n", 91, [1]),
         ("stale-mark", "It leaks (speculation)\n\n- Tiles (needs confirmation)\n  - child\n", 30, [1, 3]),
         ("stale-mark", "It leaks (speculation)\n", 29, []),

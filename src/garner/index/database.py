@@ -10,7 +10,7 @@ import msgspec
 from garner.errors import IndexDamagedError
 
 # Raise this when a table or what goes into it changes. Indexes of other versions are rebuilt.
-VERSION = 5
+VERSION = 6
 
 _WAIT_SECONDS = 600
 _CACHE_KB = 12_000  # enough for the tables that a bulk load fills in random order

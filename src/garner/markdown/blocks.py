@@ -110,7 +110,7 @@ def _with_comment_lines(body: Body, start: int, stop: int) -> str:
 def _task(text: str) -> Task | None:
     start = ITEM_START.match(text)
     if not start or not start.lastgroup:
-        return None
+        return Task("TODO", False) if start and text.startswith("TODO: ", start.end()) else None
     status = start[start.lastgroup]
     return Task(status, status in _FINISHED)
 

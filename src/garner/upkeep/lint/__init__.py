@@ -16,7 +16,7 @@ from garner.index.space import Space
 from garner.rules.constitution import Actor, Role
 from garner.upkeep.findings import Finding, Summary
 
-_TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
+TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
 
 
 def findings(space: Space, day: date, paths: Sequence[str] | None = None) -> list[Finding]:
@@ -71,7 +71,7 @@ def _summed(space: Space, day: date) -> Summary:
     rows = _due(space, day, "id, rule, baseline")
     due = [Finding(named, rule, path, 0, "", baseline=bool(baseline)) for path, named, rule, baseline in rows]
     heard = audible(space, due)
-    tendable = (one.path for one in heard if not one.baseline and one.rule in _TENDABLE)
+    tendable = (one.path for one in heard if not one.baseline and one.rule in TENDABLE)
     worst = Counter(path for path in tendable if _can_be_tended(space, path)).most_common(1)
     listed = folded(heard)
     new = [one for one in listed if not one.baseline]

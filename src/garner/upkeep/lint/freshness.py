@@ -32,6 +32,7 @@ _VOLATILE = re.compile(
 _PRESENT = re.compile(
     r"\b(?:current(?:ly)?|now|at (?:the moment|present)|presently|so far|to date|today|these days|latest|stands at"
     rf"|(?:we|i) have(?! to| \w+ed\b)|(?:has|have|are) (?:\w+ )?{_NUMBER} (?:open|active|pending|paying|unpaid|unread)"
+    rf"|the (?:\w+ )?(?:team|company|department|club|newsletter) has (?:\w+ )?{_NUMBER} (?:{_COUNTED})"
     rf"|(?:our|my) (?:\w+ ){{1,2}}(?:is|has)|(?:balance|mrr|arr|runway|headcount) is)\b",
     re.IGNORECASE,
 )

@@ -25,7 +25,7 @@ from garner.upkeep.lint import (
 from garner.upkeep.lint.examined import Examined, Raised, Surroundings
 
 # Raise this when a rule changes what it finds.
-_VERSION = 3
+_VERSION = 4
 _SCHEMA = f"""{ties.SCHEMA};
 CREATE TABLE lint (path TEXT, id TEXT, rule TEXT, due TEXT, if_cited INTEGER, baseline INTEGER, body BLOB,
     PRIMARY KEY (path, id)) WITHOUT ROWID
