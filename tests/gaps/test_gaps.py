@@ -163,3 +163,9 @@ def test_what_keeps_being_asked_wants_a_page_or_a_skill(vault, brain):
     for question in (BOILER, "How do I bleed a radiator?") * 3:
         assert brain.ask(question, keyword=True).status == "answered"
     assert sorted((one.wants, one.count) for one in brain.gaps().recurring) == [("page", 3), ("skill", 3)]
+
+
+def test_the_command_that_a_miss_prints_answers_it(brain, garner):
+    printed = garner("ask", "Who services the boiler?", "--keyword").stdout
+    question = printed.partition("garner gaps answer ")[2].split()[0]
+    assert brain.answer_gap(question, "Tidewell does.").gap.status == "closed"

@@ -135,3 +135,15 @@ def test_cases_by_command_and_bad_input(brain, agent, garner):
     for call in (agent.evaluate, agent.health, agent.eval_cases):
         with pytest.raises(RefusedError):
             call()
+
+
+def test_the_report_adds_up_no_rates_and_no_rival_scores(vault, brain, agent):
+    approved, muted = proposed(vault, agent, 2)
+    brain.approve(approved)
+    brain.reject(muted, mute=True)
+    brain.add_eval_case("What is the boat called?", unanswered=True)
+    brain.evaluate(keyword=True)
+    page = Path(brain.report("health").path).read_text("utf-8")
+    producers, evals = page.partition("Producers</h2>")[2].split("Evals against")
+    assert (producers.count(">50%</text>"), producers.count(">100%</text>")) == (2, 0)
+    assert (">1</text>" in evals, ">2</text>" in evals) == (True, False)

@@ -83,3 +83,21 @@ def test_bad_periods_and_agents_are_refused(brain, agent):
             brain.spend(*period)
     with pytest.raises(RefusedError):
         agent.spend()
+
+
+def test_budgets_health_and_gaps_keep_the_brains_days(vault, brain, in_new_york):
+    vault.set_policy("time_zone: Asia/Tokyo")
+    with ModelServer(A_QUARTER, A_QUARTER) as server:
+        server.name_for(brain, **PRICE)
+        brain.set_budgets(daily=0.25, monthly=0.25)
+        with time_machine.travel(datetime(2031, 3, 31, 14, 30, tzinfo=UTC).timestamp()):
+            call(brain)
+            with pytest.raises(BudgetError):
+                call(brain)
+        with time_machine.travel(datetime(2031, 3, 31, 15, 30, tzinfo=UTC).timestamp()):  # April, in Tokyo only
+            assert [budget.cost for budget in brain.spend().budgets] == [0, 0]
+            call(brain)
+            brain.ask("Who services the boiler?", keyword=True)
+            assert (brain.health().until, brain.gaps().gaps[0].days) == ("2031-04-01", ["2031-04-01"])
+            asked = [brain.health(day, day).areas["completion"][0].basis for day in ("2031-03-31", "2031-04-01")]
+    assert asked == ["", "0 of 1"]

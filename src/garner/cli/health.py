@@ -38,7 +38,7 @@ _HELD = {True: "holds", False: "FAILED", None: "NOT RUN"}
 @click.option("--percent", type=int, help="The share of cases that must be right. At first 80.")
 @click.option("--cases", type=int, help="The fewest cases that can meet the bar. At first 5.")
 @click.option("--keyword", is_flag=True, help="Go by words alone.")
-@click.option("--strict", is_flag=True, help="Exit 1 if the bar is missed.")
+@click.option("--strict", is_flag=True, help="Exit 1 unless the bar is met.")
 def eval(session: Session, action: str, words: tuple[str, ...], **options: Any) -> None:
     """Run the golden questions and the six fail-closed negatives. Exits 1 if a negative doesn't hold.
 
@@ -113,7 +113,8 @@ def _show_run(done: Evaluated) -> None:
         say(f"  {_HELD[negative.held]:<8}{negative.name}  {negative.problem or ''}".rstrip())
     if done.judge:
         _show_judge(done.judge, {one.case.id: one.case.question for one in done.cases})
-    say(f"\n{_bar(done.bar)}: " + ("met." if done.met else f"missed, as {'; '.join(done.shortfalls)}."), bold=True)
+    why = f", as {'; '.join(done.shortfalls)}" * (not done.met)
+    say(f"\n{_bar(done.bar)}: {done.verdict}{why}.", bold=True)
     if not done.recorded:
         say("The last run said the same, so nothing was written.", dim=True)
 

@@ -92,7 +92,7 @@ def _show_answer(answer: Answer) -> None:
     if answer.id and answer.status == "answered":
         say(f"Was it right? garner feedback helpful|unhelpful|wrong --id {answer.id[:8]}", dim=True)
     elif answer.id:
-        say(f"If you know the answer: garner gaps (this is question {answer.id[:8]})", dim=True)
+        say(f'If you know the answer: garner gaps answer {answer.id[:8]} "..."', dim=True)
 
 
 def _show_hits(hits: list[Hit]) -> None:

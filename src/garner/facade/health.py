@@ -87,9 +87,12 @@ class Health(Gaps, Cards):
         from garner.learning.health.areas import checkup
         from garner.learning.health.rows import Period
 
-        period = Period.of(day_of(since) if since else None, day_of(until) if until else None)
+        first, last = day_of(since) if since else None, day_of(until) if until else None
         self.gaps()
-        return self._with_cards("see the brain's health", lambda library: checkup(library, period))
+        return self._with_cards(
+            "see the brain's health",
+            lambda library: checkup(library, Period.of(first, last, library.space.policy.time_zone)),
+        )
 
     def health_packet(self, since: date | str | None = None, until: date | str | None = None) -> Packet:
         """A recommendation with its reasons, which holds no text, name, path or question."""

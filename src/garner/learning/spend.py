@@ -1,4 +1,4 @@
-"""What models cost between two days, by the ledger. Days are the brain's; the budgets' are this machine's."""
+"""What models cost between two days, by the ledger. Days are the brain's."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -64,7 +64,7 @@ def spending(space: Space, actor: Actor, since: date | None = None, until: date 
     until = until or day_at(datetime.now(UTC), zone)
     days = _days(since or until.replace(day=1), until)
     calls, limits = Tab.of(space, actor).rows(space.db), settings.read(space.local).budgets
-    today, month = starts(datetime.now(UTC))
+    today, month = starts(datetime.now(UTC), zone)
     budgets = [
         _budget("Today", summed([call for call in calls if call.at >= today], limits.daily)),
         _budget("This month", summed([call for call in calls if call.at >= month], limits.monthly)),

@@ -38,7 +38,7 @@ class Overview(Struct, frozen=True):
 
 def overview(space: Space, actor: Actor) -> Overview:
     chosen, now = settings.read(space.local), datetime.now(UTC)
-    day, month = starts(now)
+    day, month = starts(now, space.policy.time_zone)
     calls = Tab.of(space, actor).rows(space.db, month)
     return Overview(
         [Named(purpose, model, prices.cost_of(model, Tokens(), now)[1]) for purpose, model in chosen.models.items()],

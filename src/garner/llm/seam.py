@@ -64,21 +64,22 @@ class Seam:
         if len(instructions) + len(data) > MAX_PROMPT_CHARACTERS or max_tokens < 1:
             raise InputError(f"A prompt may have {MAX_PROMPT_CHARACTERS:,} characters, and needs room for a reply.")
         instructions = f"{MARK} {redact(instructions)}\n{_ONLY_DATA}"
-        data = outgoing.cleared_data(data, model, read_policy(self._space.store))
+        policy = read_policy(self._space.store)
+        data = outgoing.cleared_data(data, model, policy)
         # No token is shorter than a byte, so the call can't cost more than this.
         most = Tokens(len(f"{instructions}{data}".encode()) + _FRAMING_TOKENS, max_tokens)
         now = datetime.now(UTC).replace(microsecond=0)
         labels = purpose, self._actor.id, job, conversation, model.provider, model.name
         call = Call(new_id(), now, *labels, most, *prices.cost_of(model, most, now), Outcome.PENDING, True)
-        reply = self._paying(call, model, instructions, data)
+        reply = self._paying(call, model, instructions, data, policy.time_zone)
         if reply.cut_off or not (text := without_reasoning(reply.text)):
             raise ReplyError(f"{model.name}'s reply was {'cut off' if reply.cut_off else 'empty'}. Try another model.")
         return text
 
-    def _paying(self, call: Call, model: Model, instructions: str, data: str) -> Reply:
+    def _paying(self, call: Call, model: Model, instructions: str, data: str, time_zone: str) -> Reply:
         tab, budgets = Tab.of(self._space, self._actor), settings.read(self._space.local).budgets
         longest = endpoints.ATTEMPTS * (model.timeout + endpoints.LONGEST_WAIT_SECONDS) + _GRACE_SECONDS
-        tab.reserve(call, self._published(call) if call.cost else [], budgets, longest)
+        tab.reserve(call, self._published(call, time_zone) if call.cost else [], budgets, longest, time_zone)
         settled = replace(call, outcome=Outcome.FAILED)  # at the reserved cost, until more is known
         send = commands.call if model.command else endpoints.call
         try:
@@ -92,11 +93,11 @@ class Seam:
         finally:
             tab.settle(settled)
 
-    def _published(self, call: Call) -> list[Call]:
+    def _published(self, call: Call, time_zone: str) -> list[Call]:
         """Through a connection of its own, as another thread may be using the space's."""
         with closing(Space(self._space.name, self._space.store)) as space:
             space.catch_up()
-            return ledger.rows(space.db, starts(call.at)[1])
+            return ledger.rows(space.db, starts(call.at, time_zone)[1])
 
 
 def _using(call: Call, model: Model, tokens: Tokens) -> Call:

@@ -21,6 +21,7 @@ from garner.llm.errors import BudgetError, NoModelError
 from garner.llm.ledger import Call, Outcome
 from garner.llm.prices import Pricing
 from garner.llm.settings import Budgets
+from garner.rules import days
 from garner.rules.constitution import Action, Actor
 from garner.store.change import Change, commit
 
@@ -30,10 +31,10 @@ _KEPT_SECONDS = 40 * 86400  # longer than any month
 _WAIT_SECONDS = 60
 
 
-def starts(now: datetime) -> tuple[datetime, datetime]:
-    """When this day and this month began, where this machine is."""
-    midnight = now.astimezone().replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)
-    return midnight.astimezone(), midnight.replace(day=1).astimezone()
+def starts(now: datetime, time_zone: str) -> tuple[datetime, datetime]:
+    """When the brain's day and month began."""
+    today = days.day_at(now, time_zone)
+    return days.midnight(today, time_zone), days.midnight(today.replace(day=1), time_zone)
 
 
 class Tab:
@@ -56,9 +57,9 @@ class Tab:
         with self._turn() as db:
             return _with_own(db, published, since)
 
-    def reserve(self, call: Call, published: list[Call], budgets: Budgets, seconds: float) -> None:
+    def reserve(self, call: Call, published: list[Call], budgets: Budgets, seconds: float, time_zone: str) -> None:
         """Raises BudgetError unless the most that the call could cost fits. It is given up for lost after `seconds`."""
-        day, month = starts(call.at)
+        day, month = starts(call.at, time_zone)
         with self._turn() as db:
             calls = _with_own(db, published, month)
             _require_room(call, "monthly", budgets.monthly, calls)

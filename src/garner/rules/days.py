@@ -34,5 +34,9 @@ def span(first: date, last: date, time_zone: str) -> tuple[str, str]:
     return _start(first, time_zone), _start(last + timedelta(1), time_zone)
 
 
+def midnight(day: date, time_zone: str) -> datetime:
+    return datetime.combine(day, time.min, zone(time_zone)).astimezone(UTC)
+
+
 def _start(day: date, time_zone: str) -> str:
-    return datetime.combine(day, time.min, zone(time_zone)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return midnight(day, time_zone).strftime("%Y-%m-%dT%H:%M:%SZ")

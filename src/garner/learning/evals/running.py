@@ -7,7 +7,7 @@ from msgspec import Struct
 from garner.learning.evals import cases
 from garner.learning.evals.cases import Case
 from garner.learning.evals.judge import Judge
-from garner.learning.evals.series import Bar, Run
+from garner.learning.evals.series import Bar, Run, Verdict, verdict
 from garner.recall.results import Answer
 from garner.rules.constitution import Actor, Role
 
@@ -49,6 +49,10 @@ class Evaluated(Struct, frozen=True):
     negatives: list[Negative]
     judge: Judged | None
     recorded: bool  # False if the last run said the same
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(self.bar, len(self.cases), self.shortfalls)
 
     @property
     def alarms(self) -> list[str]:

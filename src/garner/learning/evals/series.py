@@ -1,6 +1,7 @@
 """Bars and the runs that were held to them. A run names its bar, so no later bar can change its verdict."""
 
 import sqlite3
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +11,8 @@ from garner.index import log
 from garner.index.space import Space
 from garner.rules.constitution import Action, Actor
 from garner.store.change import Body, Change
+
+Verdict = Literal["met", "missed", "not measured"]
 
 
 class Bar(Body, frozen=True, omit_defaults=False):
@@ -86,6 +89,15 @@ def record(space: Space, actor: Actor, run: Run) -> bool:
     return True
 
 
+def verdict(bar: Bar, cases: int, found: list[str]) -> Verdict:
+    """A run whose only shortfall is its size has shown nothing either way."""
+    return "met" if not found else "not measured" if found == [_too_few(bar, cases)] else "missed"
+
+
+def _too_few(bar: Bar, cases: int) -> str:
+    return f"the bar wants {bar.cases} or more cases, and the run had {cases}"
+
+
 def shortfalls(bar: Bar, run: Run) -> list[str]:
     cases, compiled, passages = len(run.compiled), sum(run.compiled.values()), sum(run.passages.values())
     found = [
@@ -94,7 +106,7 @@ def shortfalls(bar: Bar, run: Run) -> list[str]:
         if not held
     ]
     if cases < bar.cases:
-        found.append(f"the bar wants {bar.cases} or more cases, and the run had {cases}")
+        found.append(_too_few(bar, cases))
     if compiled * 100 < bar.percent * cases:
         found.append(f"{compiled} of {cases} right is under {bar.percent}%")
     if compiled < passages:

@@ -56,7 +56,10 @@ def report(space: Space, actor: Actor, question: str, kind: str, detail: str) ->
 
 def find(space: Space, given: str) -> Case:
     prefix = given.strip().lower()
-    found = [case for case in cases(space) if len(prefix) >= SHORTEST_ID and case.id.startswith(prefix)]
+    known = cases(space) if len(prefix) >= SHORTEST_ID else []
+    found = [case for case in known if case.id.startswith(prefix)]
+    # `ask` prints the id of the question that it missed.
+    found = found or [case for case in known if any(miss.key.startswith(prefix) for miss in case.misses)]
     if len(found) != 1:
         raise NotFoundError(f"No one gap has the id {given!a}. `garner gaps --all` lists them.")
     return found[0]

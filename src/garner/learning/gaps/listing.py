@@ -10,7 +10,6 @@ from msgspec import Struct, field
 
 from garner.index import database
 from garner.index.space import Space
-from garner.knowledge.fact import local_day
 from garner.learning.gaps.records import (
     PRIORITIES,
     Closure,
@@ -25,6 +24,7 @@ from garner.learning.gaps.records import (
 )
 from garner.recall.asked import Asked
 from garner.recall.gist import gist, gist_id
+from garner.rules.days import day_at
 
 Status = Literal["open", "assigned", "closed", "dismissed"]
 
@@ -45,7 +45,7 @@ class Gap(Struct, frozen=True, kw_only=True):
     priority: Priority
     first_seen: str
     last_seen: str
-    days: list[str]  # the local day of each time that it counts
+    days: list[str]  # the brain's day of each time that it counts
     resolved_at: str | None
     resolution_hours: float | None
     wordings: list[str]
@@ -94,10 +94,11 @@ class Case(Struct):
     misses: list[Miss] = field(default_factory=list)  # oldest first
     triage: list[tuple[str, str, Triage]] = field(default_factory=list)  # each with its record and time
     closures: list[tuple[str, str, Closure]] = field(default_factory=list)
+    own_words: str = ""  # its first wording, leaving aside gaps that were merged into it
 
     @property
     def question(self) -> str:
-        return self.misses[0].question
+        return self.own_words or self.misses[0].question
 
     @property
     def shared(self) -> bool:
@@ -111,7 +112,7 @@ class Case(Struct):
 def listed(space: Space) -> list[Gap]:
     """Every gap, the most pressing first. It writes and asks nothing: `Brain.gaps` brings statuses up to date."""
     checks = last_checks(space)
-    gaps = [_described(case, checks.get(case.id)) for case in cases(space)]
+    gaps = [_described(case, checks.get(case.id), space.policy.time_zone) for case in cases(space)]
     gaps.sort(key=lambda gap: gap.last_seen, reverse=True)
     return sorted(gaps, key=lambda gap: (not gap.is_waiting, PRIORITIES.index(gap.priority), -gap.count))
 
@@ -162,7 +163,10 @@ def cases(space: Space) -> list[Case]:
 
     misses = {miss.key: miss for miss in (*(miss for _, miss in in_force(db, Miss)), *unfolded(space))}
     for miss in sorted(misses.values(), key=lambda miss: miss.at):
-        case_of(miss.question).misses.append(miss)
+        case = case_of(miss.question)
+        case.misses.append(miss)
+        if not case.own_words and gist_id(miss.question, language) == case.id:
+            case.own_words = miss.question
     for record, said in triage:
         case_of(said.question).triage.append((record.id, record.at or "", said))
     for record, closure in in_force(db, Closure):
@@ -170,7 +174,7 @@ def cases(space: Space) -> list[Case]:
     return [case for case in found.values() if case.misses]
 
 
-def _described(case: Case, check: Check | None) -> Gap:
+def _described(case: Case, check: Check | None, time_zone: str) -> Gap:
     misses, counted = case.misses, _occasions(case.misses)
     owner, priority, dismissal = case.said("owner"), case.said("priority"), case.said("dismissed")
     closed_at = case.closures[0][1] if case.closures else None
@@ -189,7 +193,7 @@ def _described(case: Case, check: Check | None) -> Gap:
         priority=next((one for one in PRIORITIES if priority and one == priority[1]), by_count),
         first_seen=misses[0].at,
         last_seen=misses[-1].at,
-        days=[local_day(miss.at) for miss in counted],
+        days=[str(day_at(miss.at, time_zone)) for miss in counted],
         resolved_at=resolved,
         resolution_hours=_hours(misses[0].at, resolved) if resolved else None,
         wordings=list(dict.fromkeys(miss.question for miss in misses)),

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from garner.learning.evals.series import Result, Series
+from garner.learning.evals.series import Result, Series, verdict
 from garner.learning.health.areas import Checkup
 from garner.learning.health.figures import Figure
 from garner.learning.health.release import Course
@@ -57,4 +57,6 @@ def _broken(results: list[Result]) -> list[str]:
 def _unmet(series: Series | None) -> list[str]:
     if not (series and series.results):
         return ["No eval has been run against the present bar."]
-    return [f"The evals miss their bar: {shortfall}." for shortfall in series.results[-1].shortfalls]
+    last = series.results[-1]
+    is_missed = verdict(series.bar, len(last.run.compiled), last.shortfalls) == "missed"
+    return [f"The evals {'miss their bar' if is_missed else 'are not measured'}: {one}." for one in last.shortfalls]

@@ -6,6 +6,7 @@ from datetime import date
 from garner.index.space import Space
 from garner.knowledge.compiling import compile_pages
 from garner.knowledge.library import Library
+from garner.learning.gaps.closing import settle
 from garner.learning.health.areas import Checkup, checkup
 from garner.learning.health.packet import packet
 from garner.learning.health.producers import LEAST_APPROVED, MUTED_UNDER
@@ -14,12 +15,15 @@ from garner.learning.reports.writing import chart, table, text
 from garner.rules.constitution import Actor
 
 _ROWS = 12
+_RUNS = 3
 
 
 def markdown(space: Space, actor: Actor, since: date | None, until: date | None) -> str:
     space.refresh(scan=False)
     compile_pages(space, actor)
-    return "\n\n".join(_parts(checkup(Library(space, actor, date.today()), Period.of(since, until))))
+    settle([space], actor, date.today())
+    period = Period.of(since, until, space.policy.time_zone)
+    return "\n\n".join(_parts(checkup(Library(space, actor, date.today()), period)))
 
 
 def _parts(found: Checkup) -> Iterator[str]:
@@ -40,7 +44,16 @@ def _parts(found: Checkup) -> Iterator[str]:
             "Compiled-first": [sum(one.run.compiled.values()) for one in results],
             "Passages alone": [sum(one.run.passages.values()) for one in results],
         }
-        yield chart("bar", "Cases right, by run", [f"{one.run.number}: {one.at[5:10]}" for one in results], right)
+        yield chart("line", "Cases right, by run", [f"Run {one.run.number}" for one in results], right)
+        runs = [
+            (
+                one.at[:10],
+                *(str(sum(way.values())) for way in (one.run.compiled, one.run.passages)),
+                str(len(one.run.compiled)),
+            )
+            for one in results[-_RUNS:]
+        ]
+        yield table(["Day", *right, "Cases"], runs, numbers=[*right, "Cases"])
     yield from _listed("Full caps", [cap.told for cap in found.caps])
     yield from _listed("Facts that end soon", [f"{e.until}: {e.subject}, {e.predicate}" for e in found.expiring])
     yield from _listed("Decisions", [one.told for one in found.releases])
@@ -49,9 +62,12 @@ def _parts(found: Checkup) -> Iterator[str]:
 def _producers(found: Checkup) -> Iterator[str]:
     yield from _listed("Producers", [one.told for one in found.producers])
     rated = [one for one in found.producers if one.decided][:_ROWS]
-    rates = {"Approved or edited": [one.approval_rate for one in rated], "Muted": [one.mute_rate for one in rated]}
-    title = f"The bar is {LEAST_APPROVED}% approved or edited, and under {MUTED_UNDER}% muted"
-    yield chart("hbar", title, [one.name for one in rated], rates, unit="%", out_of=100)
+    rates = {
+        f"Approved or edited; the bar is at least {LEAST_APPROVED}%": [one.approval_rate for one in rated],
+        f"Muted; the bar is under {MUTED_UNDER}%": [one.mute_rate for one in rated],
+    }
+    for title, values in rates.items():  # apart, as one chart would add them up
+        yield chart("hbar", title, [one.name for one in rated], {"Rate": values}, unit="%", out_of=100)
 
 
 def _listed(title: str, lines: list[str]) -> Iterator[str]:

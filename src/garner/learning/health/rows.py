@@ -7,13 +7,14 @@ from msgspec import Struct
 from garner.errors import InputError
 from garner.index.database import column
 from garner.index.space import Space
-from garner.knowledge.fact import local_day, shifted
+from garner.knowledge.fact import shifted
 from garner.knowledge.library import Library
 from garner.learning import feedback, gaps
 from garner.learning.evals import cases, series
 from garner.learning.health import producers
 from garner.learning.health.producers import Cap, Producer
 from garner.recall import asked
+from garner.rules import days
 from garner.rules.constitution import Action
 
 DAYS = 30
@@ -22,17 +23,18 @@ DAYS = 30
 class Period(Struct, frozen=True):
     since: str
     until: str
+    time_zone: str
 
     @classmethod
-    def of(cls, since: date | None, until: date | None) -> "Period":
-        until = until or date.today()
+    def of(cls, since: date | None, until: date | None, time_zone: str) -> "Period":
+        until = until or days.today(time_zone)
         since = since or until - timedelta(DAYS - 1)
         if since > until:
             raise InputError(f"{since} is after {until}. Give the earlier day as --since.")
-        return cls(str(since), str(until))
+        return cls(str(since), str(until), time_zone)
 
     def has(self, moment: str) -> bool:
-        return self.since <= local_day(moment) <= self.until
+        return self.since <= str(days.day_at(moment, self.time_zone)) <= self.until
 
 
 class Expiring(Struct, frozen=True, order=True):

@@ -1,5 +1,7 @@
 """A page as a PDF, by WeasyPrint."""
 
+import logging
+
 from garner.errors import InputError
 from garner.learning.reports import limits
 
@@ -13,6 +15,7 @@ def pdf_of(html: str) -> bytes:
     except OSError as error:
         advice = "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`, or `brew install pango`"
         raise InputError(f"A PDF needs the Pango library, which can't be loaded. Run {advice}.") from error
+    logging.getLogger("weasyprint").setLevel(logging.ERROR)  # it warns of each style in a chart, and then draws it
     # The page refers to nothing. Should it ever, no protocol is allowed.
     document = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols=())).render()
     limits.check_pages(len(document.pages))
