@@ -1,10 +1,7 @@
-import json
 import socket
 import sys
-import threading
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import time_machine
@@ -15,26 +12,6 @@ from garner.errors import InputError, RefusedError
 
 TOKEN = "made-up-T0KEN"
 SKILL = "---\nname: kiln-firing\ndescription: How to fire the kiln.\n---\n\nOpen the vent first.\n"
-
-
-@pytest.fixture
-def hook(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.got += [body["message"]] * (server.status == 200)
-            self.send_response(server.status)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.got, server.status, server.url = [], 200, f"json://127.0.0.1:{server.server_port}/{TOKEN}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def assign(brain, question, person="Ada", asker=None):

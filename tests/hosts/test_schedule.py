@@ -64,7 +64,7 @@ def test_the_cron_line_runs_the_night_once_and_other_jobs_stay(vault, stand_in):
     assert not re.search(r"(?<!\\)%", command)
     log = Launch.of(vault.path).local / nightly.LOG
     subprocess.run(command, shell=True, env={}, check=True)
-    assert "card" in log.read_text(encoding="utf-8")
+    assert "Garner: nothing is waiting." in log.read_text(encoding="utf-8")
     log.write_text("ran")
     subprocess.run(command, shell=True, env={}, check=True)
     assert log.read_text() == "ran"

@@ -43,8 +43,10 @@ def _show_night(night: Night) -> None:
     if night.digested:
         mined = sum(day.gaps for day in night.digested)
         say(f"Digested {count(len(night.digested), 'day')}, and found {count(mined, 'gap')} in conversations.")
-    if night.bar_met is False:
+    if night.evals == "missed":
         say("The evals are below their bar. `garner eval` says why.", fg="yellow")
+    if night.evals == "not measured":
+        say("The evals are not measured: too few cases. Add one: garner eval add QUESTION --holds TEXT", dim=True)
     if night.delivered and night.delivered.sent:
         say(f"Sent {count(night.delivered.sent, 'notification')}.")
     for problem in filter(None, [night.notice, *night.problems]):

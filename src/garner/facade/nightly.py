@@ -18,12 +18,14 @@ from garner.facade.linting import Linting
 from garner.facade.rulebook import Rulebook
 from garner.facade.skills import Skills
 from garner.facade.upkeep import Upkeep
+from garner.upkeep import last_night
 
 if TYPE_CHECKING:
     from garner.intake.dream.night import Dreamed
     from garner.intake.ingest import Ingested
     from garner.learning.delivery import Delivered
     from garner.learning.digest.daily import Day
+    from garner.learning.evals.series import Verdict
     from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import StageProgress
 
@@ -37,7 +39,7 @@ class Night(Struct):
     expired: int | None = None  # conversations erased by retention
     revisions: int | None = None
     digested: list[Day] | None = None
-    bar_met: bool | None = None
+    evals: Verdict | None = None
     delivered: Delivered | None = None
     notice: str | None = None
     status: str | None = None
@@ -74,10 +76,11 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
         step("Checking", self.check)
         step("Linting", self.lint)
         if evaluated := step("Evaluating", lambda: self.evaluate(keyword=keyword)):
-            night.bar_met = evaluated.met
+            night.evals = evaluated.verdict
             night.problems += evaluated.alarms
         night.problems += step("Installing skills", lambda: self.skill_overview().problems) or ()
         night.delivered = step("Delivering", self.deliver)
         night.problems += night.delivered.problems if night.delivered else ()
         night.status = step("Status", lambda: self.status().line)
+        last_night.record(self._spaces[0].local, failed=night.failed)
         return night
