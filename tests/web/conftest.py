@@ -17,6 +17,7 @@ class Served:
     def __init__(self, site):
         self.door, self.url, self.link = site.door, site.door.origins[0], site.door.link
         self.client = self.stranger(follow_redirects=True)
+        self.nights, self.agent_token = site.nights, site.door.agent_token.read()
         self.csrf = self.door._csrf
         self.client.get(self.link, follow_redirects=False)
 

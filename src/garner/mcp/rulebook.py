@@ -9,13 +9,13 @@ from garner.brain import Brain
 from garner.mcp import replies
 
 
-def tools(brain: Brain) -> tuple[Callable[..., str], Callable[..., str]]:
+def tools(brain: Callable[[], Brain]) -> tuple[Callable[..., str], Callable[..., str]]:
     def capture(text: str, to: str = "") -> str:
         """Save Markdown for the person's review: to their inbox, named by its first line, or with `to` as a signed
         section at the end of that vetted note. It is not citable until they approve it."""
         if not to:
-            return replies.encode({"path": brain.capture(text).path, "vetted": False})
-        added = brain.capture(text, to=to)
+            return replies.encode({"path": brain().capture(text).path, "vetted": False})
+        added = brain().capture(text, to=to)
         return replies.encode({"path": added.path, "vetted": added.status == "approved", "status": added.status})
 
     def policy(
@@ -23,7 +23,7 @@ def tools(brain: Brain) -> tuple[Callable[..., str], Callable[..., str]]:
     ) -> str:
         """The vault's present rules for agents, the procedure for a dream pass, and who ingests what.
         Ask by `part` for any that `more` lists, and go on with the values in `next`."""
-        rules = brain.rulebook()
+        rules = brain().rulebook()
         tokens = rules.settings["reply_tokens"]
         texts = {"policy": rules.policy, "dream": rules.dream, "ingest": rules.ingest}
         if part:

@@ -37,7 +37,13 @@ _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 
 
 def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
-    read_only = brain.actor.role is Role.READ_ONLY
+    """For one agent alone."""
+    return server_for(brain.actor.role, lambda: brain, keyword=keyword, alone=True)
+
+
+def server_for(role: Role, brain: Callable[[], Brain], *, keyword: bool, alone: bool = False) -> MCPServer:
+    """The tools of a role. Each call asks `brain` whose it is."""
+    read_only = role is Role.READ_ONLY
     instructions = _SEARCHING if read_only else _SEARCHING + _ASKING_AND_CAPTURING
     server = MCPServer("garner", instructions=instructions, version=version("garner-brain"), log_level="WARNING")
 
@@ -52,24 +58,24 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
     ) -> str:
         """Find vetted passages by words and meaning, each with its source. `since` and `until` are YYYY-MM-DD."""
         filters = Filters(*(value or None for value in (folder, tag, type, since, until)))
-        result = brain.search(query, limit=limit, keyword=keyword, filters=filters)
-        return replies.search_reply(result, query, brain.policy(fresh=False).reply_tokens)
+        result = brain().search(query, limit=limit, keyword=keyword, filters=filters)
+        return replies.search_reply(result, query, brain().policy(fresh=False).reply_tokens)
 
     def ask(question: str, as_of: str = "") -> str:
         """Answer a question with quoted, cited sentences. `status` is answered, related or none.
 
         `as_of` (YYYY-MM-DD) asks what held on that day."""
         return replies.answer_reply(
-            brain.ask(question, keyword=keyword, as_of=as_of or None), question, brain.policy().reply_tokens
+            brain().ask(question, keyword=keyword, as_of=as_of or None), question, brain().policy().reply_tokens
         )
 
     def read(path: str, line: Annotated[int, Field(ge=1)] = 1, skip: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read the vetted text of a note, by path or name. For a long note, call again with the values in `next`."""
-        return replies.reading_reply(brain.read(path), line, skip, brain.policy().reply_tokens)
+        return replies.reading_reply(brain().read(path), line, skip, brain().policy().reply_tokens)
 
     def page(name: str) -> str:
         """What is known of a person, thing or routine: its claims, timeline and mentions, each with its source."""
-        return page_reply(brain.page(name), brain.policy().reply_tokens)
+        return page_reply(brain().page(name), brain().policy().reply_tokens)
 
     def propose(
         subject: str,
@@ -85,7 +91,7 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         """Put a fact to the person as a card. `evidence` is the path of a note, an import or a capture of yours, and
         `quote` its exact words that say so. Nothing changes unless they approve. Dates are YYYY-MM-DD."""
         details: dict[str, Any] = {"since": since, "until": until, "why": why, "certainty": certainty}
-        return replies.encode(brain.propose(subject, predicate, value, evidence=evidence, quote=quote, **details))
+        return replies.encode(brain().propose(subject, predicate, value, evidence=evidence, quote=quote, **details))
 
     capture, policy = rulebook.tools(brain)
     reading: list[Callable[..., str]] = [search] if read_only else [search, ask, read, page, policy]
@@ -94,12 +100,12 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
         if read_only
         else [capture, propose, *(tool for part in (gaps, tending, skills, reports) for tool in part.tools(brain))]
     )
-    if brain.actor.role is Role.CURATOR:
+    if role is Role.CURATOR:
         from garner.mcp import curator
 
         adding += curator.tools(brain)
     for tool in (*reading, *adding):
-        call = _on_the_loop(_explaining(tool)) if tool is search else _explaining(tool)
+        call = _on_the_loop(_explaining(tool)) if alone and tool is search else _explaining(tool)
         server.add_tool(call, annotations=_ADDS if tool in adding else _READS, structured_output=False)
     return server
 

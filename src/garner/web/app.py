@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from garner.errors import GarnerError
-from garner.web import views
+from garner.web import api, mcp_route, views
 from garner.web.door import Door
 from garner.web.failures import failure
 from garner.web.guards import STATIC, Guarded
@@ -18,7 +18,8 @@ from garner.web.guards import STATIC, Guarded
 
 def build_app(door: Door, *, keyword: bool = False) -> ASGIApp:
     """With `keyword`, searches match words only and the model for meaning is never loaded."""
-    routes = [*door.routes, Mount(STATIC, StaticFiles(packages=[("garner.web", "static")])), *_pages()]
+    static = Mount(STATIC, StaticFiles(packages=[("garner.web", "static")]))
+    routes = [*door.routes, static, *api.routes, *mcp_route.routes, *_pages()]
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys((GarnerError, HTTPException, Exception), failure))
     app.state.keyword = keyword
     return Guarded(app, door)

@@ -24,5 +24,10 @@ def warnings(request: Request) -> Sequence[str]:
     return getattr(request.scope.get(VISIT), "warnings", ())
 
 
+def keyword(request: Request) -> bool:
+    """Whether searches are to match words only."""
+    return bool(request.app.state.keyword)
+
+
 def is_for_programs(request: Request) -> bool:
-    return request.scope["path"].startswith(("/api/", "/mcp"))
+    return request.scope["path"].split("/")[1:2] in (["api"], ["mcp"])

@@ -17,7 +17,7 @@ class Visit(Struct, frozen=True):
 
     brain: Brain
     csrf_token: str = ""  # only a visit by cookie has one, since a browser sends its cookies unasked
-    warnings: Sequence[str] = ()  # about the service itself, for each page to show
+    warnings: Sequence[str] = ()  # about the service itself, for Today to show
 
     @property
     def by_cookie(self) -> bool:

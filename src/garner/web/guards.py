@@ -71,7 +71,7 @@ class Guarded:
         origins, headers = self._door.origins, request.headers
         if headers.get("host", "").lower() not in {urlsplit(origin).netloc for origin in origins}:
             raise HTTPException(403, f"Garner answers only at {' and '.join(origins)}.")
-        # Another port of this host is the same site to a cookie, and a mere question is recorded and may cost money.
+        # A page on another port of this host is sent our cookie. It may link here, but not embed or fetch.
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         is_link = request.method in _READING and headers.get("sec-fetch-dest") == "document"
         if ("origin" in headers and headers["origin"] not in origins) or (is_foreign and not is_link):

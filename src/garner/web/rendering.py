@@ -3,6 +3,7 @@
 import base64
 import functools
 import hmac
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
 from typing import Literal
@@ -67,7 +68,11 @@ class Form:
 
 
 def render(request: Request, template: str, /, status_code: int = 200, **values: object) -> HTMLResponse:
-    shared = {"request": request, "csrf": context.csrf_token(request), "message": _message(request)}
+    shared = {
+        "request": request,
+        "csrf": context.csrf_token(request),
+        "message": _message(request) or _warning(request),
+    }
     here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
     page = templates.get_template(template).render({**shared, "here": here, **values})
     response = HTMLResponse(page, status_code)
@@ -81,7 +86,7 @@ def action(act: Callable[[Request, Form], Response]) -> Callable[[Request], Awai
 
     @functools.wraps(act)
     async def endpoint(request: Request) -> Response:
-        async with request.form() as data:
+        async with request.form(max_part_size=sys.maxsize) as data:  # the guards have bounded the body
             form = Form(data)
             try:
                 return await run_in_threadpool(act, request, form)
@@ -134,6 +139,11 @@ def status_of(error: Exception) -> int:
 def number(request: Request, name: str, default: int = 0) -> int:
     given = request.query_params.get(name, "")
     return int(given) if given.isdecimal() and len(given) < 10 else default
+
+
+def _warning(request: Request) -> Message | None:
+    warnings = context.warnings(request) if request.url.path == "/" else ()
+    return Message(" ".join(warnings), "warn") if warnings else None
 
 
 def _seal(request: Request, body: str) -> str:

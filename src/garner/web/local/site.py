@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import closing
 
 import uvicorn
 
@@ -9,14 +10,16 @@ from garner.brain import Brain
 from garner.errors import InputError
 from garner.web.app import build_app
 from garner.web.local.door import LocalDoor
+from garner.web.local.nights import Nights
 
 
 class Site:
     """It listens from the start, so its link may be followed before `run` is called."""
 
-    def __init__(self, brain: Brain, port: int, *, keyword: bool = False) -> None:
+    def __init__(self, brain: Brain, port: int, *, keyword: bool = False, agent: str = "Agent") -> None:
         self._socket = _listen(port)
-        self.door = LocalDoor(brain, self._socket.getsockname()[1])
+        self.nights = Nights(brain, keyword)
+        self.door = LocalDoor(brain, self._socket.getsockname()[1], agent, self.nights.warnings)
         # An access log would hold the link's secret and every question.
         config = uvicorn.Config(
             build_app(self.door, keyword=keyword),
@@ -25,12 +28,13 @@ class Site:
             proxy_headers=False,
             server_header=False,
             ws="none",
+            lifespan="off",
             timeout_graceful_shutdown=3,
         )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self._socket:
+        with self._socket, closing(self.door), closing(self.nights):
             self._server.run([self._socket])
 
     def stop(self) -> None:
