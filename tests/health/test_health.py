@@ -143,7 +143,17 @@ def test_the_report_adds_up_no_rates_and_no_rival_scores(vault, brain, agent):
     brain.reject(muted, mute=True)
     brain.add_eval_case("What is the boat called?", unanswered=True)
     brain.evaluate(keyword=True)
+    brain.add_eval_case("What is the dog called?", holds="Rex")
+    brain.evaluate(keyword=True)
     page = Path(brain.report("health").path).read_text("utf-8")
     producers, evals = page.partition("Producers</h2>")[2].split("Evals against")
     assert (producers.count(">50%</text>"), producers.count(">100%</text>")) == (2, 0)
     assert (">1</text>" in evals, ">2</text>" in evals) == (True, False)
+
+
+def test_an_unmeasured_producer_raises_an_alarm_beside_measured_ones(vault, brain, agent):
+    brain.approve(proposed(vault, agent, 1))
+    vault.write("_garner/skills/kiln/SKILL.md", "---\nname: kiln\ndescription: How to fire it.\n---\nVent it.\n")
+    assert any(alarm.startswith("skill files: not measured") for alarm in brain.health().alarms)
+    brain.approve(brain.review().cards[0])
+    assert not any("skill files" in alarm for alarm in brain.health().alarms)

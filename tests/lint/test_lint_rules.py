@@ -179,3 +179,10 @@ def test_a_log_outdates_a_note_only_on_request(brain, linted, record, fixes):
     assert not linted("contradiction", {"Map.md": CONTRACT + TABLE, f"Daily/{later(1)}.md": record})
     assert [one.fix for one in between(brain._spaces[0], "Map.md", logs=True)] == fixes
     assert between(brain._spaces[0], "Map.md") == []
+
+
+def test_a_todo_with_a_colon_can_be_tended(vault, brain):
+    vault.write("a.md", "Plans.\n\n- TODO: call Ada 📅 2021-03-01\n")
+    brain.adopt(".")
+    brain.approve(brain.tend("a").card)
+    assert "- TODO: call Ada" in vault.read("a.md").partition("Dormant")[2]

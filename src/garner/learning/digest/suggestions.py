@@ -96,7 +96,7 @@ def _to_write(space: Space) -> Iterator[Suggestion]:
 def _to_own(space: Space) -> Iterator[Suggestion]:
     for gap in gaps.listed(space):
         if gap.status == "open" and gap.count >= _OFTEN:
-            text = f"“{gap.question}” has no answer and no owner ({_asked(gap.count)})."
+            text = f"“{gap.question}” is still open, with no owner ({_asked(gap.count)})."
             button = f"garner gaps answer {shlex.quote(gap.id[:8])} TEXT"
             yield Suggestion(digest("own", gap.id), "own", gap.question, gap.count, text, button)
 

@@ -44,6 +44,8 @@ def checkup(library: Library, period: Period) -> Checkup:
     figures = [figure for area in areas.values() for figure in area]
     alarming = [one for one in figures if one.state is State.NOT_MEASURED or (one.key == "negatives" and one.button)]
     alarms = [f"{one.told}. Run: {one.button}" for one in alarming]
+    if any(one.decided for one in rows.producers):  # else the approval rate has raised the alarm for them all
+        alarms += [f"{one.told}. Run: {one.button}" for one in rows.producers if one.state is State.NOT_MEASURED]
     lists = rows.producers, rows.caps, rows.expiring
     return Checkup(period.since, period.until, areas, alarms, *lists, rows.series, release.decided(library.space.db))
 

@@ -6,6 +6,7 @@ from datetime import date
 from garner.index.space import Space
 from garner.knowledge.compiling import compile_pages
 from garner.knowledge.library import Library
+from garner.learning.evals.series import Series
 from garner.learning.gaps.closing import settle
 from garner.learning.health.areas import Checkup, checkup
 from garner.learning.health.packet import packet
@@ -38,25 +39,27 @@ def _parts(found: Checkup) -> Iterator[str]:
         rows = [(one.label, one.reading, one.basis, one.bar, one.button or "") for one in figures]
         yield table(["Figure", "Reading", "From", "Bar", "To mend it"], rows, numbers=["Reading"])
     yield from _producers(found)
-    if found.series and (results := [one for one in found.series.results if one.run.compiled][-_ROWS:]):
-        yield f"## Evals against bar {found.series.bar.number}"
-        right = {
-            "Compiled-first": [sum(one.run.compiled.values()) for one in results],
-            "Passages alone": [sum(one.run.passages.values()) for one in results],
-        }
-        yield chart("line", "Cases right, by run", [f"Run {one.run.number}" for one in results], right)
-        runs = [
-            (
-                one.at[:10],
-                *(str(sum(way.values())) for way in (one.run.compiled, one.run.passages)),
-                str(len(one.run.compiled)),
-            )
-            for one in results[-_RUNS:]
-        ]
-        yield table(["Day", *right, "Cases"], runs, numbers=[*right, "Cases"])
+    yield from _evals(found.series) if found.series else ()
     yield from _listed("Full caps", [cap.told for cap in found.caps])
     yield from _listed("Facts that end soon", [f"{e.until}: {e.subject}, {e.predicate}" for e in found.expiring])
     yield from _listed("Decisions", [one.told for one in found.releases])
+
+
+def _evals(series: Series) -> Iterator[str]:
+    if not (results := [one for one in series.results if one.run.compiled][-_ROWS:]):
+        return
+    yield f"## Evals against bar {series.bar.number}"
+    right = {
+        "Compiled-first": [sum(one.run.compiled.values()) for one in results],
+        "Passages alone": [sum(one.run.passages.values()) for one in results],
+    }
+    if len(results) > 1:  # as lines, since bars would be stacked
+        yield chart("line", "Cases right, by run", [f"Run {one.run.number}" for one in results], right)
+    rows = [
+        (f"Run {one.run.number}, {one.at[:10]}", *scores, len(one.run.compiled))
+        for one, *scores in zip(results, *right.values(), strict=True)
+    ]
+    yield table(["Cases right", *right, "Out of"], rows[-_RUNS:], numbers=[*right, "Out of"])
 
 
 def _producers(found: Checkup) -> Iterator[str]:
