@@ -16,9 +16,7 @@ from garner.rules.constitution import Actor, Surface
 @click.option("--no-nightly", is_flag=True, help="Leave the nightly jobs to something else.")
 @click.option("--as", "agent", metavar="AGENT", default="Agent", help="The name that agents' captures carry.")
 @click.option("--token", is_flag=True, help="Only print the agents' token.")
-@click.option(
-    "--new-token", is_flag=True, help="Only replace the agents' token, and print it. The old one stops working."
-)
+@click.option("--new-token", is_flag=True, help="Only revoke the agents' token, and print a new one.")
 def serve(
     session: Session, port: int, keyword: bool, no_nightly: bool, agent: str, token: bool, new_token: bool
 ) -> None:
@@ -34,11 +32,11 @@ def serve(
     if token or new_token:
         session.show(shown, lambda shown: say(shown["agent_token"]))
         return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
         from garner.web.local.site import Site
 
         site = Site(session.brain, port, keyword=keyword, agent=agent)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         session.brain.watch(keyword=keyword)
         if not no_nightly:
             site.nights.start()

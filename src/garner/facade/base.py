@@ -154,7 +154,7 @@ class Base:
     def _relative(self, given: StrPath) -> str:
         """A whole path into the vault, as a file manager gives it, is as good as a vault path."""
         path = Path(given)
-        if self.root and path.is_absolute():
+        if self.root and path.is_absolute() and "\0" not in str(path):
             inside = path if path.resolve() != self.root and path.is_relative_to(self.root) else path.resolve()
             if inside.is_relative_to(self.root):
                 return inside.relative_to(self.root).as_posix()
