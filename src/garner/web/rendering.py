@@ -67,7 +67,7 @@ class Form:
         return [value.replace("\r\n", "\n") for value in self._data.getlist(name) if isinstance(value, str)]
 
 
-def render(request: Request, template: str, /, status_code: int = 200, **values: object) -> HTMLResponse:
+def render(request: Request, template: str, status_code: int = 200, /, **values: object) -> HTMLResponse:
     shared = {
         "request": request,
         "csrf": context.csrf_token(request),
