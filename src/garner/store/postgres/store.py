@@ -168,7 +168,8 @@ class PostgresStore:
             raise InputError(f"{path} would be inside a file. Choose another folder.")
         db.execute(
             """INSERT INTO files (space, path, folded, number, data) VALUES (%s, %s, %s, %s, %b)
-            ON CONFLICT (space, path) DO UPDATE SET number = excluded.number, data = excluded.data, modified = DEFAULT""",
+            ON CONFLICT (space, path)
+            DO UPDATE SET number = excluded.number, data = excluded.data, modified = DEFAULT""",
             (self.space, path, path.casefold(), number, write.data),
         )
 
@@ -177,7 +178,8 @@ class PostgresStore:
         with self.database.transaction() as db:
             made = {"space": self.space, "number": self._advance(db)[1], "records": list(records)}
             db.execute(
-                """WITH erased AS (DELETE FROM records WHERE space = %(space)s AND id = ANY(%(records)s) RETURNING number)
+                """WITH erased AS (
+                    DELETE FROM records WHERE space = %(space)s AND id = ANY(%(records)s) RETURNING number)
                 UPDATE commits SET revised = %(number)s WHERE space = %(space)s AND number IN (TABLE erased)""",
                 made,
             )
