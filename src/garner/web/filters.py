@@ -38,13 +38,14 @@ def cite(hit: Hit, number: int) -> Markup:
 
 
 def cited(answer: str, hits: Sequence[Hit]) -> Markup:
-    """A compiled answer, with the numbers that end each line as links."""
+    """A compiled answer, a paragraph a line, with the numbers that end each as links."""
 
     def links(marks: re.Match[str]) -> str:
         numbers = map(int, re.findall(r"\d+", marks[0]))
-        return "".join(cite(hits[n - 1], n) if 0 < n <= len(hits) else f"[{n}]" for n in numbers)
+        return "&nbsp;" + "".join(cite(hits[n - 1], n) if 0 < n <= len(hits) else f"[{n}]" for n in numbers)
 
-    return Markup(re.sub(r"(?:\[\d{1,4}\])+$", links, str(escape(answer)), flags=re.MULTILINE))
+    lines = (re.sub(r" ?(?:\[\d{1,4}\])+$", links, line) for line in str(escape(answer)).split("\n"))
+    return Markup("".join(f"<p>{line}</p>" for line in lines))
 
 
 def vetting(cited: Hit) -> str:

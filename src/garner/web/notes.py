@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+from textwrap import dedent
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,8 +20,21 @@ _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]{2}", re.IGNORECASE)
 _UPWARDS = re.compile(r"^(\.\.?/)+")
 _TASK = re.compile(r"\[([ xX])\] ")
+_NESTED_ITEM = re.compile(r"\s+(?:[-*+]|\d+[.)]) ")
 _MARKED = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
+_PROPERTIES = re.compile(r"\w[\w -]{0,40}:(?: .*)?(?:\n(?:\w[\w -]{0,40}:(?: .*)?|[ -].*))*(?=\n\n|\Z)")
+_WRAPPED = 72  # a line this long was broken by an editor, not by its writer
 _NOWHERE = (0, 0)
+
+
+def source_html(text: str, path: str, first: int, quoted: tuple[int, int]) -> Markup:
+    """A note's properties come without the dashes around them, from line 2, and are not Markdown."""
+    if is_import(path) or first != 2 or not (properties := _PROPERTIES.match(text)):
+        return as_html(text, path, first, quoted)
+    lines = properties[0].split("\n")
+    head = _as_typed(lines, quoted[0] - first, quoted[1] - first)
+    body = as_html(text[properties.end() + 1 :], path, first + len(lines), quoted)
+    return Markup('<div class="properties">{}</div>{}').format(head, body)
 
 
 def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOWHERE) -> Markup:
@@ -34,6 +49,7 @@ def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOW
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"  # the page has the only h1
         if token.type == "inline" and token.children:
             _tick(token.children[0])
+            _keep_breaks(token.content, token.children)
         if token.type in _MARKED and token.map and token.map[0] <= high and token.map[1] > low:
             (before if token.hidden and before and before.nesting == 1 else token).attrJoin("class", "quoted")
     html = _PARSER.renderer.render(tokens, _PARSER.options, {})
@@ -42,10 +58,11 @@ def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOW
 
 
 def quotation(text: str, path: str) -> Markup:
-    """Rows cut from a table no longer parse as one."""
+    """Rows cut from a table no longer parse as one, and an item cut from a nested list would parse as code."""
+    text = dedent(text).lstrip() if _NESTED_ITEM.match(text) else text
     is_rows = text.lstrip().startswith("|") and "-|" not in text.replace(" ", "").replace(":", "")
     rows = (" · ".join(cell.strip() for cell in row.strip("| ").split(" | ")) for row in text.split("\n"))
-    return as_html("\n".join(rows) if is_rows else text, path)
+    return as_html("\n".join(rows) if is_rows else text.removeprefix("summary: "), path)
 
 
 def _as_typed(lines: list[str], low: int, high: int) -> Markup:
@@ -59,6 +76,13 @@ def _as_typed(lines: list[str], low: int, high: int) -> Markup:
 def _tick(token: Token) -> None:
     if token.type == "text" and (box := _TASK.match(token.content)):
         token.content = ("☐ " if box[1] == " " else "☑ ") + token.content[box.end() :]
+
+
+def _keep_breaks(text: str, tokens: list[Token]) -> None:
+    breaks = (token for token in tokens if token.type in ("softbreak", "hardbreak"))
+    for token, (line, following) in zip(breaks, pairwise(text.split("\n")), strict=False):
+        if len(line) < _WRAPPED or _PROPERTIES.match(following):
+            token.type = "hardbreak"
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
@@ -89,7 +113,7 @@ def _render(_renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> 
     return _opening(target if _OUTSIDE.match(target) else unquote(target))
 
 
-_PARSER = MarkdownIt("js-default", {"html": False, "breaks": True})
+_PARSER = MarkdownIt("js-default", {"html": False})
 _PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
 for _kind in ("wiki_link", "link_open", "image"):
     _PARSER.add_render_rule(_kind, _render)

@@ -11,9 +11,6 @@ all("[data-keys]").forEach((box) => (box.checked = !(KEYS_OFF in localStorage)))
 
 // A screen reader announces no message that was there when the page loaded, unless it has the focus.
 document.querySelector(".message")?.focus({ preventScroll: true });
-document.querySelector(".side [aria-current]")?.closest("nav").scrollTo({
-  left: document.querySelector(".side [aria-current]").offsetLeft - innerWidth / 2,
-});
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -41,6 +38,15 @@ document.addEventListener("change", ({ target }) => {
     target.checked ? localStorage.removeItem(KEYS_OFF) : localStorage.setItem(KEYS_OFF, "");
     document.documentElement.classList.toggle("keys-off", !target.checked);
   }
+});
+
+// Loading the answer again after a thumb would count as asking twice. So the server sends no page, unless it refuses.
+all("form.in-place").forEach((form) => {
+  form.elements.in_place.value = "1";
+  form.addEventListener("submit", () => {
+    all(".in-place", form.parentElement).forEach((one) => (one.hidden = true));
+    Object.assign(form.parentElement.querySelector("[role=status]"), { hidden: false }).focus();
+  });
 });
 
 // A second press while the first is on its way would capture twice. A download never leaves the page, hence the timer.

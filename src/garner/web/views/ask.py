@@ -1,5 +1,7 @@
 """Asking, searching, and saying how it went."""
 
+from http import HTTPStatus
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -47,6 +49,8 @@ def feedback(request: Request, form: Form) -> Response:
     if noted.cards:
         text = f"Noted as wrong. That opened {count(len(noted.cards), 'card')} on what it cited."
         return done(request, url("/review", card=noted.cards[0]), text, undo=noted.id, after_undo=form["back"])
+    if form["in_place"]:
+        return Response(status_code=HTTPStatus.NO_CONTENT)
     return done(request, form["back"], f"Noted as {noted.verdict}. {noted.notice or ''}", undo=noted.id)
 
 

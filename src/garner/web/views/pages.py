@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from garner.errors import NotFoundError, StaleError
 from garner.knowledge.acts import Remembered
+from garner.knowledge.page import CitedClaim, Page
 from garner.upkeep.forget.plan import Forgetting
 from garner.web import context
 from garner.web.addresses import url
@@ -38,11 +39,16 @@ def history(request: Request) -> Response:
 
 
 def claim(request: Request) -> Response:
+    shown, found = _claim(request)
+    return render(request, "claim.html", page=shown, claim=found)
+
+
+def _claim(request: Request) -> tuple[Page, CitedClaim]:
     shown = context.brain(request).page(request.query_params.get("name", ""), prose=False)
     found = next((one for one in shown.claims if one.id == request.query_params.get("id")), None)
     if not found:
         raise NotFoundError(f"{shown.name} no longer makes that claim. Its page shows what holds now.")
-    return render(request, "claim.html", page=shown, claim=found)
+    return shown, found
 
 
 @action
@@ -77,9 +83,9 @@ def _said(request: Request, verb: str, said: Remembered, after_undo: str = "") -
 
 
 def preview(request: Request) -> Response:
-    what = request.query_params.get("id", "")
-    plan = context.brain(request).preview_forget(what)
-    return render(request, "forget.html", plan=plan, what=what, seen=_digest(plan))
+    shown, found = _claim(request)
+    plan = context.brain(request).preview_forget(found.id)
+    return render(request, "forget.html", page=shown, claim=found, plan=plan, seen=_digest(plan))
 
 
 @action

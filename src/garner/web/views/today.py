@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from garner.brain import Brain
-from garner.errors import NotFoundError
+from garner.errors import InputError, NotFoundError
 from garner.rules.constitution import Action
 from garner.upkeep.status import Status
 from garner.web import context
@@ -17,7 +17,7 @@ from garner.web.rendering import Form, action, done, render
 
 _CHANGES = 6
 _GAPS = 3
-_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY)
+_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY, Action.OBSERVE)
 
 
 class Need(Struct, frozen=True):
@@ -85,6 +85,8 @@ def capture(request: Request, form: Form) -> Response:
 
 @action
 def undo(request: Request, form: Form) -> Response:
+    if not form.all("id"):
+        raise InputError("This form names nothing to undo. The Log lists every change.")
     for change in reversed(form.all("id")):
         context.brain(request).undo(change)
     return done(request, form["back"], "Undone.")
