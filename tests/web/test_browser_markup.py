@@ -5,6 +5,7 @@ from support import CONTRACT
 from garner.web.addresses import url
 
 TAGS = "<script>window.ran=1</script><img src=x onerror=window.ran=1><b id=planted>"
+LOOK = "(odd) => [document.body.innerText, document.querySelectorAll(odd).length, !!window.ran]"
 INTRUDERS = "main :is(script, img, iframe, style, #planted, [onerror], [onclick], [style], a[href^='javascript' i])"
 
 
@@ -37,8 +38,5 @@ def test_a_note_a_mail_and_a_card_full_of_markup_stay_inert(site, page, vault, b
         "/",
     ):
         page.goto(address)
-        shown = page.evaluate(
-            "(odd) => [document.body.innerText.includes('<script>'), document.querySelectorAll(odd).length, !!window.ran]",
-            INTRUDERS,
-        )
-        assert shown == [True, 0, False], address
+        shown, intruders, ran = page.evaluate(LOOK, INTRUDERS)
+        assert ("<script>" in shown, intruders, ran) == (True, 0, False), address

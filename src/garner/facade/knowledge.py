@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from garner.knowledge.page import Page, PageEntry
     from garner.knowledge.proposing import Proposed
     from garner.rules.constitution import Actor
+    from garner.rules.receipt import Hit
 
 
 class Compiling(Base):
@@ -136,6 +137,12 @@ class Knowledge(Compiling):
             return self._grounded(lambda: read(actor), lambda shown: shown.citations)
 
         return summarised(self, read_as) if prose and not as_of else read_as(self.actor)
+
+    def approved_quotes(self, path: str) -> list[Hit]:
+        """What approved cards vetted of a note or an import, whose other text may be unvetted."""
+        from garner.knowledge.views import approved_quotes
+
+        return self._compiled("see approved quotes", lambda library: approved_quotes(library, path), looks=True)
 
     def page_history(self, name: str) -> History:
         """A page's revisions, each with what it added and removed."""

@@ -9,11 +9,13 @@ from garner.knowledge import mentions
 from garner.knowledge.claims import Claim, Valued
 from garner.knowledge.dossier import Dossier
 from garner.knowledge.entities import Entity
-from garner.knowledge.fact import local_day
+from garner.knowledge.fact import Origin, local_day
 from garner.knowledge.findings import CANCELLED, EVENT, TIME
 from garner.knowledge.library import Library
 from garner.knowledge.page import CitedClaim, Page, PageEntry, PageType, Salience, TimelineEntry
+from garner.knowledge.tables import decode_fact
 from garner.review import cards
+from garner.rules.receipt import Hit
 
 PAGE_MENTIONS = 3
 PROFILE_MENTIONS = 8
@@ -57,6 +59,13 @@ def page(library: Library, entity: Entity) -> Page:
         links=[name for name in dict.fromkeys(related) if name and name != entity.name],
         cards=_waiting_cards(library, entity) if library.actor.sees_private else [],
     )
+
+
+def approved_quotes(library: Library, path: str) -> list[Hit]:
+    """The owner's view, since it takes no account of what is private."""
+    facts = map(decode_fact, column(library.space.db, "SELECT body FROM facts WHERE source = ?", path))
+    cited = filter(None, (library.cite(fact) for fact in facts if fact.origin is Origin.APPROVAL))
+    return sorted({hit.text: hit for hit in cited}.values(), key=lambda hit: hit.lines)
 
 
 def entries(library: Library, stubs: bool) -> list[PageEntry]:

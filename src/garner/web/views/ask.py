@@ -20,7 +20,9 @@ def ask(request: Request) -> Response:
     given, answer, problem = request.query_params, None, None
     if question := given.get("q", "").strip():
         try:
-            answer = context.brain(request).ask(question, as_of=given.get("as_of") or None, prose="plain" not in given)
+            answer = context.brain(request).ask(
+                question, keyword=context.keyword(request), as_of=given.get("as_of") or None, prose="plain" not in given
+            )
         except InputError as error:
             problem = str(error)
     return render(request, "ask.html", 400 if problem else 200, q=question, answer=answer, problem=problem)
@@ -32,7 +34,9 @@ def search(request: Request) -> Response:
     limit, unvetted = min(number(request, "limit") or _HITS, _MOST_HITS), bool(given.get("unvetted"))
     if query := given.get("q", "").strip():
         try:
-            result = context.brain(request).search(query, limit=limit, unvetted=unvetted, filters=Filters(**narrowed))
+            result = context.brain(request).search(
+                query, limit=limit, keyword=context.keyword(request), unvetted=unvetted, filters=Filters(**narrowed)
+            )
         except (InputError, NotFoundError) as error:
             problem = str(error)
     has_more = result and len(result.hits) == limit < _MOST_HITS

@@ -1,10 +1,11 @@
 """Compiled pages, their history, and what a person can say of each claim."""
 
 import hashlib
+from contextlib import suppress
 
 import msgspec
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from garner.errors import NotFoundError, StaleError
@@ -28,8 +29,15 @@ def index(request: Request) -> Response:
 
 
 def page(request: Request) -> Response:
-    as_of = request.query_params.get("as_of") or None
-    shown = context.brain(request).page(request.query_params.get("name", ""), as_of=as_of)
+    brain, given = context.brain(request), request.query_params
+    name, as_of = given.get("name", ""), given.get("as_of") or None
+    try:
+        shown = brain.page(name, as_of=as_of)
+    except NotFoundError:
+        with suppress(NotFoundError):
+            if not as_of:  # a linked note may have too little prose to make a page
+                return RedirectResponse(url("/source", path=brain.read(name).path))
+        raise
     return render(request, "page.html", page=shown, as_of=as_of, graph=neighbourhood(shown.links))
 
 

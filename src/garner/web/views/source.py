@@ -6,6 +6,7 @@ from starlette.routing import Route
 
 from garner.brain import Brain
 from garner.errors import NotFoundError
+from garner.recall.results import Hit
 from garner.web import context
 from garner.web.addresses import is_import, obsidian_url
 from garner.web.notes import source_html
@@ -17,24 +18,33 @@ def source(request: Request) -> Response:
     try:
         note = brain.read(given)
     except NotFoundError:
-        if is_import(given) or not given:
+        approved = brain.approved_quotes(given)
+        if not approved and (is_import(given) or not given):
             raise
-        why = brain.why(given)
-        shown = {"why": why, "is_waiting": _is_waiting(brain, why.path), "obsidian": obsidian_url(brain.root, why.path)}
-        return render(request, "unvetted.html", **shown)
+        return _unvetted(request, given, approved)
     # Once the text has changed, the same line numbers may hold something that was never quoted.
     has_changed = not note.hash.startswith(request.query_params.get("hash", ""))
     first = 0 if has_changed else number(request, "first")
     quoted = (first, number(request, "last", first) if first else 0)
+    is_left_out = first and not any(part.lines[0] <= first <= part.lines[1] for part in note.parts)
     return render(
         request,
         "source.html",
+        approved=brain.approved_quotes(note.path) if is_left_out else [],
         note=note,
-        parts=[source_html(part.text, note.path, part.lines[0], quoted) for part in note.parts],
+        texts=[source_html(part.text, note.path, part.lines[0], quoted) for part in note.parts],
         quoted=quoted,
         has_changed=has_changed,
         obsidian=obsidian_url(brain.root, note.path),
     )
+
+
+def _unvetted(request: Request, given: str, approved: list[Hit]) -> Response:
+    brain = context.brain(request)
+    why = None if is_import(given) else brain.why(given)
+    path = why.path if why else given
+    shown = {"path": path, "why": why, "approved": approved, "is_waiting": _is_waiting(brain, path)}
+    return render(request, "unvetted.html", obsidian=obsidian_url(brain.root, path), **shown)
 
 
 def _is_waiting(brain: Brain, path: str) -> bool:
