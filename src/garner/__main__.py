@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from garner import forks
+from garner import deferred, forks
 
 # These run briefly and leave nothing for the interpreter to tidy.
 _BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture")
@@ -25,7 +25,7 @@ def main() -> None:
     forks.allow()
     try:
         with _scanning_ahead() if command in _SCANNING else contextlib.nullcontext():
-            _load_msgspec()
+            deferred.load_libraries()
             _run()
     except SystemExit as leaving:
         _leave_at_once(leaving.code)
@@ -46,16 +46,6 @@ def _run() -> None:
     from garner import cli
 
     cli.main()
-
-
-def _load_msgspec() -> None:
-    """Without `typing_extensions`, which is optional to it, of no use to our types, and slow to load."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        try:
-            import msgspec  # noqa: F401
-        finally:
-            del sys.modules["typing_extensions"]
 
 
 def _scanning_ahead() -> contextlib.AbstractContextManager[None]:

@@ -7,9 +7,9 @@ import sys
 
 # Loading OpenSSL for `hashlib` would take a twentieth of a search. The standard `random` avoids it in the same way.
 try:
-    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    light_sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
 except (ImportError, AttributeError):
-    from hashlib import sha256 as _sha256
+    light_sha256 = __import__("hashlib").sha256
 
 TYPE_CHECKING = False  # a scan starts from here, before `typing` and `pathlib` load
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def local_folder(identity: str) -> Path:
 
 
 def local_path(identity: str) -> str:
-    return os.path.join(_home(), "spaces", _sha256(os.fsencode(identity)).hexdigest()[:16])
+    return os.path.join(_home(), "spaces", light_sha256(os.fsencode(identity)).hexdigest()[:16])
 
 
 def connected_hosts(local: Path) -> list[str]:

@@ -7,6 +7,7 @@ import click
 
 from garner.cli.output import Session, command, joined, say, say_undo
 from garner.errors import InputError
+from garner.facade.vetting import Vetting
 from garner.rules.constitution import MAX_NOTE_BYTES, MAX_NOTE_MB, Actor, Role, Surface
 
 if TYPE_CHECKING:
@@ -24,10 +25,11 @@ def capture(session: Session, text: tuple[str, ...], agent: str | None, to: str 
     if agent:
         session.actor = Actor("agent", Role.AGENT, Surface.CLI, agent)
     words = _standard_input() if text == ("-",) else joined(text)
+    vetting = session.open(Vetting)
     if to is None:
-        session.show(session.brain.capture(words), lambda note: say(f"Captured in {note.path}"))
+        session.show(vetting.capture(words), lambda note: say(f"Captured in {note.path}"))
     else:
-        session.show(session.brain.capture(words, to=to), lambda added: _show_appended(added, bool(agent)))
+        session.show(vetting.capture(words, to=to), lambda added: _show_appended(added, bool(agent)))
 
 
 def _show_appended(added: "Appended", to_agent: bool) -> None:

@@ -23,7 +23,8 @@ Part = TypeVar("Part", bound="Base")
 _LISTED = 10
 _PROGRESS_DELAY_SECONDS = 0.5
 _REDRAW_SECONDS = 0.1
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_RANGES = ((0x00, 0x08), (0x0B, 0x1F), (0x7F, 0x9F), (0x202A, 0x202E), (0x2066, 0x2069))
+_WITHOUT_CONTROL = {code: "\ufffd" for first, last in _CONTROL_RANGES for code in range(first, last + 1)}
 
 
 class Session:
@@ -81,14 +82,14 @@ def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], clic
 def joined(words: Sequence[str]) -> str:
     """Unquoted words as one text. A misspelt option among them is a mistake, not a word."""
     for word in words if len(words) > 1 else ():
-        if re.fullmatch(r"--[a-z][a-z-]*(=.*)?", word):
+        if word.startswith("--") and re.fullmatch(r"--[a-z][a-z-]*(=.*)?", word):
             raise click.UsageError(f"There is no option {word}. If it is part of the text, put all the text in quotes.")
     return " ".join(words)
 
 
 def harmless(text: str) -> str:
     """Notes can hold escape codes, and a terminal would obey them."""
-    return _CONTROL.sub("\ufffd", text)
+    return text.translate(_WITHOUT_CONTROL)
 
 
 def say(text: str = "", *, err: bool = False, **style: Any) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.facade.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from garner.upkeep.doctor import Diagnosis
@@ -21,10 +22,11 @@ _COLOURS = {"ok": "green", "note": None, "warning": "yellow", "error": "red"}
 @click.option("--model", metavar="NAME", help="From now on use this embedding model: a name on the hub, or a folder.")
 def sync(session: Session, keyword: bool, model: str | None) -> None:
     """Index the vault, merge conflict copies and make vectors for search by meaning. An interrupted run resumes."""
+    upkeep = session.open(Upkeep)
     if model:
-        session.brain.use_embedding_model(model)
+        upkeep.use_embedding_model(model)
     with progress_bar() as progress:
-        synced = session.brain.sync(keyword=keyword, reconcile=True, progress=progress)
+        synced = upkeep.sync(keyword=keyword, reconcile=True, progress=progress)
     session.show(synced, _show_synced)
 
 

@@ -1,6 +1,7 @@
 """A change, held as data until it is committed: one event with its records and file writes."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -9,8 +10,11 @@ import msgspec
 from msgspec import Raw, Struct
 
 from garner.errors import InputError
+from garner.home import light_sha256
 from garner.rules.constitution import Action, Actor
 from garner.store.protocol import Cursor, Event, FileWrite, Record, Store
+
+_QUICKLY_HASHED_BYTES = 1000  # by the slower of the two, which spares a capture the loading of OpenSSL
 
 
 class Body(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +44,8 @@ def new_id() -> str:
 
 
 def content_hash(data: bytes) -> str:
+    if len(data) < _QUICKLY_HASHED_BYTES and "hashlib" not in sys.modules:
+        return str(light_sha256(data).hexdigest())
     import hashlib
 
     return hashlib.sha256(data).hexdigest()
