@@ -146,3 +146,22 @@ def test_with_no_model_an_older_client_gets_only_json_rpc_and_the_server_exits(v
     reply = json.loads(replies[1]["result"]["content"][0]["text"])
     assert (server.returncode, reply["mode"], reply["hits"][0]["path"]) == (0, "keyword", "A.md")
     assert "keyword" in reply["notice"].lower()
+
+
+async def test_requests_and_replies_larger_than_a_pipe_arrive_whole(vault):
+    vault.write("Long.md", CONTRACT + "\n\n".join(f"Größe {number} " * 20 for number in range(400)))
+    vault.set_policy("reply_tokens: 20000")
+    text = "Größe " * 30_000
+    async with connect(vault, "--keyword") as client:
+        replies = []
+
+        async def read():
+            replies.append(await call(client, "read", path="Long.md"))
+
+        async with anyio.create_task_group() as group:
+            for _ in range(4):
+                group.start_soon(read)
+            captured = await call(client, "capture", text=text)
+    assert text.strip() in (vault.path / captured["path"]).read_text(encoding="utf-8")
+    assert replies == [replies[0]] * 4
+    assert len(json.dumps(replies[0])) > 50_000

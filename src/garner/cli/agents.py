@@ -14,10 +14,11 @@ from garner.rules.constitution import Actor, Role, Surface
 def mcp(session: Session, read_only: bool, curator: bool, keyword: bool, agent: str) -> None:
     """Serve the vault to an agent over MCP, on standard input and output."""
     from garner.mcp.server import build_server
+    from garner.mcp.stdio import serve
 
     if read_only and curator:
         raise click.UsageError("A curator proposes, so it can't be read-only. Give one of the two.")
     role = Role.READ_ONLY if read_only else Role.CURATOR if curator else Role.AGENT
     session.actor = Actor("agent", role, Surface.MCP, agent)
     session.brain.watch(keyword=keyword)
-    build_server(session.brain, keyword=keyword).run()
+    serve(build_server(session.brain, keyword=keyword))
