@@ -10,6 +10,7 @@ from support import CONTRACT, Vault, found, needs_program
 from garner import Brain
 from garner.errors import InputError, JournalError, VaultError
 from garner.store import writer
+from garner.store.folder import FolderStore
 
 
 def shards(vault):
@@ -289,3 +290,24 @@ def test_git_gives_the_date_and_author_of_committed_text_only(vault, brain):
     receipt("Café.md")
     commit("2022-05-06")
     assert receipt("Café.md") == ("git", "Ada Example", "2022-05-06")
+
+
+@pytest.mark.parametrize("change", ["append", "add", "add folder", "remove"])
+def test_any_change_to_a_log_that_has_long_been_still_is_seen_at_once(vault, brain, change):
+    brain.capture("kiln")
+    time.sleep(0.05)  # until its folders have settled
+    store, shard = FolderStore(vault.path), shards(vault)[0]
+    cursor = store.changes(None).cursor
+    assert store.is_current(cursor, ())
+
+    match change:
+        case "append":
+            shard.write_bytes(shard.read_bytes() + b"\n")
+        case "add":
+            shutil.copy(shard, shard.with_name("other.jsonl"))
+        case "add folder":
+            shutil.copytree(shard.parent, shard.parent.with_name("other"))
+        case "remove":
+            packs(vault)[0].unlink()
+
+    assert not store.is_current(cursor, ())

@@ -97,7 +97,7 @@ def test_only_changed_folders_and_those_above_are_listed(root, monkeypatch):
 
 
 def test_on_another_disk_a_note_is_found_though_its_folder_looks_the_same(root, monkeypatch):
-    monkeypatch.setattr(listing, "_trusted_device", lambda root: -1)
+    monkeypatch.setattr(listing, "trusted_device", lambda root: -1)
     monkeypatch.setattr(tree, "signature", lambda status: 1)
     from_nothing(root)
     (root / "a/new.md").write_text("")

@@ -3,11 +3,11 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -20,6 +20,8 @@ from garner.store.change import Change, commit
 from garner.store.lock import Lock
 from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
+
+Fact = TypeVar("Fact")
 
 _POLICY_STEMS = tuple(path.removesuffix(".md") for path in POLICY_PATHS)  # which their conflict copies begin with
 _GATE_QUEUE = "gate"
@@ -91,6 +93,14 @@ class Space:
     def generation(self) -> int:
         """Changes whenever the documents do."""
         return int(database.get(self.db, "generation") or 0)
+
+    def remembered(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+        """Worked out again only once this process or another has written to the rows."""
+        state = self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()
+        if self.cache.get(key, (None,))[0] != state:
+            self.cache[key] = state, work_out()
+        fact: Fact = self.cache[key][1]
+        return fact
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -1,9 +1,10 @@
 """Looking up words in one tier's index. It only nominates: a passage named here may be gone."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
+from typing import cast
 
 from tantivy import Index, Occur, Query, Schema, SchemaBuilder
 
@@ -15,6 +16,7 @@ Phrase = tuple[str, ...]  # index terms that must be adjacent; usually just one
 ANALYZER = "garner"
 
 _MOST_MATCHES = 2000  # of one phrase, in the notes that are being ranked
+_FEW_MATCHES = 50  # to fetch and sift, which is quicker than looking up each of those notes
 _REMEMBERED_TERMS = 64
 _FEW_DOCUMENTS = 100  # to name one by one: a set query builds an automaton for each segment, which takes longer
 
@@ -79,11 +81,18 @@ class WordReader:
                 query = _both(query, _in_documents(excluded), Occur.MustNot)
             return list(self._scores(query, limit))
 
-    def strengths(self, phrases: Iterable[Phrase], documents: Iterable[int]) -> list[dict[int, float]]:
+    def strengths(self, phrases: Iterable[Phrase], documents: Collection[int]) -> list[dict[int, float]]:
         """For each phrase, BM25's term-frequency factor by passage: 1 for one mention at average length."""
         with reporting_damage():
             scope = _in_documents(documents)
-            return [self._scores(_both(self._weighted(phrase, 1), scope), _MOST_MATCHES) for phrase in phrases]
+            return [self._strengths(phrase, documents, scope) for phrase in phrases]
+
+    def _strengths(self, phrase: Phrase, documents: Collection[int], scope: Query) -> dict[int, float]:
+        query = self._weighted(phrase, 1)
+        if min(map(self._frequency, phrase)) > _FEW_MATCHES:
+            return self._scores(_both(query, scope), _MOST_MATCHES)
+        everywhere = self._scores(query, _FEW_MATCHES)
+        return {passage: score for passage, score in everywhere.items() if passage >> PASSAGE_BITS in documents}
 
     def documents_holding(self, shares: Mapping[Phrase, float], least: float, within: Iterable[int] | None) -> set[int]:
         """The documents with a passage whose phrases' shares add up to at least so much."""
@@ -97,9 +106,11 @@ class WordReader:
         return Query.boost_query(_query(phrase), weight / own)
 
     def _scores(self, query: Query, limit: int) -> dict[int, float]:
-        hits = self._searcher.search(query, limit, count=False).hits
-        passages = self._searcher.fast_field_values("passage", [address for _, address in hits])
-        return {int(passage or 0): hit[0] for passage, hit in zip(passages, hits, strict=True)}
+        if not (hits := self._searcher.search(query, limit, count=False).hits):
+            return {}
+        scores, addresses = zip(*hits, strict=True)
+        passages = cast("list[int]", self._searcher.fast_field_values("passage", list(addresses)))
+        return dict(zip(passages, scores, strict=True))
 
 
 def _query(phrase: Phrase) -> Query:
@@ -121,5 +132,6 @@ def _in_documents(documents: Iterable[int]) -> Query:
     numbers = list(documents)
     if not 0 < len(numbers) <= _FEW_DOCUMENTS:
         return Query.const_score_query(Query.term_set_query(schema(), "document", numbers), 0)
-    each = [Query.term_query(schema(), "document", number, index_option="basic") for number in numbers]
+    holding = partial(Query.term_query, schema(), "document")
+    each = [holding(number, "basic") for number in numbers]
     return Query.const_score_query(_any_of(each, None), 0)

@@ -15,6 +15,7 @@ BYTES_PER_TOKEN = 3  # true of Chinese and of JSON; English prose takes fewer to
 _HASH_DIGITS = 12
 _SHORTEST_TEXT = 160
 _LONGEST_LABEL = 240
+_MOST_BYTES_A_CHARACTER = 6  # as a JSON escape
 
 Reply = dict[str, Any]
 
@@ -164,6 +165,8 @@ def _prefix(text: str, size: int) -> str:
 
 
 def _clipped(text: str, size: int) -> str:
+    if (len(text) + 1) * _MOST_BYTES_A_CHARACTER <= size:
+        return text
     start = _prefix(text, size)
     return text if start == text else start + "…"
 

@@ -117,11 +117,9 @@ def _forgetting(space: Space) -> tuple[Callable[[str], bool], bool]:
     from garner.index.forgotten import Forgotten
 
     db = space.db
-    state = db.total_changes, db.execute("PRAGMA data_version").fetchone()
-    if space.cache.get("forgetting", (None,))[0] != state:
-        space.cache["forgetting"] = state, Forgotten(db).shows_in, bool(log.missing_records(db, [Action.FORGET]))
-    _, shows_in, is_blind = space.cache["forgetting"]
-    return shows_in, is_blind
+    return space.remembered(
+        "forgetting", lambda: (Forgotten(db).shows_in, bool(log.missing_records(db, [Action.FORGET])))
+    )
 
 
 def _append(folder: str, line: bytes) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -54,7 +55,7 @@ class Source(Struct, frozen=True, eq=False):
             FROM json_each(?) CROSS JOIN documents d ON d.id = value WHERE tier = ?""",
             (str(list(documents)), self.tier),
         )
-        return {number: Outline(*outline) for number, *outline in rows}
+        return {row[0]: Outline(*row[1:]) for row in rows}
 
 
 class Corpus:
@@ -64,7 +65,7 @@ class Corpus:
             Source(space, tier, reader, None if filters == NO_FILTERS else _passing(space, tier, filters))
             for space in spaces
             for tier in tiers
-            if (reader := words.reader(space, tier)) and reader.size
+            if (reader := space.remembered(f"reader/{tier}", partial(words.reader, space, tier))) and reader.size
         ]
         self.size = sum(source.words.size for source in self.sources)
         self._counts: dict[Phrase, int] = {}

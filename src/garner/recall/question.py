@@ -93,7 +93,7 @@ def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
             yield from _unspaced_terms(part, language) if position % 2 else _chunk_terms(part, language, named)
         return
     prepared = analysis.prepare(_APOSTROPHE_ENDING.sub("", chunk))
-    words = "".join(char if char.isalnum() or unicodedata.category(char) in ("Mn", "Mc") else " " for char in prepared)
+    words = prepared if prepared.isalnum() else "".join(map(_letter_or_space, prepared))
     for word in words.split():
         if (phrase := tuple(analysis.terms(word, language))) and not _is_stop_word(word, language):
             light = phrase[0] in _light_terms(language) and not (named and word[0].isupper())
@@ -106,6 +106,10 @@ def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
     if len(words.split()) > 1 and len(whole := tuple(analysis.terms(words, language))) > 1:
         identifier = any(map(str.isdigit, words))  # TKT-204 and v3.11.2, but not well-known
         yield Term(whole, "", need=float(identifier), exact=identifier)
+
+
+def _letter_or_space(char: str) -> str:
+    return char if char.isalnum() or unicodedata.category(char) in ("Mn", "Mc") else " "
 
 
 def _unspaced_terms(run: str, language: str) -> Iterator[Term]:

@@ -58,12 +58,13 @@ def _trust_in_words(candidates: list[Candidate]) -> float:
 
 
 def _discount_repeats(candidates: list[Candidate]) -> list[Candidate]:
-    seen: dict[tuple[Source, str], int] = {}
-    for candidate in sorted(candidates, key=_order):
-        note = _note(candidate)
-        earlier = seen.get(note, 0)
-        candidate.score *= _REPEAT**earlier
-        seen[note] = earlier + 1
+    notes: dict[tuple[Source, str], list[Candidate]] = {}
+    for candidate in candidates:
+        notes.setdefault(_note(candidate), []).append(candidate)
+    for passages in notes.values():
+        if len(passages) > 1:
+            for earlier, candidate in enumerate(sorted(passages, key=_order)):
+                candidate.score *= _REPEAT**earlier
     return sorted(candidates, key=_order)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
@@ -29,7 +29,7 @@ _SHORT_NOTE, _LONG_NOTE = 8, 300  # in passages
 _FIRST_PERSON = (("i",), ("my",))
 _K1, _B = 0.8, 0.4  # BM25's constants for whole notes, whose length is counted in passages
 
-_Match = tuple[float, dict[int, float]]  # a phrase's weight, and its strength by passage
+_Match = tuple[float, dict[int, float], int]  # a phrase's weight, its strength by passage, and its passages in one note
 
 
 class Signals(Struct, gc=False):
@@ -125,31 +125,28 @@ def _title_terms(title: str, language: str) -> list[Phrase]:
     return [(term,) for term in analysis.terms(title, language)]
 
 
-def _by_document(matches: Iterable[_Match]) -> dict[int, list[_Match]]:
-    split: dict[int, list[_Match]] = {}
-    for weight, found in matches:
-        parts: defaultdict[int, dict[int, float]] = defaultdict(dict)
-        for passage, strength in found.items():
-            parts[passage >> PASSAGE_BITS][passage] = strength
-        for document, part in parts.items():
-            split.setdefault(document, []).append((weight, part))
+def _by_document(phrases: Iterable[tuple[float, dict[int, float]]]) -> dict[int, list[_Match]]:
+    split: defaultdict[int, list[_Match]] = defaultdict(list)
+    for weight, found in phrases:
+        for document, mentions in Counter([passage >> PASSAGE_BITS for passage in found]).items():
+            split[document].append((weight, found, mentions))
     return split
 
 
 def _words_in_note(relative_length: float, matches: list[_Match]) -> float:
     damping = _K1 * (1 - _B + _B * relative_length)
     total = 0.0
-    for weight, found in matches:
-        total += weight * len(found) * (_K1 + 1) / (len(found) + damping)
+    for weight, _, mentions in matches:
+        total += weight * mentions * (_K1 + 1) / (mentions + damping)
     return total
 
 
 def _passage_signals(passage: int, matches: list[_Match], similarities: list[float], note: Signals) -> Signals:
     words = words_around = 0.0
-    for weight, found in matches:
+    for weight, found, mentions in matches:
         best = found.get(passage, 0.0)
         words += weight * best
-        for step, share in _NEIGHBOURS:
+        for step, share in _NEIGHBOURS if mentions > (passage in found) else ():
             if passage + step in found and (strength := share * found[passage + step]) > best:
                 best = strength
         words_around += weight * best

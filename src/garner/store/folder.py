@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -161,20 +161,25 @@ class FolderStore:
         return head, set(paths) if touched is None else touched
 
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
-        seen, now = _seen(cursor), time.time_ns()
+        seen, now, root = _seen(cursor), time.time_ns(), self.identity
         try:
             for path in paths:
-                _, status = tree.locate(self.identity, path)
+                _, status = tree.locate(root, path)
                 if not status and path not in _stamps(cursor):
                     continue
                 if not status or not (stamp := tree.stamp(status, now)) or stamp != _stamps(cursor).get(path):
                     return False
-            return self._log_is_current(seen)
+            return self._log_is_current(seen, self._trusted_device)
         except (OSError, InputError):
             return False
 
-    def _log_is_current(self, seen: _Seen) -> bool:
-        return log_files.stamps(str(self._garner)) == {name: position.stamp for name, position in seen.log.items()}
+    @cached_property
+    def _trusted_device(self) -> int | None:
+        return listing.trusted_device(self.identity)
+
+    def _log_is_current(self, seen: _Seen, device: int | None = None) -> bool:
+        stamps = log_files.stamps(str(self._garner), device)
+        return stamps == {name: position.stamp for name, position in seen.log.items()}
 
     def read(self, path: str) -> bytes:
         scanned = self._just_scanned.pop(path, tree.UNSETTLED)

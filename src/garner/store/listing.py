@@ -7,6 +7,7 @@ says where they are; a missing or damaged one costs time and nothing else.
 import contextlib
 import marshal
 import os
+import stat
 import time
 import zlib
 from bisect import bisect_left
@@ -73,9 +74,9 @@ class Scan:
 def _rescan(root: str, before: _Entries) -> _Entries:
     """List the folders in which, or below which, something differs, and keep the rest as it was."""
     paths, stamps = before
-    device = _trusted_device(root)
+    device = trusted_device(root)
     # Where no folder's times are trusted, every folder is listed anyway.
-    if paths and isinstance(stamps[0], int) and _folder_stamp(root, device, now=0) != UNSETTLED:
+    if paths and isinstance(stamps[0], int) and folder_stamp(root, device, now=0) != UNSETTLED:
         unsure = {folder for path in _differing(root, before) for folder in _folders_around(path)}
         if not unsure:
             return before
@@ -91,7 +92,7 @@ def _rescan(root: str, before: _Entries) -> _Entries:
             end = bisect_left(paths, prefix[:-1] + "0")  # the character after `/`
             found.update(zip(paths[start:end], stamps[start:end], strict=True))
             continue
-        found[prefix] = _folder_stamp(folder, device, now)  # first, so that a later change can't be missed
+        found[prefix] = folder_stamp(folder, device, now)  # first, so that a later change can't be missed
         entries, inner = tree.list_folder(folder, prefix)
         for path, entry in entries.items():
             found[path] = tree.stamp(entry, now)
@@ -128,7 +129,7 @@ def _folders_around(path: str) -> Iterator[str]:
         yield path[: end + 1]
 
 
-def _trusted_device(root: str) -> int | None:
+def trusted_device(root: str) -> int | None:
     """The disk that holds the index, which must be a local one.
 
     Network drives, FUSE mounts and Windows don't promise that a folder's times change with its names.
@@ -139,10 +140,11 @@ def _trusted_device(root: str) -> int | None:
         return None
 
 
-def _folder_stamp(folder: str, device: int | None, now: int) -> Stamp:
+def folder_stamp(folder: str, device: int | None, now: int) -> Stamp:
+    """It changes whenever the folder's names do, or is UNSETTLED."""
     with contextlib.suppress(OSError):
         if device is not None and (status := os.lstat(folder)).st_dev == device and status.st_ctime_ns % _COARSE_NS:
-            return tree.stamp(status, now)
+            return tree.stamp(status, now) if stat.S_ISDIR(status.st_mode) else UNSETTLED
     return UNSETTLED
 
 

@@ -1,14 +1,18 @@
 """The log as files: journal shards and record packs, each a line of checksummed JSON per item."""
 
 import os
+import time
 import zlib
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
+from garner.store.listing import folder_stamp
 from garner.store.protocol import Event, Record, Segment
+from garner.store.tree import UNSETTLED, Stamp
 
 JOURNAL = "journal"
 RECORDS = "records"
@@ -34,25 +38,44 @@ def encode_line(item: Event | Record) -> bytes:
     return b'{"crc":%d,"data":%b}\n' % (zlib.crc32(data), data)
 
 
-def stamps(garner_folder: str) -> dict[str, int]:
-    """Shards are listed before packs, the reverse of how they are written, so an event's records are seen."""
+def stamps(garner_folder: str, device: int | None = None) -> dict[str, int]:
+    """Shards are listed before packs, the reverse of how they are written, so an event's records are seen.
+
+    A folder on the trusted `device` is listed again only if it has changed, as each listing wakes the watcher.
+    """
     found: dict[str, int] = {}
     for part in (JOURNAL, RECORDS):
-        _collect(os.path.join(garner_folder, part), part, found)
+        _collect(garner_folder + os.sep + part, part, device, found)
     return found
 
 
-def _collect(folder: str, prefix: str, found: dict[str, int]) -> None:
+def _collect(folder: str, prefix: str, device: int | None, found: dict[str, int]) -> None:
+    stamp = folder_stamp(folder, device, time.time_ns())
+    for name, is_folder in _entries(folder) if stamp == UNSETTLED else _unchanged_entries(folder, stamp):
+        if is_folder:
+            _collect(folder + os.sep + name, f"{prefix}/{name}", device, found)
+        else:
+            status = os.lstat(folder + os.sep + name)
+            found[f"{prefix}/{name}"] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+@lru_cache(maxsize=256)
+def _unchanged_entries(folder: str, _stamp: Stamp) -> list[tuple[str, bool]]:
+    return _entries(folder)
+
+
+def _entries(folder: str) -> list[tuple[str, bool]]:
+    """The names of its folders and log files, and which are folders."""
     try:
         entries = list(os.scandir(folder))
     except FileNotFoundError:
-        return
-    for entry in entries:
-        if entry.is_dir(follow_symlinks=False):
-            _collect(entry.path, f"{prefix}/{entry.name}", found)
-        elif entry.name.endswith(".jsonl") and entry.name[0] != "." and entry.is_file(follow_symlinks=False):
-            status = entry.stat()
-            found[f"{prefix}/{entry.name}"] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+        return []
+    return [
+        (entry.name, is_folder)
+        for entry in entries
+        if (is_folder := entry.is_dir(follow_symlinks=False))
+        or (entry.name.endswith(".jsonl") and entry.name[0] != "." and entry.is_file(follow_symlinks=False))
+    ]
 
 
 def read_news(garner_folder: str, known: Mapping[str, Position]) -> tuple[dict[str, Position], list[Segment]]:
