@@ -29,17 +29,20 @@ class _Receipt(Struct):
     files: dict[str, str] = {}  # the hash of each as it was written
 
 
-def folder_of(host: str) -> Path:
+def homes() -> dict[str, Path]:
     shared = Path.home() / ".agents"
-    homes = {
+    return {
         "claude-code": folder_named("CLAUDE_CONFIG_DIR", "~/.claude"),
         "codex": shared,
         "hermes": Hermes().settings().parent,
         "openclaw": shared,
     }
-    if host not in homes:
-        raise InputError(f"Skills install into {', '.join(homes)}. Any other host loads them through MCP.")
-    return homes[host] / "skills"
+
+
+def folder_of(host: str) -> Path:
+    if host not in homes():
+        raise InputError(f"Skills install into {', '.join(homes())}. Any other host loads them through MCP.")
+    return homes()[host] / "skills"
 
 
 def update(local: Path, skills: Mapping[str, str], add: str | None = None, remove: str | None = None) -> Installed:

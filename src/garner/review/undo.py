@@ -15,7 +15,16 @@ from garner.store.change import Body, Change, FileEdit, content_hash
 from garner.store.protocol import Event
 
 SHORTEST_ID = 4
-_FINAL = (Action.INIT, Action.WRITE_OFF, Action.COMPILE, Action.FORGET, Action.SPEND, Action.TALLY, Action.EVAL, Action.EVAL_BAR)
+FINAL = (
+    Action.INIT,
+    Action.WRITE_OFF,
+    Action.COMPILE,
+    Action.FORGET,
+    Action.SPEND,
+    Action.TALLY,
+    Action.EVAL,
+    Action.EVAL_BAR,
+)
 
 
 class SetAside(Body, frozen=True):
@@ -54,7 +63,7 @@ def _find(space: Space, prefix: str) -> Event:
     events = (log.events_starting(space.db, prefix) or _behind(space, prefix)) if is_id else []
     if len(events) != 1:
         raise NotFoundError(f"No one change has the id {prefix}. Each command prints the id of its change.")
-    if events[0].action in _FINAL:
+    if events[0].action in FINAL:
         raise InputError(f"`{events[0].action}` can't be undone.")
     return events[0]
 
