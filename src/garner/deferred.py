@@ -29,7 +29,7 @@ def _stand_ins() -> dict[str, ModuleType | None]:
         "gettext": {"gettext": str, "ngettext": _english_plural},  # nothing else in Garner is translated
         "inspect": {"cleandoc": _cleandoc},  # click calls it for each option
         "platform": {"system": lambda: os.uname().sysname} if sys.platform == "linux" else {},  # `uuid` asks
-        "ipaddress": {},
+        "urllib.parse": {"quote_from_bytes": _quoted},  # pathlib imports it by name
         "textwrap": {},
         "msgspec.inspect": {},
         "msgspec.toml": {},
@@ -54,6 +54,12 @@ class _StandIn(ModuleType):
 
 def _english_plural(one: str, several: str, count: int) -> str:
     return one if count == 1 else several
+
+
+def _quoted(data: bytes, safe: str = "/") -> str:
+    from urllib.parse import quote_from_bytes
+
+    return quote_from_bytes(data, safe)
 
 
 def _cleandoc(text: str) -> str:

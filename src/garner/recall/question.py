@@ -25,7 +25,7 @@ _FAINT = 0.1
 
 _SCRIPTS = (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)
 _CHUNK = re.compile(r"[^\s,;!?()\[\]\"“”、。，？]+")
-_APOSTROPHE_ENDING = re.compile(r"['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+_APOSTROPHE_ENDING = r"(?i)['’](?:s|t|d|m|re|ve|ll)\b"  # compiled only if a query needs it
 
 
 class Term(Struct, frozen=True):
@@ -92,7 +92,7 @@ def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
         for position, part in enumerate(parts):
             yield from _unspaced_terms(part, language) if position % 2 else _chunk_terms(part, language, named)
         return
-    prepared = analysis.prepare(_APOSTROPHE_ENDING.sub("", chunk))
+    prepared = analysis.prepare(chunk if chunk.isalnum() else re.sub(_APOSTROPHE_ENDING, "", chunk))
     words = prepared if prepared.isalnum() else "".join(map(_letter_or_space, prepared))
     for word in words.split():
         if (phrase := tuple(analysis.terms(word, language))) and not _is_stop_word(word, language):

@@ -5,17 +5,15 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-_ORNAMENT = re.compile(r"^[\W\d_]+|[\W\d_]+$|[\W_]+")
-_SCRATCH = (
-    r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
-)
+_ORNAMENT = r"^[\W\d_]+|[\W\d_]+$|[\W_]+"
+_SCRATCH = r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
 
 
 @lru_cache(maxsize=4096)
 def loose_name(name: str) -> str:
     """A folder's name without case, numbering or decoration: `00 📥 In-box` gives `inbox`."""
     folded = unicodedata.normalize("NFC", name).casefold()
-    return _ORNAMENT.sub("", folded) or folded
+    return re.sub(_ORNAMENT, "", folded) or folded
 
 
 def parent(path: str) -> str:

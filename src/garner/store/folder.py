@@ -19,7 +19,6 @@ from garner.store.change import content_hash
 from garner.store.lock import Lock
 from garner.store.log_files import Position
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
-from garner.store.writer import Writer
 
 _FORMAT_FILE = "format.json"
 _READ_ATTEMPTS = 5
@@ -245,6 +244,8 @@ class FolderStore:
         records: Sequence[Record],
         events: Sequence[Event],
     ) -> None:
+        from garner.store.writer import Writer
+
         self.check()
         with self._writing():
             if expected is not None and not self._log_is_current(_seen(expected)):
