@@ -26,6 +26,10 @@ def allow() -> None:
     _allowed = True
 
 
+def allowed() -> bool:
+    return _allowed
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

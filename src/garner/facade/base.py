@@ -114,11 +114,14 @@ class Base:
     def _changing(
         self, decide: Callable[[Space], Result], progress: StageProgress | None = None, *, looks: bool = False
     ) -> Result:
+        from garner.index.database import first_load
+
         space = self._spaces[0]
 
         def attempt() -> Result:
             reading = partial(progress, "Reading notes") if progress else None
-            space.catch_up(scan=not (looks and space.watched), progress=reading)
+            with first_load(space.db, "cursor"):
+                space.catch_up(scan=not (looks and space.watched), progress=reading)
             return decide(space)
 
         for _ in range(_STALE_ATTEMPTS):

@@ -1,18 +1,22 @@
 """The SQLite file that is the index's authority, and the small tables that all its parts share."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from garner import forks
 from garner.errors import IndexDamagedError
 
 # Raise this when a table or what goes into it changes. Indexes of other versions are rebuilt.
 VERSION = 6
 
 _WAIT_SECONDS = 600
+_ROWS_AT_ONCE = 50
 _CACHE_KB = 12_000  # enough for the tables that a bulk load fills in random order
 
 _SCHEMA = """
@@ -20,6 +24,10 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 -- Work that one stage leaves for a later one, so that a command pays only for the stages it reads.
 CREATE TABLE backlog (queue TEXT, key TEXT, PRIMARY KEY (queue, key)) WITHOUT ROWID;
 """
+
+# Without an adapter, sqlite3 spends longer failing to find one for each such value than SQLite does storing it.
+for _kind in (bytes, bool, type(None)):
+    sqlite3.adapters.setdefault((_kind, sqlite3.PrepareProtocol), lambda value: value)
 
 
 def connect(file: Path) -> sqlite3.Connection:
@@ -29,10 +37,45 @@ def connect(file: Path) -> sqlite3.Connection:
         db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
             raise IndexDamagedError("The index is of another version.")
+        _share(db)
     except BaseException:
         db.close()
         raise
     return db
+
+
+@contextmanager
+def first_load(db: sqlite3.Connection, until: str) -> Iterator[None]:
+    """While `meta` lacks this name, commit through a rollback journal, which writes new pages once and not twice.
+
+    SQLite refuses if another connection is open, and one that opens meanwhile waits for the commit. Only a brief
+    command does this: a lasting connection may be to a file that has been replaced.
+    """
+    if not forks.allowed() or db.in_transaction or get(db, until):
+        yield
+        return
+    with suppress(sqlite3.OperationalError):
+        db.execute("PRAGMA journal_mode = DELETE")
+        db.execute("PRAGMA synchronous = FULL")
+    try:
+        yield
+    finally:
+        with suppress(sqlite3.ProgrammingError):  # closed, as the index was replaced
+            _share(db)
+            db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _share(db: sqlite3.Connection) -> None:
+    """Go back to the write-ahead log, after a first load that has ended or was killed."""
+    while db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+        db.execute("BEGIN IMMEDIATE")  # waits for a writer, which the switch itself doesn't
+        db.execute("COMMIT")
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
 
 
 def create(file: Path, schemas: Iterable[str]) -> None:
@@ -66,6 +109,18 @@ def get(db: sqlite3.Connection, name: str) -> Any:
 
 def put(db: sqlite3.Connection, name: str, value: bytes | str | int | None) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
+
+
+def insert(db: sqlite3.Connection, command: str, rows: Sequence[Sequence[object]]) -> None:
+    """`command` ends before `VALUES`. Many rows to a statement take half the time."""
+    if not rows:
+        return
+    row = f"({', '.join('?' * len(rows[0]))})"
+    whole = len(rows) - len(rows) % _ROWS_AT_ONCE
+    for start in range(0, whole, _ROWS_AT_ONCE):
+        values = list(chain.from_iterable(rows[start : start + _ROWS_AT_ONCE]))
+        db.execute(f"{command} VALUES {', '.join([row] * _ROWS_AT_ONCE)}", values)
+    db.executemany(f"{command} VALUES {row}", rows[whole:])
 
 
 def enqueue(db: sqlite3.Connection, queue: str, keys: Iterable[str]) -> None:

@@ -7,14 +7,15 @@ change replaces it under a new id, so a stale word index can name a dead passage
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from garner.index.database import as_json, column
+from garner.index.database import as_json, column, insert
 from garner.rules.constitution import APPROVED, Tier
 from garner.rules.receipt import Hit
 
@@ -127,23 +128,41 @@ class Document(Struct, frozen=True, gc=False):
 
 Added = Callable[[int, Document, Sequence["Passage"]], None]  # told of each new document, with its id
 
+_DOCUMENTS_AT_ONCE = 50
 _COLUMNS = ", ".join(Document.__struct_fields__)
 _INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Document.__struct_fields__)}?)"
 
 
-def add(db: sqlite3.Connection, document: Document, passages: Sequence[Passage]) -> int:
-    *scalars, aliases, tags, signed = msgspec.structs.astuple(document)
-    number = db.execute(_INSERT, (*scalars, as_json(aliases), as_json(tags), as_json(signed), len(passages))).lastrowid
-    assert number is not None
-    db.executemany(
-        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
-        [
+@contextmanager
+def adding(db: sqlite3.Connection, added: Added | None) -> Iterator[Callable[[Document, Sequence[Passage]], None]]:
+    """Gives the way to add a document. Passages are stored many at a time, and all by the end."""
+    (before,) = column(db, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'")
+    waiting: list[tuple[int, Document, Sequence[Passage]]] = []
+
+    def add(document: Document, passages: Sequence[Passage]) -> None:
+        *scalars, aliases, tags, signed = msgspec.structs.astuple(document)
+        row = (*scalars, as_json(aliases), as_json(tags), as_json(signed), len(passages))
+        number = db.execute(_INSERT, row).lastrowid
+        assert number is not None
+        waiting.append((number, document, passages))
+        if len(waiting) == _DOCUMENTS_AT_ONCE:
+            store()
+
+    def store() -> None:
+        rows = [
             (passage_id, passage.first, passage.last, passage.heading, passage.text, passage.vector_key)
+            for number, _, passages in waiting
             for passage_id, passage in enumerate(passages, number << PASSAGE_BITS)
-        ],
-    )
-    db.execute("INSERT INTO word_backlog VALUES (?, ?)", (document.tier, number))
-    return number
+        ]
+        insert(db, "INSERT INTO passages", rows)
+        if added:
+            for new in waiting:
+                added(*new)
+        waiting.clear()
+
+    yield add
+    store()
+    db.execute("INSERT INTO word_backlog SELECT tier, id FROM documents WHERE id > ?", (before,))
 
 
 def remove(db: sqlite3.Connection, path: str) -> None:

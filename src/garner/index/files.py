@@ -150,7 +150,7 @@ def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) 
     from garner.markdown.parse import parse
 
     note = parse(text)
-    keys = " ".join({block.key: None for block in note.blocks})
+    keys = " ".join(dict.fromkeys([block.key for block in note.blocks]))
     return _Read(None, digest, msgspec.msgpack.encode(note), keys, note.problems)
 
 
@@ -187,6 +187,11 @@ def is_unreadable(db: sqlite3.Connection, path: str) -> bool:
 def stored(db: sqlite3.Connection, path: str) -> Stored | None:
     row = db.execute(_STORED + " WHERE path = ?", (path,)).fetchone()
     return Stored(*row) if row else None
+
+
+def stored_among(db: sqlite3.Connection, paths: Sequence[str]) -> dict[str, Stored]:
+    rows = db.execute(_STORED + " WHERE path IN (SELECT value FROM json_each(?))", (as_json(paths),))
+    return {row[0]: Stored(*row) for row in rows}
 
 
 def load(db: sqlite3.Connection, path: str) -> NoteFile | None:

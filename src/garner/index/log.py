@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import JournalError
-from garner.index.database import as_json, column, enqueue, get
+from garner.index.database import as_json, column, enqueue, get, insert
 from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.store.protocol import Event, Record, Segment
 
@@ -82,16 +82,18 @@ def _hold(db: sqlite3.Connection, segment: Segment) -> list[str]:
         released = column(db, "DELETE FROM holdings WHERE segment = ? RETURNING id", segment.name)
         db.execute("DELETE FROM damage WHERE segment = ?", (segment.name,))
     db.executemany("INSERT OR IGNORE INTO damage VALUES (?, ?)", [(segment.name, n) for n in segment.damaged_lines])
-    held = [record.id for record in segment.records] + [event.id for event in segment.events]
-    db.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [(segment.name, item) for item in held])
+    held = sorted([record.id for record in segment.records] + [event.id for event in segment.events])
+    db.execute("INSERT OR IGNORE INTO holdings SELECT ?, value FROM json_each(?)", (segment.name, as_json(held)))
     return released
 
 
-def _add_records(db: sqlite3.Connection, records: Iterable[Record]) -> set[str]:
-    insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?)"
-    return {
-        record.id for record in records if db.execute(insert, (record.id, record.kind, bytes(record.body))).rowcount
-    }
+def _add_records(db: sqlite3.Connection, records: Sequence[Record]) -> set[str]:
+    known = "SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?))"
+    ids = {record.id for record in records}
+    new = ids.difference(column(db, known, as_json(ids)))
+    rows = [(record.id, record.kind, bytes(record.body)) for record in records if record.id in new]
+    insert(db, "INSERT OR IGNORE INTO records", rows)
+    return new
 
 
 def _add_tombstones(db: sqlite3.Connection, tombstones: Sequence[Record]) -> set[str]:
@@ -126,9 +128,10 @@ def _add_event(db: sqlite3.Connection, event: Event) -> Sequence[str]:
     row = (event.id, event.at, event.actor, event.action, msgspec.json.encode(event))
     if not db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
         return ()
-    mentions = [(record, False, event.id) for record in event.records]
-    mentions += [(record, True, event.id) for record in event.supersedes]
-    db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
+    mention = "INSERT OR IGNORE INTO mentions SELECT value, ?, ? FROM json_each(?)"
+    for ends, records in (False, event.records), (True, event.supersedes):
+        if records:
+            db.execute(mention, (ends, event.id, as_json(sorted(records))))
     _erase(db, event.erases, event.id)
     return event.records + event.supersedes
 

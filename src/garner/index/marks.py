@@ -7,21 +7,21 @@ applies to any note that does: so it follows a rename that nobody reported, whil
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from garner.index import files, log
-from garner.index.database import as_json
+from garner.index.database import as_json, insert
 from garner.markdown.model import Block, Kind, Note
 from garner.rules.folders import parent, within
 from garner.store.change import Body
 
 _HEADING = Kind.HEADING
-_FRAME = (_HEADING, Kind.PROPERTY, Kind.TABLE_HEAD)
+_FRAME = frozenset({_HEADING, Kind.PROPERTY, Kind.TABLE_HEAD})
 _MOST_TWINS = 50
 
 SCHEMA = """
@@ -102,7 +102,7 @@ class StandingEnd(Body, frozen=True):
 
 Said = TypeVar("Said", bound=Body, covariant=True)
 _DECODERS: dict[str, Callable[[bytes], NoteMark | Standing | StandingEnd]] = {
-    kind.kind: partial(msgspec.json.decode, type=kind)
+    kind.kind: msgspec.json.Decoder(kind).decode
     for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike)
 }
 
@@ -111,6 +111,9 @@ class _Place(msgspec.Struct):
     """What every kind of mark has. Decoding a note's fingerprints as well takes several times as long."""
 
     path: str
+
+
+_decode_place = msgspec.json.Decoder(_Place).decode
 
 
 class Mark(msgspec.Struct, Generic[Said], frozen=True):
@@ -162,7 +165,7 @@ class Census:
 
     def identity(self, blocks: Sequence[Block]) -> tuple[str, ...]:
         heading = next((block for block in blocks if block.kind is _HEADING), None)
-        telling = [b for b in blocks if b.kind not in _FRAME or b.name in ("summary", "title") or b is heading]
+        telling = [b for b in blocks if b.kind not in _FRAME or b is heading or b.name in ("summary", "title")]
         common = self._common
         for choice in (telling, blocks):
             if own := [block.key for block in choice if block.key not in common]:
@@ -187,25 +190,31 @@ class Marks:
         self._displaced = _Displaced(_load(db, "displaced"))
 
     def on(self, path: str, note: Note | files.Stored) -> NoteMarks:
-        found = {
-            mark.id: mark for mark in (*_load(self._db, "path = ?", path), *self._displaced.claimed_by(path, note))
-        }
-        if not (found or self.folders):
-            return NoteMarks()
-        marks = sorted(found.values(), key=lambda mark: (mark.at or "", mark.id))
-        return NoteMarks(
-            [mark for mark in marks if isinstance(mark.said, Adoption)],
-            [mark for mark in marks if isinstance(mark.said, Demotion)],
-            self._standing(parent(path)),
-            [mark for mark in marks if isinstance(mark.said, SectionMark)],
-            [mark.said.identity[0] for mark in marks if isinstance(mark.said, Strike)],
-        )
+        return self._sorted_out(path, note, _load(self._db, "path = ?", path))
 
-    def _standing(self, folder: str) -> Mark[Standing] | None:
+    def on_each(self, notes: Mapping[str, files.Stored]) -> dict[str, NoteMarks]:
+        at_path = defaultdict(list)
+        for mark in _load(self._db, "path IN (SELECT value FROM json_each(?))", as_json(notes)):
+            at_path[mark.said.path].append(mark)
+        return {path: self._sorted_out(path, note, at_path[path]) for path, note in notes.items()}
+
+    def _sorted_out(self, path: str, note: Note | files.Stored, marks: list[Mark[Any]]) -> NoteMarks:
+        marks += self._displaced.claimed_by(path, note)
+        if not (marks or self.folders):
+            return NoteMarks()
+        if len(marks) > 1:
+            marks = sorted({mark.id: mark for mark in marks}.values(), key=lambda mark: (mark.at or "", mark.id))
+        of: defaultdict[type, list[Mark[Any]]] = defaultdict(list)
+        for mark in marks:
+            of[type(mark.said)].append(mark)
+        struck = [mark.said.identity[0] for mark in of[Strike]]
+        return NoteMarks(of[Adoption], of[Demotion], self._standing(path), of[SectionMark], struck)
+
+    def _standing(self, path: str) -> Mark[Standing] | None:
         """The innermost folder decides. Between rivals, the narrower."""
         if not self.folders:
             return None
-        around = [mark for mark in self.folders if within(folder, mark.said.path)]
+        around = [mark for mark in self.folders if within(parent(path), mark.said.path)]
         around.sort(key=lambda mark: (-len(mark.said.path), isinstance(mark.said, Standing), mark.id))
         if around and isinstance(said := around[0].said, Standing):
             return Mark(around[0].id, around[0].at, around[0].actor, said)
@@ -259,12 +268,12 @@ def apply(db: sqlite3.Connection, records: set[str], paths: set[str]) -> set[str
         db, "DELETE FROM marks WHERE id IN (SELECT value FROM json_each(?)) RETURNING kind, path, displaced", ids
     )
     new = [
-        (record.id, record.kind, msgspec.json.decode(record.body, type=_Place).path, record.at, record.actor)
+        (record.id, record.kind, _decode_place(record.body).path, record.at, record.actor, 0)
         for record in log.in_force(db, records)
         if record.kind in _DECODERS
     ]
-    db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?, 0)", new)
-    begun = [(kind, path, 0) for _, kind, path, _, _ in new]
+    insert(db, "INSERT INTO marks", new)
+    begun = [(kind, path, 0) for _, kind, path, *_ in new]
     affected = {path for _, path, _ in ended + begun}
     moved = _update_displacement(db, affected | paths)
     if any(displaced or kind in (Standing.kind, StandingEnd.kind) for kind, _, displaced in ended + begun):

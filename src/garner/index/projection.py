@@ -9,13 +9,14 @@ import msgspec
 from msgspec import Struct
 
 from garner.index import conflicts, documents, evidence, files, passages, receipts
+from garner.index.database import as_json, insert
 from garner.index.documents import Added, Document
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
 from garner.index.gate import Verdict, is_suppressed, judge, judge_evidence, lines_for_agents, unvetted_blocks
 from garner.index.marks import Marks, NoteMarks
 from garner.index.passages import Passage
-from garner.index.spread import spread
+from garner.index.spread import in_batches, spread
 from garner.markdown.model import Block, Kind
 from garner.rules.copies import is_named_conflict, original_of
 from garner.rules.policy import Policy
@@ -47,11 +48,14 @@ class Gatekeeper:
         marks = marks or self.marks.on(file.path, file.note)
         return judge(file.path, file.note, self._policy, marks, self.is_conflict_copy(file))
 
-    def gather(self, path: str) -> Gathered | None:
-        if not (note := files.stored(self._db, path)):
-            return None
-        is_copy = note.copy_of is not None and self.is_conflict_copy(note.decoded())
-        return Gathered(note, self.marks.on(path, note), is_copy)
+    def gather(self, paths: Sequence[str]) -> dict[str, Gathered]:
+        """Of those that are notes. Take a batch at a time: one query for each is several times as slow."""
+        notes = files.stored_among(self._db, paths)
+        marks = self.marks.on_each(notes)
+        return {
+            path: Gathered(note, marks[path], note.copy_of is not None and self.is_conflict_copy(note.decoded()))
+            for path, note in notes.items()
+        }
 
     def evidence(self, ref: str) -> Judged | None:
         """None if there is no such item, it is suppressed, or a later version at least as vetted has replaced it."""
@@ -91,23 +95,33 @@ def project(
     db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None, added: Added | None = None
 ) -> bool:
     """Returns whether any document changed."""
-    gatekeeper, changed = Gatekeeper(db, policy), False
-    cases = (_case(db, gatekeeper, path) for path in paths)
+    gatekeeper = Gatekeeper(db, policy)
+    cases = (case for batch in in_batches(paths) for case in _cases(db, gatekeeper, batch))
     results = spread(partial(_projected, policy), cases, list[_Case], list[_Projected | None])
-    for done, (path, result) in enumerate(zip(paths, results, strict=True), 1):
-        if result:
-            _replace(db, path, result, added)
-            changed = True
-        if progress:
-            progress(done, len(paths))
-    return changed
+    digests: dict[str, bytes | None] = {}
+    with documents.adding(db, added) as add:
+        for done, (path, result) in enumerate(zip(paths, results, strict=True), 1):
+            if result:
+                if result.replaces:
+                    documents.remove(db, path)
+                    db.execute("DELETE FROM projected WHERE path = ?", (path,))
+                for document, its_passages in result.documents:
+                    add(document, its_passages)
+                digests[path] = result.digest
+            if progress:
+                progress(done, len(paths))
+    insert(db, "INSERT INTO projected", [entry for entry in digests.items() if entry[1]])
+    return bool(digests)
 
 
-def _case(db: sqlite3.Connection, gatekeeper: Gatekeeper, path: str) -> _Case:
-    (digest,) = db.execute("SELECT digest FROM projected WHERE path = ?", (path,)).fetchone() or (None,)
-    if ref := evidence.ref_in(path):
-        return _Case(None, gatekeeper.evidence(ref), digest)
-    return _Case(gatekeeper.gather(path), None, digest)
+def _cases(db: sqlite3.Connection, gatekeeper: Gatekeeper, paths: Sequence[str]) -> Iterator[_Case]:
+    query = "SELECT path, digest FROM projected WHERE path IN (SELECT value FROM json_each(?))"
+    digests, notes = dict(db.execute(query, (as_json(paths),))), gatekeeper.gather(paths)
+    for path in paths:
+        if ref := evidence.ref_in(path):
+            yield _Case(None, gatekeeper.evidence(ref), digests.get(path))
+        else:
+            yield _Case(notes.get(path), None, digests.get(path))
 
 
 def _projected(policy: Policy, case: _Case) -> _Projected | None:
@@ -129,6 +143,9 @@ _Part = tuple[Document, Sequence[Block], list[int]]  # with the first lines of t
 
 
 def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
+    if verdict.way and not (verdict.waiting or verdict.held):  # most are vetted whole
+        yield receipts.describe(file, verdict, verdict.citable, True), verdict.citable, []
+        return
     unvetted = unvetted_blocks(verdict)
     every_line = {block.first for block in (*file.note.blocks, *verdict.waiting)}
     for blocks, vetted, exists in (
@@ -155,15 +172,3 @@ def _outlined(blocks: Sequence[Block], file: NoteFile, others: list[int]) -> Seq
     heads = [block for block in file.note.blocks if block.first in left_out and block.kind in _HEADS] if others else []
     blanks = [msgspec.structs.replace(head, text="", last=head.first) for head in heads]
     return sorted([*blocks, *blanks], key=lambda block: block.first) if blanks else blocks
-
-
-def _replace(db: sqlite3.Connection, path: str, result: _Projected, added: Added | None) -> None:
-    if result.replaces:
-        documents.remove(db, path)
-        db.execute("DELETE FROM projected WHERE path = ?", (path,))
-    if result.digest:
-        db.execute("INSERT INTO projected VALUES (?, ?)", (path, result.digest))
-    for document, its_passages in result.documents:
-        number = documents.add(db, document, its_passages)
-        if added:
-            added(number, document, its_passages)

@@ -18,6 +18,11 @@ _BATCH = 100
 _MOST_CHILDREN = 7  # the parent can't store the results of more
 
 
+def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, _BATCH)), [])
+
+
 def spread(
     work: Callable[[Item], Result], items: Iterable[Item], sent: type[list[Item]], returned: type[list[Result]]
 ) -> Iterator[Result]:
@@ -27,7 +32,7 @@ def spread(
     """
     items = iter(items)
     first = [work(item) for item in islice(items, _FIRST_BATCH)]
-    batches = iter(lambda: list(islice(items, _BATCH)), [])
+    batches = in_batches(items)
     opening = next(batches, [])
     if len(opening) < _BATCH or not forks.available():
         yield from chain(first, map(work, chain(opening, items)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tantivy import Index, IndexWriter
 
-from garner.index import analysis, documents
+from garner.index import analysis, database, documents
 from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, schema
 from garner.rules.constitution import Tier
 
@@ -55,7 +55,7 @@ def first_build(space: Space) -> Iterator[documents.Added | None]:
         texts = [(passage.heading, passage.text) for passage in passages]
         word_entries.add(writers[tier], number, document.path, document.title, document.aliases, texts)
 
-    with space.alone(), reporting_damage(), ExitStack() as building:
+    with space.alone(), database.first_load(space.db, "generation"), reporting_damage(), ExitStack() as building:
         yield None if space.generation else add
 
 

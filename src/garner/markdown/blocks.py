@@ -63,7 +63,7 @@ def _plain_blocks(body: Body, from_row: int) -> tuple[list[Block], list[Heading]
             headings.append(Heading(text, level, depth + quoted, first))
         if key := block_key(kind, text, quoted):
             task = _task(text) if kind is _ITEM else None
-            last = first + text.count("\n")
+            last = first if stop - start == 1 else first + text.count("\n")
             blocks.append(Block(kind, text, first, last, key, level or depth, quoted, None, (), (), task))
     return blocks, headings
 
@@ -73,6 +73,8 @@ def _runs(body: Body, from_row: int) -> Iterator[tuple[Kind, int, int, int, bool
     rows = body.rows
     for (start, role, depth, quoted, level), following in pairwise(body.layout.cuts):
         stop = following[0]
+        if role == "gap" and stop - start == 1 and not rows[start]:  # the usual line between two blocks
+            continue
         if start < from_row:
             start = from_row
         while start < stop and not rows[stop - 1].strip(_BLANK):
@@ -155,7 +157,7 @@ def _add_holds(blocks: list[Block], firsts: list[int], body: Body, headings: lis
 
 def _scope_end(body: Body, block: Block) -> int:
     """The last line of the item, callout or table that this block opens, or 0."""
-    after = body.layout.scopes.get(bisect_left(body.numbers, block.first))
+    after = body.layout.row_after_scope(bisect_left(body.numbers, block.first))
     return body.numbers[after - 1] if after else 0
 
 

@@ -65,16 +65,16 @@ def read_frontmatter(text: str) -> Frontmatter:
 
 def _add(front: Frontmatter, source: str, line: int) -> None:
     entries = read_entries(source)
-    if any(entry.name.casefold() in LIST_NAMES and entry.nested for entry in entries):
+    if any(entry.nested for entry in entries if entry.listed and entry.name.casefold() in LIST_NAMES):
         raise BrokenError("expected a list")
     position = 0
     for entry in entries:
         line += source.count("\n", position, entry.start)
         position = entry.start
         front.entries.append(Located(entry, source, line))
-        if entry.name == "<<":
+        if (name := entry.name) == "<<":
             _report(front, line, "Merge keys (<<) aren't read. Write the properties out.", list(GUARDED))
-        elif ":" in entry.name and (meant := entry.name.partition(":")[0]).casefold() in GUARDED:
+        elif ":" in name and (meant := name.partition(":")[0]).casefold() in GUARDED:
             _report(front, line, "A property's name ends with one colon and a space.", [meant])
         elif swallowed := _NAME_AT_MARGIN.findall(source, entry.start, entry.end):
             _report(front, line, "An open quote or bracket here takes in the next property.", swallowed)

@@ -21,6 +21,7 @@ Cut = tuple[int, Role, int, bool, int]  # row, role, list depth, quoted, heading
 # Wikilinks are found by pattern, since Obsidian also honours them in HTML and with `\|`.
 _MARKDOWN = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _LEAVES = {"HtmlBlock": Kind.HTML, "TableRow": Kind.ROW}
+_LEVELS = {f"H{level}": level for level in range(1, 7)}
 _INLINE = frozenset({"TableCell", "Emphasis", "Strong"})
 _PARAGRAPH, _ITEM, _HEADING, _CODE = Kind.PARAGRAPH, Kind.ITEM, Kind.HEADING, Kind.CODE  # enums are slow
 _PLUS = ord("+")  # one byte is found many times faster than two
@@ -42,6 +43,10 @@ class Layout:
 
     def row(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
+
+    def row_after_scope(self, row: int) -> int:
+        """The row after the item, callout or table that starts on this one, or 0."""
+        return self._row_after_container(self._scopes[row]) if row in self._scopes else 0
 
     def code_end(self, offset: int) -> int:
         """Where the code around this offset ends, or 0 if it isn't in code."""
@@ -71,7 +76,7 @@ class Layout:
     def _reset(self) -> None:
         self.cuts: list[Cut] = [(0, "gap", 0, False, 0)]
         self.links: list[tuple[int, int, str]] = []  # start, end and destination of inline links
-        self.scopes: dict[int, int] = {}  # first row of an item, callout or table -> the row after it
+        self._scopes: dict[int, int] = {}  # first row of an item, callout or table -> where it ends
         self._code: list[int] = []  # starts and ends, alternating
         self._outlines: list[tuple[int, int]] = []
         self._depth = self._quotes = 0
@@ -79,7 +84,7 @@ class Layout:
 
     def _walk(self, text: str) -> None:
         events: Iterator[tuple[Any, Any]] = _MARKDOWN.events_with_range(text)
-        code = self._code
+        code, starts = self._code, self.starts
         for event, span in events:
             if "Text" in event:
                 continue
@@ -88,15 +93,24 @@ class Layout:
                 if tag == "Item":
                     self._depth -= 1
                     self._cut(self._row_after_container(span["end"]), "gap")
-                elif type(tag) is dict and "BlockQuote" in tag:
+                elif self._quotes and type(tag) is dict and "BlockQuote" in tag:
                     self._quotes -= 1
                     self._cut(self._row_after_container(span["end"]), "gap")
             elif "Start" in event:
                 tag = event["Start"]
-                if tag == "Paragraph":
+                if type(tag) is dict:
+                    if "Heading" in tag:
+                        self._heading(_LEVELS[tag["Heading"]["level"]], span["start"], span["end"])
+                    elif "List" not in tag:
+                        self._start_detailed(tag, span["start"], span["end"])
+                elif tag == "Paragraph":
                     self._paragraph(span["start"], span["end"])
-                elif type(tag) is dict:
-                    self._start_detailed(tag, span["start"], span["end"])
+                elif tag == "Item":
+                    self._depth += 1
+                    start = span["start"]  # After a tab, this may be the line break before the item.
+                    row = bisect_right(starts, start + (self.data[start] == 10)) - 1
+                    self._cut(row, _ITEM)
+                    self._scopes.setdefault(row, span["end"])
                 elif tag not in _INLINE:
                     self._start_plain(tag, span["start"], span["end"])
             elif "Code" in event:
@@ -105,13 +119,7 @@ class Layout:
                 self._leaf("markup", span["start"], span["end"])
 
     def _start_plain(self, tag: str, start: int, end: int) -> None:
-        if tag == "Item":
-            self._depth += 1
-            # After a tab, the item's range may begin on the line break before it.
-            row = bisect_right(self.starts, start + (self.data[start] == 10)) - 1
-            self._cut(row, _ITEM)
-            self.scopes.setdefault(row, self._row_after_container(end))
-        elif tag == "TableHead":
+        if tag == "TableHead":
             row = self.row(start)
             self._cut(row, Kind.TABLE_HEAD)
             self._cut(row + 1, "markup")
@@ -123,14 +131,12 @@ class Layout:
         if link := tag.get("Link") or tag.get("Image"):
             if link["link_type"] == "Inline":
                 self.links.append((start, end, link["dest_url"]))
-        elif "Heading" in tag:
-            self._heading(int(tag["Heading"]["level"][1]), start, end)
         elif "CodeBlock" in tag:
             self._code_block(tag["CodeBlock"] == "Indented", start, end)
         elif "BlockQuote" in tag:
             self._quote(start, end)
         elif "Table" in tag:
-            self.scopes.setdefault(self.row(start), self._row_after_container(end))
+            self._scopes.setdefault(self.row(start), end)
         elif "FootnoteDefinition" in tag:
             self._cut(self.row(start), "gap")
 
@@ -146,7 +152,8 @@ class Layout:
         self._cut(bisect_right(self.starts, end - 1), "gap")
 
     def _heading(self, level: int, start: int, end: int) -> None:
-        first, last = self.row(start), self.row(end - 1)
+        first = bisect_right(self.starts, start) - 1
+        last = first if end <= self.starts[first + 1] else self.row(end - 1)
         if first == last:
             self._cut(first, _HEADING, level)
         elif self._depth and self.data[self.starts[last] : end].strip() == b"-":
@@ -173,7 +180,7 @@ class Layout:
             self._cut(row, "gap")
         if _CALLOUT.match(self.data, self.data.find(b">", start)):
             self._callout = row
-            self.scopes.setdefault(row, self._row_after_container(end))
+            self._scopes.setdefault(row, end)
 
     def _leaf(self, role: Role, start: int, end: int) -> None:
         self._cut(bisect_right(self.starts, start) - 1, role)
@@ -190,7 +197,7 @@ class Layout:
     def _cut(self, row: int, role: Role, level: int = 0) -> None:
         cuts = self.cuts
         while cuts and cuts[-1][0] >= row:
-            cuts.pop()
+            del cuts[-1]
         cuts.append((row, role, self._depth, self._quotes > 0, level))
 
 

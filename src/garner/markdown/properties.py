@@ -11,6 +11,7 @@ from garner.markdown.holds import hold_in_value
 from garner.markdown.inline import fold_tag, links_in_value
 from garner.markdown.model import Block, Kind
 
+_PROPERTY = Kind.PROPERTY  # enums are slow
 _PAGE_PROPERTY = re.compile(r"(- |  )?([^\W\d][\w./-]*+)::(?:[ \t]++(.*)|$)")
 _BY_COMMA = re.compile(r"#?\[\[[^\[\]]++\]\]|[^,，\s][^,，]*+")
 _BY_COMMA_OR_SPACE = re.compile(r"#?\[\[[^\[\]]++\]\]|[^,，\s]++")
@@ -72,18 +73,10 @@ def _block(name: str, text: str, line: int, parts: Sequence[str], values: Sequen
             links += links_in_value(value, at)
     if name in LIST_NAMES:
         values = [bare for value in values if (bare := _bare(value, name))]
-    return Block(
-        Kind.PROPERTY,
-        text,
-        line,
-        line + text.count("\n"),
-        property_key(name, parts),
-        hold=hold_in_value(" ".join((name, *parts))),
-        links=tuple(links),
-        tags=tuple(dict.fromkeys(map(fold_tag, values))) if name == "tags" else (),
-        name=name,
-        values=tuple(values),
-    )
+    last, key = line + text.count("\n"), property_key(name, parts)
+    hold = hold_in_value(" ".join((name, *parts)))
+    tags = tuple(dict.fromkeys(map(fold_tag, values))) if name == "tags" else ()
+    return Block(_PROPERTY, text, line, last, key, 0, False, hold, tuple(links), tags, None, name, tuple(values))
 
 
 def _split(values: Iterable[str], part: re.Pattern[str]) -> list[str]:

@@ -115,6 +115,9 @@ class _Reader:
 
     def _node(self, event: Any, entry: Entry, depth: int, is_key: bool = False) -> None:
         kind = type(event)
+        if kind is yaml.ScalarEvent and not (event.anchor or event.tag) and depth <= MAX_DEPTH:
+            self._scalar(Scalar(event.start_mark.index, event.end_mark.index, event.value, is_key), entry)
+            return
         if is_key and kind is not yaml.ScalarEvent:
             raise BrokenError("a value that starts with `{` needs quotes")
         if depth > MAX_DEPTH:
@@ -141,7 +144,8 @@ class _Reader:
             value = value if without_comments(spelled) == spelled else without_comments(value)
         entry.scalars.append(scalar)
         entry.parts.append(value)
-        entry.end = max(entry.end, scalar.end)
+        if scalar.end > entry.end:
+            entry.end = scalar.end
         if not scalar.is_key and (value := value.strip()):
             entry.values.append(value)
 

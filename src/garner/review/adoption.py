@@ -15,7 +15,7 @@ from garner.index.lookup import find_folder, find_note
 from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks, Standing, StandingEnd, present_keys
 from garner.index.projection import Gatekeeper, Gathered
 from garner.index.space import Space
-from garner.index.spread import spread
+from garner.index.spread import in_batches, spread
 from garner.markdown.model import Block
 from garner.review.baseline import record_baseline
 from garner.review.explain import obstacle
@@ -72,11 +72,13 @@ class Vetting:
         """Put a new adoption in the place of those on the note now at `path`."""
         self.change.add(adoption)
         self._notes.add(path)
-        self._replaced.update((mark.id, mark) for mark in marks.adoptions)
+        for mark in marks.adoptions:
+            self._replaced[mark.id] = mark
 
     def lift_demotions(self, path: str, marks: NoteMarks) -> None:
         self._notes.add(path)
-        self._lifted.update((mark.id, mark) for mark in marks.demotions)
+        for mark in marks.demotions:
+            self._lifted[mark.id] = mark
 
     def commit(self) -> str | None:
         """A mark can apply to several notes, after a swap of names. The others must stay as they are."""
@@ -104,6 +106,8 @@ class Vetting:
 
 
 def adoptable(file: NoteFile, verdict: Verdict) -> list[Block]:
+    if not (verdict.held or verdict.signed):
+        return list(file.note.blocks)
     held = {held.block.first for held in verdict.held}
     held.update(block.first for section in verdict.signed for block in section.blocks)
     return [block for block in file.note.blocks if block.first not in held]
@@ -119,9 +123,7 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
     arrived, listed = dict[str, Sequence[str]](), set[str]()
     if not standing:
         vetting.census.load()
-    cases, sent = tee(
-        (note, target) for path, target in _notes(space, targets) if (note := vetting.gatekeeper.gather(path))
-    )
+    cases, sent = tee(_gathered(vetting.gatekeeper, _notes(space, targets)))
     examine = partial(_examine, vetting, space.policy, standing)
     findings = spread(examine, sent, list[tuple[Gathered, _Target]], list[_Finding])
     for (note, target), finding in zip(cases, findings, strict=True):
@@ -150,8 +152,14 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
     return Adopted(vetting.commit(), adopted, already, passed_over, folders)
 
 
+def _gathered(gatekeeper: Gatekeeper, named: Iterator[tuple[str, _Target]]) -> Iterator[tuple[Gathered, _Target]]:
+    for batch in in_batches(named):
+        notes = gatekeeper.gather([path for path, _ in batch])
+        yield from ((notes[path], target) for path, target in batch if path in notes)
+
+
 def _stays_out(file: NoteFile, target: _Target, verdict: Verdict, marks: NoteMarks) -> bool:
-    if set(verdict.overrides) - {Override.DEMOTED}:
+    if verdict.overrides and set(verdict.overrides) != {Override.DEMOTED}:
         return True
     if not target.is_folder:
         return False

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 _ORNAMENT = r"^[\W\d_]+|[\W\d_]+$|[\W_]+"
@@ -13,7 +13,8 @@ _SCRATCH = r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new not
 def loose_name(name: str) -> str:
     """A folder's name without case, numbering or decoration: `00 📥 In-box` gives `inbox`."""
     folded = unicodedata.normalize("NFC", name).casefold()
-    return re.sub(_ORNAMENT, "", folded) or folded
+    letters = folded.replace("-", "").replace("_", "").replace(" ", "")
+    return letters if letters.isalpha() else re.sub(_ORNAMENT, "", folded) or folded
 
 
 def parent(path: str) -> str:
@@ -31,23 +32,22 @@ def listed_folder(folder: str, entries: Iterable[str]) -> str | None:
     An entry with a slash is a path from the root. Any other is a name, at any depth and in any
     usual spelling, so an Inbox that is made later is covered too.
     """
-    return _listed_folder(folder, tuple(entries))
-
-
-@lru_cache(maxsize=4096)
-def _listed_folder(folder: str, entries: tuple[str, ...]) -> str | None:
-    if not folder:
-        return None
-    if outer := _listed_folder(parent(folder), entries):
-        return outer
-    names, paths = _names_and_paths(entries)
-    return folder if loose_name(folder.rpartition("/")[2]) in names or folder.casefold() in paths else None
+    return _finder(tuple(entries))(folder)
 
 
 @lru_cache(maxsize=16)
-def _names_and_paths(entries: tuple[str, ...]) -> tuple[set[str], set[str]]:
+def _finder(entries: tuple[str, ...]) -> Callable[[str], str | None]:
     names = {loose_name(entry) for entry in entries if "/" not in entry}
-    return names, {entry.strip("/").casefold() for entry in entries if "/" in entry}
+    paths = {entry.strip("/").casefold() for entry in entries if "/" in entry}
+
+    @lru_cache(maxsize=4096)
+    def find(folder: str) -> str | None:
+        if not folder:
+            return None
+        above, _, name = folder.rpartition("/")
+        return find(above) or (folder if loose_name(name) in names or folder.casefold() in paths else None)
+
+    return find
 
 
 def is_template(path: str) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from garner.errors import ModelError
 from garner.index import files, vectors, words
-from garner.index.database import as_json
+from garner.index.database import as_json, first_load
 from garner.index.files import Skipped
 from garner.index.space import Space
 from garner.review.explain import describe_problem
@@ -32,7 +32,8 @@ def sync(spaces: Sequence[Space], actor: Actor, keyword: bool, progress: StagePr
     notice = None
     for space in spaces:
         reading = progress and partial(progress, "Reading notes")
-        space.catch_up(progress=reading)
+        with first_load(space.db, "cursor"):
+            space.catch_up(progress=reading)
         with words.first_build(space) as added:
             space.project(reading, added)
         words.catch_up(space, tuple(Tier))
