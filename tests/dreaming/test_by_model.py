@@ -106,7 +106,7 @@ def test_no_secret_or_private_text_is_sent_and_an_edit_during_the_call_survives(
 
 def test_a_curator_is_handed_evidence_and_its_findings_are_checked(brain, agent, curating, talk):
     brain.stage(talk)
-    staged, dreamt = curator.tools(curating)
+    staged, dreamt = curator.tools(lambda: curating)
     handout = json.loads(staged())
     assert (handout["vetted"], handout["evidence"]["parts"][0]["text"]) == (False, SAID)
     invented = json.loads(dreamt(handout["source"], [DECISION | {"quote": "Never said by anyone"}]))
@@ -123,7 +123,7 @@ def test_a_curator_is_handed_evidence_and_its_findings_are_checked(brain, agent,
 def test_a_long_conversation_comes_in_portions_within_the_reply_budget(vault, brain, curating, tmp_path):
     vault.set_policy("reply_tokens: 1000")
     brain.stage(log(tmp_path, *(f"Turn {number}: " + '"窑"\n' * 400 for number in range(6))))
-    staged, dreamt = curator.tools(curating)
+    staged, dreamt = curator.tools(lambda: curating)
     seen = ""
     while "source" in (handout := json.loads(encoded := staged())):
         assert len(encoded.encode()) <= 3000

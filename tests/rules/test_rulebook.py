@@ -107,7 +107,7 @@ def test_the_ingest_map_says_which_hosts_this_machine_reads(vault, brain, monkey
 
 
 def test_the_policy_tool_serves_all_three_within_the_budget(vault, agent):
-    _, policy = rulebook.tools(agent)
+    _, policy = rulebook.tools(lambda: agent)
     assert {"signature", "policy", "dream", "ingest"} <= json.loads(policy()).keys()
     vault.set_policy("reply_tokens: 1000\nprivate_folders: [/Work/Canary]\nprotected_paths: [Work/Canary/, Law/]")
     vault.write("_garner/dream.md", "Skip `Work/canary/Pay`.\n" + "Think. " * 1000)

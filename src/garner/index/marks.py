@@ -101,7 +101,7 @@ class StandingEnd(Body, frozen=True):
 
 
 Said = TypeVar("Said", bound=Body, covariant=True)
-_DECODERS: dict[str, Callable[[bytes], NoteMark | Standing | StandingEnd]] = {
+_DECODERS: dict[str, Callable[[bytes], Any]] = {
     kind.kind: msgspec.json.Decoder(kind).decode
     for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike)
 }
