@@ -10,7 +10,7 @@ from bench import speed
 from bench.speed.measure import BenchError
 from bench.speed.rows import ROWS
 
-PARTS = ["speed", "quality", "compiled", "compiling", "transcripts"]
+PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web"]
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -37,6 +37,10 @@ def main() -> None:
         from bench import transcripts
 
         print(transcripts.run(args.data, args.work), end="\n\n", flush=True)
+    if args.only in (None, "web"):
+        from bench import web
+
+        print(web.run(args.data, args.work, args.runs), end="\n\n", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -106,7 +106,7 @@ def test_checks_are_added_and_run_and_a_line_is_confirmed_only_as_it_was_shown(s
     assert "needs confirmation" not in vault.read("Machine.md")
     script.unlink()
     assert "1 failing" in shown(site.post("/upkeep/checks"))
-    assert "1 check failing" in shown(site.client.get("/upkeep"))
+    assert "Failed" in shown(site.client.get("/upkeep/checks"))
     site.post("/upkeep/checks/add", place="Machine.md:1", text="`true` succeeds")
     brain.allow_check(next(one.id for one in brain.checks().checks if one.state == "not-allowed"))
     assert "Not allowed" in shown(site.post("/upkeep/checks/disallow", id="all"))

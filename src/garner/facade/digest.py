@@ -66,8 +66,8 @@ class Digests(Gaps, Cards):
         from garner.learning.digest.weekly import week
 
         doing, last = "see the weekly view", day_of(until) if until else None
-        self._deciding(doing, lambda _: self._settle_gaps())
-        return self._with_cards(doing, lambda library: week(library.space, self.actor, until=last))
+        self._looking(doing, lambda _: self._settle_gaps())
+        return self._with_cards(doing, lambda library: week(library.space, self.actor, until=last), looks=True)
 
     def deliver(self) -> Delivered:
         """Send what is due to this machine's destinations, if the policy allows. What fails is tried next time."""

@@ -29,7 +29,7 @@ class Health(Gaps, Cards):
         from garner.learning.evals.cases import listed
 
         self.gaps()  # which closes those that are now answered
-        return self._compiled("see the eval cases", lambda library: listed(library.space))
+        return self._compiled("see the eval cases", lambda library: listed(library.space), looks=True)
 
     def add_eval_case(
         self,
@@ -62,7 +62,7 @@ class Health(Gaps, Cards):
         """Each bar with its runs, oldest first."""
         from garner.learning.evals.series import every
 
-        return self._deciding("see the evals", lambda space: every(space.db))
+        return self._looking("see the evals", lambda space: every(space.db))
 
     def evaluate(self, *, keyword: bool = False) -> Evaluated:
         """Run the cases and the negatives. With no bar yet, the default is registered first."""
@@ -92,6 +92,7 @@ class Health(Gaps, Cards):
         return self._with_cards(
             "see the brain's health",
             lambda library: checkup(library, Period.of(first, last, library.space.policy.time_zone)),
+            looks=True,
         )
 
     def health_packet(self, since: date | str | None = None, until: date | str | None = None) -> Packet:

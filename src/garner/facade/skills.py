@@ -34,7 +34,7 @@ class Skills(Base):
         """Load one. An agent's call counts as a use."""
         from garner.learning.skills.views import load
 
-        return self._changing(lambda space: load(space, self.actor, name.strip(), day_of(None)))
+        return self._changing(lambda space: load(space, self.actor, name.strip(), day_of(None)), looks=True)
 
     def propose_skill(self, text: str, *, why: str = "") -> Offered:
         """Offer a whole SKILL.md, new or changed, as a card."""

@@ -96,7 +96,17 @@ class Space:
 
     def remembered(self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once this process or another has written to the rows."""
-        state = self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()
+        return self._kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
+
+    def while_documents_last(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+        """Worked out again only once the documents change, or notes come or go."""
+        return self._kept(key, (self.generation, self.db.execute("SELECT count(*) FROM files").fetchone()), work_out)
+
+    def while_watched(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+        """Worked out again after any change to the vault, and each time if no watcher would tell of one."""
+        return self._kept(key, (self.generation, self._cursor), work_out) if self.watched else work_out()
+
+    def _kept(self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
         if self.cache.get(key, (None,))[0] != state:
             self.cache[key] = state, work_out()
         fact: Fact = self.cache[key][1]

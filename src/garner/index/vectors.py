@@ -21,6 +21,7 @@ STORED_AS = "<f2"
 
 _BATCH = 64  # the most that an interrupt loses
 _MADE_ON_THE_SPOT = 64
+_MANY_MISSING = "Many passages have no vector yet. `garner sync` makes them."
 _DEAD_SHARE = 0.25  # kept because an undone edit or demotion brings its passages back
 _DEAD_ALWAYS_KEPT = 32
 
@@ -72,13 +73,18 @@ def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dic
 
 def _complete(space: Space, tier: Tier, files: ModelFiles) -> list[tuple[int, bytes]]:
     """Each passage's id and vector, in order. Makes a few that are missing, and refuses if many are."""
+    cache = cache_for(space, files)
+    # Each question comes here while a large vault's vectors are being made, so that refusal must be cheap.
+    generation, count = space.cache.get(f"vectors wanted/{tier}", (None, 0))
+    if generation == space.generation and count - len(cache) > _MADE_ON_THE_SPOT:
+        raise ModelError(_MANY_MISSING)
     rows = _passage_keys(space, tier)
     wanted = {key: passage for passage, key in rows}
-    cache = cache_for(space, files)
+    space.cache[f"vectors wanted/{tier}"] = space.generation, len(wanted)
     stored = cache.get(list(wanted)) if len(wanted) - len(cache) <= _MADE_ON_THE_SPOT else {}
     missing = [passage for key, passage in wanted.items() if key not in stored]
     if len(missing) > _MADE_ON_THE_SPOT:
-        raise ModelError("Many passages have no vector yet. `garner sync` makes them.")
+        raise ModelError(_MANY_MISSING)
     for batch in _embed(space, files, missing):
         stored |= batch
     if missing:

@@ -16,6 +16,7 @@ from garner.rules.constitution import Action, Surface
 from garner.store.protocol import Event
 
 _NAMED = 2
+_MOST_READ = 200  # of an event's records; adopting a large vault makes one for each note
 _LONGEST_PART = 70
 _FORGOTTEN = "(forgotten)"
 
@@ -99,7 +100,10 @@ class _Teller:
         if event.action is Action.INIT:
             return "set the vault up"
         ids = event.supersedes if event.action is Action.UNDO else event.records or event.supersedes
-        parts = list(dict.fromkeys(self._parts(ids or event.records)))
+        ids = ids or event.records
+        parts = list(dict.fromkeys(self._parts(ids[:_MOST_READ])))
+        if len(ids) > _MOST_READ:
+            return f"{'; '.join(parts[:_NAMED])} and more, in {_counted(len(ids), 'record')}"
         more = f" and {len(parts) - _NAMED:,} more" if len(parts) > _NAMED else ""
         return "; ".join(parts[:_NAMED]) + more
 

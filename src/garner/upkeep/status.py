@@ -87,9 +87,12 @@ def gaps(scene: Scene) -> Tally:
 
 
 def inbox(scene: Scene) -> Tally:
-    folders = ("Inbox", f"/{scene.space.policy.inbox}")
-    notes = [path for path in files.note_paths(scene.space.db) if listed_folder(parent(path), folders)]
-    return Tally("inbox", len(notes), "")
+    space, folders = scene.space, ("Inbox", f"/{scene.space.policy.inbox}")
+
+    def count() -> int:
+        return sum(bool(listed_folder(parent(path), folders)) for path in files.note_paths(space.db))
+
+    return Tally("inbox", space.while_documents_last(f"inbox {folders}", count), "")
 
 
 # Most pressing first: the first with anything to count names the next command.

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 LISTED = 50
 
 _MOST_SLOTS = 14  # a few columns are drawn no wider than this many would be
+_STUB = 0.8  # so that a zero can be seen and pointed at
 _PAGES = {
     "garner eval": ("Open evals", "/health/evals"),
     "garner feedback": ("See feedback", "/gaps/feedback"),
@@ -67,7 +68,7 @@ def columns(values: Mapping[str, float], most: float | None = None) -> list[Colu
     top, slot = most or max(values.values(), default=0) or 1, 100 / max(len(values), 1)
     width = 0.7 * min(slot, 100 / _MOST_SLOTS)
     return [
-        Column(told, round(slot * (at + 0.5) - width / 2, 2), round(width, 2), round(100 * value / top, 1))
+        Column(told, round(slot * (at + 0.5) - width / 2, 2), round(width, 2), max(round(100 * value / top, 1), _STUB))
         for at, (told, value) in enumerate(values.items())
     ]
 

@@ -100,7 +100,7 @@ def _waiting(space: Space, known: Sequence[gaps.Gap]) -> Iterator[Row]:
 def _stale(space: Space, actor: Actor, today: date, known: Sequence[gaps.Gap]) -> Iterator[Row]:
     ending = (f"{one.subject}: {one.predicate}, {one.until}" for one in expiring(Library(space, actor, today)))
     yield _row(f"Facts that end within {DAYS} days", ending, "garner health")
-    found = [one for one in lint.findings(space, today) if not one.baseline]
+    found = [one for one in lint.findings(space, today, rules=_AGEING) if not one.baseline]
     for rule, what in _AGEING.items():
         yield _row(what, (one.path for one in found if one.rule == rule), "garner lint")
     yield _row("Skills to look over", {one.path: None for one in skills.stale(space, today)}, "garner skills")

@@ -1,7 +1,8 @@
 """Approved skills that want another look, and files that can't be offered for approval."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import cache
 
 from garner.index import files, lookup
 from garner.index.space import Space
@@ -23,7 +24,7 @@ def stale(space: Space, day: date) -> list[Finding]:
         return found
     looks = [(one.name, record.at) for record, one in records.in_force(space.db, records.Revision)]
     looks += [(one.name, record.at) for record, one in records.in_force(space.db, records.Confirmation)]
-    notes = lookup.resolver(files.note_paths(space.db))
+    notes = cache(lambda: lookup.resolver(files.note_paths(space.db)))  # dear, and most skills have no dead link
     for name, text in texts.items():
         reviewed = max((at or "")[:10] for skill, at in looks if skill == name)
         found += _of_age(space, name, reviewed, day)
@@ -44,11 +45,11 @@ def _of_age(space: Space, name: str, reviewed: str, day: date) -> Iterator[Findi
         yield _finding("unused", name, f"No agent has loaded it on this machine since {used}. {advice}")
 
 
-def _of_links(space: Space, name: str, text: str, notes: Resolver) -> Iterator[Finding]:
-    readable = lookup.resolver_within(space, (Tier.SHARED,))
+def _of_links(space: Space, name: str, text: str, notes: Callable[[], Resolver]) -> Iterator[Finding]:
     for link in (link for block in parse_note(text).blocks for link in block.links):
-        if link.target and ((link.wiki and not link.embed) or is_note(link.target)) and not readable.resolve(link, ""):
-            fault = "agents can't read" if notes.resolve(link, "") else "is no note in the vault"
+        to_a_note = link.target and ((link.wiki and not link.embed) or is_note(link.target))
+        if to_a_note and not lookup.resolver_within(space, (Tier.SHARED,)).resolve(link, ""):
+            fault = "agents can't read" if notes().resolve(link, "") else "is no note in the vault"
             yield _finding("dead-link", name, f"It points at {link.target}, which {fault}.", link.target, link.line)
 
 

@@ -61,8 +61,8 @@ def doubts(space: Space, day: date) -> list[Doubt]:
     checked = {f"{one.path}:{one.written.about[0]}": None for one in attached(space) if one.written.about}
     borne_out = [_doubt(space, place, place, "Its check passes.", marked=True) for place in checked]
     found = {(one.path, one.line): one for one in borne_out if one and one.passing}
-    for aged in lint.findings(space, day):
-        if aged.rule in _AGED_RULES and (one := _doubt(space, aged.id, f"{aged.path}:{aged.line}", aged.message)):
+    for aged in lint.findings(space, day, rules=_AGED_RULES):
+        if one := _doubt(space, aged.id, f"{aged.path}:{aged.line}", aged.message):
             found.setdefault((one.path, one.line), one)
     return list(found.values())
 
@@ -99,7 +99,7 @@ def confirm(space: Space, actor: Actor, chosen: Sequence[str | Doubt], day: date
 
 def _places(space: Space, chosen: Sequence[str | Doubt], day: date) -> Iterator[tuple[NoteFile, Block]]:
     has_ids = any(isinstance(one, str) and ":" not in one for one in chosen)
-    known = {one.id: one for one in lint.findings(space, day) if one.rule in _AGED_RULES} if has_ids else {}
+    known = {one.id: one for one in lint.findings(space, day, rules=_AGED_RULES)} if has_ids else {}
     for one in chosen:
         named = known.get(one) if isinstance(one, str) else one
         if not named and ":" not in str(one):

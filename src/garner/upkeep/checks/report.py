@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError
+from garner.index import database
 from garner.index.lookup import find_folder, find_note
 from garner.index.space import Space
 from garner.rules.folders import within
 from garner.upkeep.checks import local
 from garner.upkeep.checks.adding import Wanted
-from garner.upkeep.checks.attached import attached
+from garner.upkeep.checks.attached import Attached, attached
 from garner.upkeep.checks.editing import find_place
 from garner.upkeep.checks.language import Check
 from garner.upkeep.checks.running import ID_DIGITS, Result, Runner, State
@@ -48,7 +50,19 @@ def report(space: Space, paths: Sequence[str], *, thorough: bool = True) -> Repo
         for one in results
         if one.state in _RULES
     ]
-    return Report(findings, results, [one for one in suggestions(space, chosen) if is_chosen(one.path)])
+    offered = suggestions(space, chosen) if thorough or scopes else _kept_suggestions(space, chosen)
+    return Report(findings, results, [one for one in offered if is_chosen(one.path)])
+
+
+def _kept_suggestions(space: Space, existing: Sequence[Attached]) -> list[Suggestion]:
+    """Finding them goes through every note, so a mere look reuses them until the documents change."""
+    if database.get(space.db, "checks/suggested") == (generation := space.generation):
+        return msgspec.msgpack.decode(database.get(space.db, "checks/suggestions"), type=list[Suggestion])
+    found = list(suggestions(space, existing))
+    with space.writing():
+        database.put(space.db, "checks/suggestions", msgspec.msgpack.encode(found))
+        database.put(space.db, "checks/suggested", generation)
+    return found
 
 
 def suggested(space: Space, ids: Sequence[str], machine: str) -> list[Wanted]:

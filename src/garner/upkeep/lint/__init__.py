@@ -4,7 +4,7 @@ The rules are imported only when there is something to examine, since `status` c
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Any
 from zlib import crc32
@@ -19,28 +19,42 @@ from garner.upkeep.findings import Finding, Summary
 TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
 
 
-def findings(space: Space, day: date, paths: Sequence[str] | None = None) -> list[Finding]:
+def findings(
+    space: Space, day: date, paths: Sequence[str] | None = None, *, rules: Collection[str] = ()
+) -> list[Finding]:
     """All that isn't muted, baseline included, in these notes and folders or in the whole vault."""
-    return audible(space, every_finding(space, day, paths))
+    return with_targets(space, audible(space, every_finding(space, day, paths, rules)))
 
 
-def every_finding(space: Space, day: date, paths: Sequence[str] | None) -> list[Finding]:
-    from garner.rules.folders import within
+def with_targets(space: Space, found: Sequence[Finding]) -> list[Finding]:
+    """Each dead link with the file that it likely meant. This is the dear part, so narrow the findings first."""
     from garner.upkeep.lint.examined import Surroundings
     from garner.upkeep.lint.targets import Targets
 
-    def is_wanted(path: str) -> bool:
+    return list(map(space.while_watched("link targets", lambda: Targets(Surroundings(space))).suggest, found))
+
+
+def every_finding(
+    space: Space, day: date, paths: Sequence[str] | None, rules: Collection[str] = (), new: bool = False
+) -> list[Finding]:
+    from garner.rules.folders import within
+
+    def is_wanted(path: str, rule: str, baseline: bool) -> bool:
+        if (new and baseline) or (rules and rule not in rules):
+            return False
         return paths is None or any(within(path, scope) for scope in paths)
 
     decode = msgspec.msgpack.Decoder(Finding).decode
-    found = [decode(body) for path, body in _due(space, day, "body") if is_wanted(path)]
-    return sorted(map(Targets(Surroundings(space)).suggest, found), key=lambda one: (one.path, one.line, one.id))
+    found = [decode(body) for *row, body in _due(space, day, "rule, baseline, body") if is_wanted(*row)]
+    return sorted(found, key=lambda one: (one.path, one.line, one.id))
 
 
 def audible(space: Space, found: Sequence[Finding]) -> list[Finding]:
     from garner.upkeep.lint.mutes import in_force
 
     mutes = in_force(space.db)
+    if not mutes:
+        return list(found)
     return [one for one in found if not any(mute.silences(one.id, one.rule, one.path) for mute in mutes)]
 
 

@@ -51,7 +51,7 @@ class Surroundings:
 
     @cached_property
     def attachments(self) -> list[str]:
-        return self.space.store.attachments()
+        return self.space.while_watched("attachments", self.space.store.attachments)
 
     @cached_property
     def paths(self) -> list[str]:

@@ -45,7 +45,7 @@ def catch_up(space: Space) -> None:
         keys = ties.offer(db, _OTHER_FILES, _other_files(vault))
         for path in sorted(changed):
             keys |= _offer(vault, path)
-        everything = changed.issuperset(files.note_paths(db))
+        everything = changed and changed.issuperset(files.note_paths(db))
         for path in sorted(changed if everything else changed | ties.unsettled(db, keys, changed)):
             _examine(vault, path)
 

@@ -48,12 +48,12 @@ class Linted(Struct, frozen=True):
     muted: int  # how many more there are
 
 
-def report(space: Space, day: date, paths: Sequence[str], rules: Sequence[str], new: bool) -> Linted:
+def report(space: Space, day: date, paths: Sequence[str], rules: Sequence[str], new: bool, part: slice) -> Linted:
     """`orphan` is among the rules only if it is named. Naming `stale-task` lists a backlog's tasks one by one."""
     scopes = [_scope(space, path) for path in paths]
     for rule in rules:
         _require_rule(rule)
-    found = lint.every_finding(space, day, scopes or None)
+    found = lint.every_finding(space, day, scopes or None, rules, new)
     if ORPHAN in rules:
         found += [one for one in orphans(Surroundings(space)) if any(within(one.path, at) for at in scopes or [""])]
     found = [one for one in found if one.rule in (rules or RULES) and not (new and one.baseline)]
@@ -62,7 +62,9 @@ def report(space: Space, day: date, paths: Sequence[str], rules: Sequence[str], 
     heard = heard if tasks.STALE in rules else folded(heard)
     counts = Counter(one.rule for one in heard)
     baseline = sum(one.baseline for one in heard)
-    return Linted(heard, {rule: counts[rule] for rule in RULES if counts[rule]}, baseline, muted)
+    return Linted(
+        lint.with_targets(space, heard[part]), {rule: counts[rule] for rule in RULES if counts[rule]}, baseline, muted
+    )
 
 
 def mute(space: Space, actor: Actor, what: str, inside: str | None) -> Muted:

@@ -49,7 +49,7 @@ def _needs(brain: Brain, status: Status) -> list[Need]:
     theirs = [f"{gap.question} ({gap.owner})" for gap in gaps if gap.owner and gap.owner not in me]
     failures = [warning.removeprefix("Warning: ") for warning in status.warnings[:_GAPS]]
     return [
-        Need(counts["failing_checks"], "Failing check{s}", "/upkeep", failures, "bad"),
+        Need(counts["failing_checks"], "Failing check{s}", "/upkeep/checks", failures, "bad"),
         Need(counts["cards"], "Card{s} to decide", "/review"),
         Need(len(mine), "Question{s} for you to answer", "/gaps", mine[:_GAPS]),
         Need(counts["harvest"], "Item{s} to harvest", "/harvest", [_inbox(brain, status)]),

@@ -1,5 +1,7 @@
 """Rot in the notes: findings, checks, lines to confirm, and the week."""
 
+from functools import partial
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -10,28 +12,21 @@ from garner.upkeep.lint import TENDABLE
 from garner.upkeep.lint.report import RULES
 from garner.web import context
 from garner.web.addresses import url
-from garner.web.dashboards import columns, paged, require_own_machine, show
+from garner.web.dashboards import LISTED, Paged, columns, paged, require_own_machine, show
 from garner.web.filters import count, day
-from garner.web.rendering import Form, action, done
+from garner.web.rendering import Form, action, done, number
 
 
 def findings(request: Request) -> Response:
     brain, query = context.brain(request), request.query_params
     rule, path, old = query.get("rule", ""), query.get("path", "").strip(), bool(query.get("old"))
-    linted = brain.lint([path] if path else [], rules=[rule] if rule else [], new=not old)
+    lint = partial(brain.lint, [path] if path else [], rules=[rule] if rule else [], new=not old, limit=LISTED)
+    linted = lint(start=(start := number(request, "start")))
+    if start and not linted.findings:
+        linted = lint(start=(start := 0))
+    listed = Paged(linted.findings, start, LISTED, sum(linted.counts.values()))
     chosen = {"rule": rule, "path": path, "old": int(old)}
-    listed = paged(request, linted.findings)
-    failing = brain.status().counts["failing_checks"]
-    return show(
-        request,
-        "upkeep.html",
-        linted=linted,
-        listed=listed,
-        chosen=chosen,
-        failing=failing,
-        rules=RULES,
-        tendable=TENDABLE,
-    )
+    return show(request, "upkeep.html", linted=linted, listed=listed, chosen=chosen, rules=RULES, tendable=TENDABLE)
 
 
 def muted(request: Request) -> Response:
