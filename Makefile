@@ -1,7 +1,9 @@
-# Each target sets up .venv by itself, from Python 3.11 or later.
+# Each target sets up .venv by itself, from the Python that .python-version names.
+# That is 3.14 for as long as onnxruntime has no build for 3.15.
 
-PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$name -c 'import tomllib' 2>/dev/null && echo $$name && break; done)
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell for name in python$(VERSION) python3; do \
+	$$name -V 2>/dev/null | grep -qF ' $(VERSION).' && echo $$name && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 EXTRAS = $$($(BIN)/python -c 'import tomllib; \
@@ -37,4 +39,4 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(BIN)/pip:
-	$(or $(PYTHON),$(error Garner needs Python 3.11 or later. Name one with PYTHON=/path/to/python)) -m venv .venv
+	$(or $(PYTHON),$(error Garner needs Python $(VERSION). Install it, or name one with PYTHON=/path/to/python)) -m venv .venv

@@ -43,7 +43,7 @@ class Brain(
         return cls.open(store.root, actor=actor)
 
     @classmethod
-    def init_and_survey(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> "Survey":
+    def init_and_survey(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Survey:
         """`init` and `survey`, with one scan of the folder."""
         from garner.intake.setup import survey
 

@@ -1,14 +1,12 @@
 """The folder for all that is local to this machine. Nothing in it is ever synced."""
 
-from __future__ import annotations
-
 import os
 import sys
 
 # Loading OpenSSL for `hashlib` would take a twentieth of a search. The standard `random` avoids it in the same way.
 try:
-    light_sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
-except (ImportError, AttributeError):
+    light_sha256 = __import__("_sha2").sha256
+except ImportError, AttributeError:
     light_sha256 = __import__("hashlib").sha256
 
 TYPE_CHECKING = False  # a scan starts from here, before `typing` and `pathlib` load

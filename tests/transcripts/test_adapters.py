@@ -2,13 +2,13 @@ import json
 import re
 import sqlite3
 import zipfile
+from compression import zstd
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from transcript_logs import assistant, at, claude_log, db_of, lines, put, said, staged, tool, user
 
-from garner.intake.transcripts.files import zstd
 from garner.llm.ledger import observed_rows
 
 

@@ -32,7 +32,7 @@ def capture(session: Session, text: tuple[str, ...], agent: str | None, to: str 
         session.show(vetting.capture(words, to=to), lambda added: _show_appended(added, bool(agent)))
 
 
-def _show_appended(added: "Appended", to_agent: bool) -> None:
+def _show_appended(added: Appended, to_agent: bool) -> None:
     say(f"Added a signed section to {added.path}" if added.id else f"{added.path} has had this text already.")
     if added.status == "rejected":
         say("It was rejected, so it isn't added again.")

@@ -1,7 +1,5 @@
 """`garner connect`."""
 
-from __future__ import annotations
-
 import shutil
 from typing import TYPE_CHECKING
 

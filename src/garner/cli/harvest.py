@@ -1,7 +1,5 @@
 """`garner harvest`."""
 
-from __future__ import annotations
-
 import shutil
 import textwrap
 from collections import Counter
@@ -70,7 +68,7 @@ class _Walk:
         """Shows the item until a key changes anything. Returns whether to go on."""
         try:
             shown = self._brain.harvest_show(listed.path)
-        except (InputError, NotFoundError):  # it was vetted, moved or deleted meanwhile
+        except InputError, NotFoundError:  # it was vetted, moved or deleted meanwhile
             self._left = self._left[1:]
             return True
         self._left[0] = item = replace(shown.item, questions=listed.questions)
@@ -175,7 +173,7 @@ def _choose(keys: dict[str, str]) -> str:
     try:
         while (key := click.getchar()) not in keys:
             say(f"Press one of: {' '.join(keys)}", dim=True)
-    except (KeyboardInterrupt, EOFError):
+    except KeyboardInterrupt, EOFError:
         return list(keys)[-1]
     return key
 

@@ -1,7 +1,5 @@
 """`garner eval` and `garner health`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import click

@@ -1,7 +1,5 @@
 """`garner log`."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import TYPE_CHECKING
 

@@ -36,7 +36,7 @@ class Session:
         self.actor = Actor(surface=Surface.CLI)
 
     @functools.cached_property
-    def brain(self) -> "Brain":
+    def brain(self) -> Brain:
         from garner.brain import Brain
 
         return self.open(Brain)

@@ -1,7 +1,5 @@
 """`garner pages`, `page` and `rollback`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import click

@@ -1,7 +1,5 @@
 """`garner search`, `ask` and `read`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 

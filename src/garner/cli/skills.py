@@ -1,7 +1,5 @@
 """`garner skills`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 

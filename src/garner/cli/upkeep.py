@@ -1,7 +1,5 @@
 """`garner sync` and `doctor`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import click

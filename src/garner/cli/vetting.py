@@ -1,7 +1,5 @@
 """`garner adopt`, `promote`, `demote`, `why` and `undo`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

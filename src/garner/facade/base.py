@@ -1,7 +1,5 @@
 """Who is calling, which spaces they reach, and what every call goes through."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Questions for a person, and their answers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 

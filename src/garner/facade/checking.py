@@ -1,7 +1,5 @@
 """Holding notes against the real machine, and confirming what they say."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 

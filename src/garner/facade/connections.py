@@ -1,7 +1,5 @@
 """Connecting hosts, and the status line that they show."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """The daily digest, the weekly view, and their delivery."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

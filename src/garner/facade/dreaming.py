@@ -1,7 +1,5 @@
 """Turning what is staged into a few good cards."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """What the brain couldn't answer, and what people thought of what it did."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The weekly walk through what waits to be vetted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Evals, and the brain's health."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

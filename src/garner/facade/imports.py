@@ -1,7 +1,5 @@
 """Mail, calendars, contacts and documents."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING

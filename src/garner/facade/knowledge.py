@@ -1,7 +1,5 @@
 """Facts and the pages compiled from them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

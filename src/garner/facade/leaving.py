@@ -1,7 +1,5 @@
 """Forgetting, and reading the journal and the record of questions."""
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Finding rot in and between notes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The language models that the owner has named on this machine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 

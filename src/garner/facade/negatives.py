@@ -3,8 +3,6 @@
 Each first shows that the honest way works, so that a brain which serves nothing at all can't pass.
 """
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress

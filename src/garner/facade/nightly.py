@@ -1,7 +1,5 @@
 """The run that keeps a brain current while nobody is looking."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

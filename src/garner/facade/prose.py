@@ -1,7 +1,5 @@
 """A model's prose over an answer or a page. No lock is held while it writes, so what it wrote from is read again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -119,7 +117,7 @@ def _claims(brain: Base, page: Page, model: Model, read_as: Callable[[Actor], Pa
         # A shared claim may still show a private name, so it must read the same to anyone.
         try:
             shared = statements(read_as(_ANYONE), model, brain._spaces[0])
-        except (NotFoundError, InputError):
+        except NotFoundError, InputError:
             return ""
         lines = [line for line in lines if line in shared]
     return "\n".join(lines)

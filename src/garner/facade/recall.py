@@ -1,7 +1,5 @@
 """Getting vetted text out."""
 
-from __future__ import annotations
-
 import time
 from typing import TYPE_CHECKING, TypeVar
 

@@ -1,7 +1,5 @@
 """The rules that agents are served, and how long staged conversations are kept."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from garner.facade.base import day_of

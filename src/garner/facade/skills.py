@@ -1,7 +1,5 @@
 """Playbooks for agents, served only as approved."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Mending one note, as a card."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

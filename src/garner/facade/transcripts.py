@@ -1,7 +1,5 @@
 """Staging what was said to agents."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The rules, the index and their health."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from garner.facade.base import Base

@@ -1,7 +1,5 @@
 """Capturing text, and deciding what crosses the gate."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, overload
 

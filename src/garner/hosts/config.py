@@ -101,13 +101,13 @@ class Config:
         try:
             if _filled(self._load()) != _filled(self._data):
                 raise self._unsafe()
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self._unsafe() from None
 
     def _edit(self, change: Any, *arguments: Any) -> None:
         try:
             self.text = change(self.text, *arguments)
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise self._unsafe() from None
 
     def _misshapen(self, keys: Keys, kind: type) -> InputError:

@@ -39,6 +39,6 @@ def _transcript(event: bytes) -> str | None:
     """A session in which nothing was said has no file."""
     try:
         path = os.path.expanduser(json.loads(event)["transcript_path"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return None
     return str(path) if os.path.isfile(path) else None

@@ -99,7 +99,7 @@ def _detach(local: str, vault: str) -> None:
     try:
         silenced = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
         os.posix_spawn(command[0], command, os.environ, file_actions=silenced, setsid=True)
-    except (AttributeError, NotImplementedError):
+    except AttributeError, NotImplementedError:
         import subprocess
 
         flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)

@@ -37,7 +37,7 @@ def stored_status(local: str) -> Stored | None:
     try:
         with open(os.path.join(local, _STATUS), "rb") as file:
             return Stored(file.read(), os.fstat(file.fileno()).st_mtime)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -37,7 +37,7 @@ def is_due(log: Path, now: datetime) -> bool:
 def _carried(path: Path) -> dict[str, str]:
     try:
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 

@@ -48,7 +48,7 @@ def recalled(arguments: list[str]) -> str | None:
         before, stamps, for_agents, text, json = marshal.loads(data)
         if Witness(stamps).stands() and before == circumstances(root) and mailbox.renew(local_path(root), for_agents):
             return str(json if as_json else text)
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         pass
     return None
 

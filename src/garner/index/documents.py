@@ -4,8 +4,6 @@ A note yields at most two: its vetted part and its waiting part. A document is n
 change replaces it under a new id, so a stale word index can name a dead passage but never a wrong one.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager

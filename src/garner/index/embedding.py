@@ -1,7 +1,5 @@
 """Which embedding model this machine uses, and loading it."""
 
-from __future__ import annotations
-
 import os
 from functools import lru_cache
 from hashlib import blake2b

@@ -37,7 +37,7 @@ class Tombstone(Body, frozen=True):
     erases: tuple[str, ...] = ()  # as in its event, which may arrive later or never
 
     @classmethod
-    def of(cls, names: Iterable[str] = (), items: Iterable[str] = ()) -> "Tombstone":
+    def of(cls, names: Iterable[str] = (), items: Iterable[str] = ()) -> Tombstone:
         salt, split = new_id() + new_id(), [words for name in names if (words := words_of(name))]
         spellings = {spelling for words in split for spelling in (_spelling(words), "".join(words))}
         lengths = sorted({sum(map(len, words)) for words in split})

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -116,7 +116,7 @@ class _Place(msgspec.Struct):
 _decode_place = msgspec.json.Decoder(_Place).decode
 
 
-class Mark(msgspec.Struct, Generic[Said], frozen=True):
+class Mark[Said: Body](msgspec.Struct, frozen=True):
     id: str
     at: str | None
     actor: str | None

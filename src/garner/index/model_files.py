@@ -54,7 +54,7 @@ def _snapshot(name: str) -> Path | None:
     repository = _hub_cache() / f"models--{name.replace('/', '--')}"
     try:
         return repository / "snapshots" / (repository / "refs" / "main").read_text("ascii").strip()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

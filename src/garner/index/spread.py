@@ -18,12 +18,12 @@ _BATCH = 100
 _MOST_CHILDREN = 7  # the parent can't store the results of more
 
 
-def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[Item]) -> Iterator[list[Item]]:
     rest = iter(items)
     return iter(lambda: list(islice(rest, _BATCH)), [])
 
 
-def spread(
+def spread[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], sent: type[list[Item]], returned: type[list[Result]]
 ) -> Iterator[Result]:
     """`map`, for work that uses no database and changes nothing. Items are drawn some way ahead of the results.

@@ -1,7 +1,5 @@
 """One tier's vectors in memory, and their similarity to a question."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 

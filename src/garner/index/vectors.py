@@ -1,7 +1,5 @@
 """Making the vectors of citable passages. Unvetted text is never embedded."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Keeping one tantivy index for each tier in step with the documents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING

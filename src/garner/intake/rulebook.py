@@ -1,7 +1,5 @@
 """The policy's two companions: the procedure for a dream pass, and the map of who ingests what."""
 
-from __future__ import annotations
-
 import os
 import platform
 from typing import TYPE_CHECKING

@@ -89,7 +89,7 @@ def _ignore_pattern(path: str) -> str:
 def _setting(store: Store, file: str, name: str) -> object:
     try:
         return msgspec.json.decode(store.read(file), type=dict[str, object]).get(name)
-    except (GarnerError, ValueError):
+    except GarnerError, ValueError:
         return None
 
 

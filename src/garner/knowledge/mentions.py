@@ -1,7 +1,5 @@
 """What other sources say of an entity, in their own sentences."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -66,7 +66,7 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
         return {**usual, **details, **changed}
 
     @classmethod
-    def of(cls, details: Details) -> "Schedule":
+    def of(cls, details: Details) -> Schedule:
         overrides: dict[str, Details] = {}
         for key, value in details.items():
             start, _, name = key.rpartition(" ")

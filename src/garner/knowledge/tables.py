@@ -63,7 +63,9 @@ def require(space: Space) -> None:
     tables.require(space, "knowledge", _SCHEMA)
 
 
-def records_about(db: sqlite3.Connection, keys: Iterable[str], kind: type[Said]) -> Iterator[tuple[str, str, Said]]:
+def records_about[Said: Body](
+    db: sqlite3.Connection, keys: Iterable[str], kind: type[Said]
+) -> Iterator[tuple[str, str, Said]]:
     """The id, time and body of each, in order of id."""
     query = """SELECT p.id, ifnull(at, ''), body FROM json_each(?) j
         CROSS JOIN page_records p ON p.key = j.value AND p.kind = ? JOIN records r ON r.id = p.id ORDER BY p.id"""

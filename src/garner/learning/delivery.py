@@ -147,7 +147,7 @@ class Outbox:
             return msgspec.json.decode(self._file.read_text("utf-8-sig"), type=list[_Kept])
         except FileNotFoundError:
             return []
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise VaultError(f"{self._file} can't be read. Delete it, and run `garner notify add` again.") from None
 
     def _write(self, everyone: list[_Kept]) -> None:
@@ -170,7 +170,7 @@ def _named(everyone: Sequence[_Kept], name: str) -> _Kept:
     raise NotFoundError("There is no destination of that name. `garner notify list` shows them.")
 
 
-def _client(url: str) -> "Apprise":
+def _client(url: str) -> Apprise:
     try:
         from apprise import Apprise
     except ImportError:

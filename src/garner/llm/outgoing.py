@@ -28,7 +28,7 @@ def cleared_data(data: str, model: Model, policy: Policy) -> str:
     try:
         # Again as a whole, for a secret that only its key gives away.
         return redact(json.dumps(walk(json.loads(data)), ensure_ascii=False))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return cleared(data, model, policy)
 
 

@@ -44,7 +44,7 @@ def json_in(text: str) -> Any:
     while start := _JSON_START.search(text, at):
         try:
             value, at = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise ReplyError("The model's reply is broken JSON. A larger model may do better.") from None
         found.append((at - start.start(), value))
     if not found:

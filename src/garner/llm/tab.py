@@ -47,7 +47,7 @@ class Tab:
         self._next_batch = 0.0
 
     @classmethod
-    def of(cls, space: Space, actor: Actor) -> "Tab":
+    def of(cls, space: Space, actor: Actor) -> Tab:
         """The space closes it, which publishes what is left."""
         tab: Tab = space.cache.setdefault("tab", cls(space, actor))
         return tab

@@ -31,7 +31,7 @@ def set_properties(text: str, values: Mapping[str, str | Sequence[str] | None]) 
     return with_properties(text, values, yaml_scalar)
 
 
-def retarget_links(text: str, new_target: "Callable[[Link], str | None]") -> str:
+def retarget_links(text: str, new_target: Callable[[Link], str | None]) -> str:
     """Points each link outside code at `new_target(link)`, unless that is None."""
     from garner.markdown.link_edits import with_targets
 

@@ -1,7 +1,5 @@
 """Ask: answer from compiled pages, else quote passages, else say that nothing answers. No language model is used."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date

@@ -4,8 +4,6 @@ It is a file on this machine, beside the index, so no search writes to a synced 
 through `record`, which therefore makes one append, never waits for the disk and imports nothing in the usual case.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time
@@ -83,7 +81,7 @@ def record(
         _append(str(space.local), msgspec.json.encode(_without_forgotten(space, asked)))
         if kind == "ask" and status != "answered":
             (space.local / MISSED_FILE).write_text(asked.id)
-    except (OSError, UnicodeError, sqlite3.Error):
+    except OSError, UnicodeError, sqlite3.Error:
         return None
     return asked.id
 

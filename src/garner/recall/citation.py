@@ -1,7 +1,5 @@
 """A citation in words, the same for people and for agents."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from garner.rules.constitution import APPROVED, ASSERTED, EVIDENCE_FOLDER, TRUSTED, Way

@@ -1,7 +1,5 @@
 """The text that one request may search: some tiers of some spaces, with their statistics pooled."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import date

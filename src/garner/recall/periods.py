@@ -55,7 +55,7 @@ def find(text: str, today: date) -> Period | None:
                     match.span(),
                     read is not _calendar,
                 )
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 return None  # no such day
     return None
 

@@ -1,7 +1,5 @@
 """Ranking passages by their own words and meaning, their neighbours' and their whole note's."""
 
-from __future__ import annotations
-
 from operator import mul
 from typing import TYPE_CHECKING
 
@@ -35,7 +33,7 @@ def rank(corpus: Corpus, question: Question, meaning: Meaning | None, limit: int
     trust = _trust_in_words(candidates) if meaning else 1
     weights = [trust * a + b for a, b in zip(astuple(_WORD_WEIGHTS), astuple(_OTHER_WEIGHTS), strict=True)]
     for candidate in candidates:
-        candidate.score = sum(map(mul, weights, astuple(candidate.signals)))
+        candidate.score = sum(map(mul, weights, astuple(candidate.signals), strict=False))
     return _varied(_discount_repeats(candidates))
 
 

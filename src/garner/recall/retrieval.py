@@ -1,7 +1,5 @@
 """The steps that `search` and `ask` share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Search: the passages that best match a query, each with its receipt."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Finding candidate passages in one source, and measuring what speaks for each."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

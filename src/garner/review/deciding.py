@@ -40,7 +40,7 @@ def note_shown(space: Space, shown: Sequence[Card]) -> None:
 def _last_shown(space: Space) -> dict[str, str]:
     try:
         return msgspec.json.decode((space.local / _SHOWN_FILE).read_bytes(), type=dict[str, str])
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 

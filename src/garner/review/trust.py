@@ -25,7 +25,7 @@ class Cover(Struct, frozen=True):
     calendar: str | None = None
 
     @classmethod
-    def of(cls, sender: str | None, calendar: str | None) -> "Cover":
+    def of(cls, sender: str | None, calendar: str | None) -> Cover:
         from email.utils import parseaddr
         from unicodedata import normalize
 

@@ -13,7 +13,7 @@ def zone(name: str) -> tzinfo | None:
 
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         advice = "Give a name such as Europe/Oslo, or leave it out for each machine's own"
         raise ValueError(f"`time_zone` is {name[:60]!r}, which is no time zone. {advice}") from None
 

@@ -169,7 +169,7 @@ class FolderStore:
                 if not status or not (stamp := tree.stamp(status, now)) or stamp != _stamps(cursor).get(path):
                     return False
             return self._log_is_current(seen, self._trusted_device)
-        except (OSError, InputError):
+        except OSError, InputError:
             return False
 
     @cached_property
@@ -187,7 +187,7 @@ class FolderStore:
         try:
             with open(tree.locate(self.identity, path)[0], "rb", buffering=0) as file:
                 return file.readall()
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise NotFoundError(f"{path} doesn't exist.") from None
         except OSError as error:
             raise VaultError(f"{path} can't be read: {error.strerror}.") from error

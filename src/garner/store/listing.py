@@ -114,7 +114,7 @@ def _differing(root: str, before: _Entries) -> Iterator[str]:
             try:
                 if signature(lstat(path or ".", dir_fd=base)) == stamp:
                     continue
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 pass
             if stamp not in tree.SKIPPED_BY_NAME:
                 yield path

@@ -101,7 +101,7 @@ def read_news(garner_folder: str, known: Mapping[str, Position]) -> tuple[dict[s
     return positions, segments
 
 
-def _decode(data: bytes, start: int, kind: type[Item]) -> tuple[list[Item], list[int], int]:
+def _decode[Item: (Event, Record)](data: bytes, start: int, kind: type[Item]) -> tuple[list[Item], list[int], int]:
     """The items from `start` on, the damaged lines, and where to go on from.
 
     An unfinished last line is no damage: a writer was killed, or the rest is yet to be synced.
@@ -118,9 +118,9 @@ def _decode(data: bytes, start: int, kind: type[Item]) -> tuple[list[Item], list
     return items, damaged, len(data) - len(lines[-1])
 
 
-def decode_line(line: bytes, kind: type[Item]) -> Item | None:
+def decode_line[Item: (Event, Record)](line: bytes, kind: type[Item]) -> Item | None:
     try:
         sealed = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=_Line)
         return msgspec.json.decode(sealed.data, type=kind) if zlib.crc32(sealed.data) == sealed.crc else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None

@@ -59,7 +59,7 @@ def _within_rival(store: Store, policy: Policy, copy: str) -> Policy:
 def _read_if_there(store: Store, path: str) -> bytes | None:
     try:
         return store.read(path)
-    except (NotFoundError, InputError):  # what lies behind a symbolic link is not in the vault
+    except NotFoundError, InputError:  # what lies behind a symbolic link is not in the vault
         return None
     except VaultError as error:
         raise PolicyError(f"{error} Nothing is cited or written until it is fixed.") from error

@@ -52,7 +52,7 @@ def list_folder(folder: str, prefix: str) -> tuple[dict[str, Found], list[tuple[
         with os.scandir(folder) as listing:
             for entry in listing:
                 _visit(entry, prefix, found, folders)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         pass
     except OSError as error:
         found[prefix] = f"can't be listed: {error.strerror}"
@@ -166,7 +166,7 @@ def status_of(root: str, path: str) -> os.stat_result | None:
     """For a path that a scan has just found, so that the folders above it need no second look."""
     try:
         return os.lstat(f"{root}/{path}") if path.isascii() else locate(root, path)[1]
-    except (OSError, InputError):
+    except OSError, InputError:
         return None
 
 
@@ -188,7 +188,7 @@ def _step(folder: str, name: str) -> tuple[str, os.stat_result | None]:
     path = folder + os.sep + name
     try:
         return path, os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         if not name.isascii():
             for other in names_in(folder):
                 if unicodedata.normalize("NFC", other) == name:

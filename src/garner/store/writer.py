@@ -35,7 +35,7 @@ class Writer:
         self._state_file = state_file
         try:
             self._state = msgspec.json.decode(state_file.read_bytes(), type=_State)
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             self._state = _State()
 
     def write_records(self, records: Sequence[Record]) -> None:

@@ -128,7 +128,7 @@ def _kept_apart(space: Space) -> set[str]:
 def _text(space: Space, file: NoteFile) -> str | None:
     try:
         data = space.store.read(file.path)
-    except (NotFoundError, VaultError):
+    except NotFoundError, VaultError:
         return None
     return data.decode() if content_hash(data) == file.hash else None
 

@@ -119,7 +119,7 @@ def _pages(space: Space, actor: Actor) -> Iterator[tuple[Page, bool]]:
 def _page(library: Library, name: str) -> Page | None:
     try:
         return views.page(library, library.named(name))
-    except (NotFoundError, InputError):
+    except NotFoundError, InputError:
         return None
 
 
@@ -141,7 +141,7 @@ def _sources(space: Space, actor: Actor, cited: Iterable[Hit]) -> Iterator[tuple
 def _reading(space: Space, actor: Actor, path: str) -> Reading | None:
     try:
         reading = read([space], actor, path)
-    except (NotFoundError, InputError):
+    except NotFoundError, InputError:
         return None
     return reading if reading.path == path else None
 
@@ -160,7 +160,7 @@ def _title(source: Reading | Hit) -> str:
     return f"{source.date} {source.title}" if source.path.startswith(EVIDENCE_FOLDER) else source.title
 
 
-def _filed(folder: str, titles: Mapping[Key, str]) -> dict[Key, str]:
+def _filed[Key](folder: str, titles: Mapping[Key, str]) -> dict[Key, str]:
     """Names that differ even where case doesn't count."""
     places: dict[Key, str] = {}
     taken: set[str] = set()

@@ -22,5 +22,5 @@ def record(local: Path, *, failed: bool) -> None:
 def read(local: Path) -> LastNight | None:
     try:
         return msgspec.json.decode((local / _FILE).read_bytes(), type=LastNight)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None

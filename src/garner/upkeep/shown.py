@@ -14,7 +14,7 @@ def days_shown(space: Space, ids: Iterable[str], day: date) -> dict[str, int]:
     file = space.local / "shown.json"
     try:
         before = msgspec.json.decode(file.read_bytes(), type=dict[str, date])
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         before = {}
     if (first := {one: min(before.get(one, day), day) for one in ids}) != before:
         disk.write_atomically(str(file), msgspec.json.encode(first))

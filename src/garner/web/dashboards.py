@@ -1,7 +1,7 @@
 """What the dashboards share: paging, dates, the columns of a chart, and the page that does a command's job."""
 
 from collections.abc import Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 from starlette.requests import Request
@@ -32,7 +32,7 @@ _PAGES = {
 }
 
 
-class Paged(Struct, Generic[Item], frozen=True):
+class Paged[Item](Struct, frozen=True):
     items: Sequence[Item]
     start: int
     size: int
@@ -53,7 +53,7 @@ def show(request: Request, template: str, /, **values: object) -> Response:
     return render(request, template, page_for=_page_for, is_local=is_local, **values)
 
 
-def paged(request: Request, items: Sequence[Item], size: int = LISTED) -> Paged[Item]:
+def paged[Item](request: Request, items: Sequence[Item], size: int = LISTED) -> Paged[Item]:
     """Acting on the last row of the last page leads to the page before."""
     start = min(number(request, "start"), max(len(items) - 1, 0) // size * size)
     return Paged(items[start : start + size], start, size, len(items))

@@ -22,7 +22,7 @@ def day(given: str | date | None) -> str:
     try:
         moment = datetime.fromisoformat(str(given))
         moment = moment.astimezone() if moment.tzinfo else moment
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return str(given or "")
     return f"{moment.day} {moment:%b %Y}"
 

@@ -22,7 +22,7 @@ class _Node:
     end: int
     key: str = ""
     comma: int | None = None  # the one after it
-    children: list["_Node"] = field(default_factory=list)
+    children: list[_Node] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -53,5 +53,5 @@ def finding_in(given: Any) -> Finding | None:
     try:
         msgspec.json.encode(fields)  # refuses half a surrogate pair
         return msgspec.convert(fields | {"kind": fields.get("kind", "").lower()}, Finding)
-    except (msgspec.ValidationError, UnicodeError):
+    except msgspec.ValidationError, UnicodeError:
         return None

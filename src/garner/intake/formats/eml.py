@@ -110,7 +110,7 @@ def _sent(message: Message) -> tuple[str, str] | None:
     for stamp, date_from in stamps:
         try:
             day = parsedate_to_datetime(stamp).date()
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             continue
         if day.year in _YEARS:
             return day.isoformat(), date_from

@@ -34,7 +34,7 @@ class _Look(Struct, frozen=True):
     background: str = "#ffffff"
     preformatted: bool = False
 
-    def within(self, tag: str, style: _Style) -> "_Look":
+    def within(self, tag: str, style: _Style) -> _Look:
         background = style.get("background-image") or style.get("background-color") or style.get("background")
         return _Look(
             bool(_NOTHING.fullmatch(style["font-size"])) if "font-size" in style else self.tiny,

@@ -108,5 +108,5 @@ def time_of(moment: Moment) -> datetime | None:
         if isinstance(moment, str):
             return datetime.fromisoformat(moment).astimezone()
         return datetime.fromtimestamp(moment / 1000 if moment > 1e11 else moment).astimezone() if moment else None
-    except (ValueError, TypeError, OverflowError, OSError):
+    except ValueError, TypeError, OverflowError, OSError:
         return None

@@ -2,10 +2,10 @@
 
 import json
 import sqlite3
-import sys
 import zipfile
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from contextlib import closing, contextmanager
 from fnmatch import fnmatch
 from functools import partial
@@ -19,11 +19,6 @@ import msgspec
 from garner.errors import InputError
 from garner.intake.formats.common import MB
 from garner.intake.transcripts.events import Damaged, Event, Json, Sample
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_LINE_MB = 64
 SQLITE = b"SQLite format 3\0"
@@ -113,7 +108,7 @@ def any_json(data: bytes | str) -> Any:
             return _decode(data)
         except msgspec.DecodeError:
             return json.loads(data)  # hosts cut text within an emoji, and only this takes half of one
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -64,7 +64,7 @@ def _entries(text: str) -> Iterator[tuple[int, dict[str, str]]]:
 
     try:
         root = yaml.compose(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         return
     listed = root.value[0][1] if isinstance(root, yaml.MappingNode) else None
     for entry in listed.value if isinstance(listed, yaml.SequenceNode) else ():

@@ -131,7 +131,7 @@ def _misses(space: Space, talk: _Talk, found: Sequence[Found], day: str) -> list
     for one in found:
         try:
             question, quote = keepable(space, "question", one.question), keepable(space, "quote", one.quote)
-        except (InputError, RefusedError):
+        except InputError, RefusedError:
             continue
         key = digest(talk.series, day, gist_id(question, space.policy.language))
         origin = {"asker": str(talk.item.details.get("host", "")), "source": talk.item.path}

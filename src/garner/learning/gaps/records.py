@@ -59,7 +59,7 @@ class Closure(Body, frozen=True):
     mode: str
 
 
-def in_force(db: sqlite3.Connection, kind: type[Said]) -> list[tuple[log.InForce, Said]]:
+def in_force[Said: Body](db: sqlite3.Connection, kind: type[Said]) -> list[tuple[log.InForce, Said]]:
     """Oldest first."""
     records = sorted(log.of_kind(db, kind.kind), key=lambda record: (record.at or "", record.id))
     return [(record, msgspec.json.decode(record.body, type=kind)) for record in records]

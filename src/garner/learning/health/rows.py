@@ -26,7 +26,7 @@ class Period(Struct, frozen=True):
     time_zone: str
 
     @classmethod
-    def of(cls, since: date | None, until: date | None, time_zone: str) -> "Period":
+    def of(cls, since: date | None, until: date | None, time_zone: str) -> Period:
         until = until or days.today(time_zone)
         since = since or until - timedelta(DAYS - 1)
         if since > until:

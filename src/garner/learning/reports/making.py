@@ -26,7 +26,7 @@ class Output(Struct, frozen=True):
     file: Path | None = None
 
     @classmethod
-    def of(cls, pdf: bool, file: Path | None, force: bool) -> "Output":
+    def of(cls, pdf: bool, file: Path | None, force: bool) -> Output:
         """Checked before any work is done. The file's name may ask for a PDF."""
         if file is None:
             return cls(pdf)

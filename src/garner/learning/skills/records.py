@@ -52,7 +52,7 @@ class Confirmation(Body, frozen=True):
     name: str
 
 
-def in_force(db: sqlite3.Connection, body: type[Kept]) -> list[tuple[log.InForce, Kept]]:
+def in_force[Kept: Body](db: sqlite3.Connection, body: type[Kept]) -> list[tuple[log.InForce, Kept]]:
     return [(record, msgspec.json.decode(record.body, type=body)) for record in log.of_kind(db, body.kind)]
 
 

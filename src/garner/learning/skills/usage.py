@@ -18,7 +18,7 @@ def note(space: Space, name: str, day: date) -> None:
 def last_loaded(space: Space, name: str) -> str | None:
     try:
         return date.fromisoformat(_file(space, name).read_bytes().decode()).isoformat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -1,7 +1,5 @@
 """The pages that one request may open, across its spaces, and which of their evidence it may cite."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date

@@ -1,7 +1,5 @@
 """One page as points and sentences, less all that the request's filters or day put out of reach."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Marking cited text whose check failed when it last ran. It runs no check, and tells nothing but the lines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

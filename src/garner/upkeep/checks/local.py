@@ -18,7 +18,7 @@ def allowed(space: Space) -> dict[str, bool]:
     """The URL and command checks that the owner allowed, and whether each passed when it last ran."""
     try:
         return msgspec.json.decode(files(space)[0].read_bytes(), type=dict[str, bool])
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

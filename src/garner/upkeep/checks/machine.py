@@ -44,7 +44,7 @@ class Machine:
     def existing(self, written: str) -> str:
         try:
             os.stat(path := self.locate(written))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             problem = "is a symlink to nothing" if os.path.islink(path) else "doesn't exist"
             raise MismatchError(f"{written} {problem}") from None
         return path

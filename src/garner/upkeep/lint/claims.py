@@ -117,7 +117,7 @@ def sentences(block: Block) -> Iterator[tuple[int, str]]:
 def _sentences(markdown: str) -> Iterator[tuple[int, str]]:
     rows = [plain(_without_asides(row)) for row in without_marker(without_org_code(markdown)).split("\n")]
     ends = [";\n" if ": " in after and _FIELD.match(after) else "\n" for after in [*rows[1:], ""]]
-    text = "".join(map(add, rows, ends))
+    text = "".join(map(add, rows, ends, strict=False))
     for found in _SENTENCE.finditer(text):
         sentence = " ".join(found[0].split()).rstrip(";")
         if 0 < len(sentence) <= _LONGEST:

@@ -45,7 +45,7 @@ class Surroundings:
         self.gatekeeper = Gatekeeper(space.db, space.policy)
         self.ages = Ages(space)
 
-    def note(self, path: str) -> "Examined | None":
+    def note(self, path: str) -> Examined | None:
         file = files.load(self.space.db, path)
         return Examined(self, file) if file else None
 

@@ -104,7 +104,7 @@ def _needs_no_file(note: Examined, block: Block, link: Link) -> bool:
         return True
     try:
         return path in (".", "..") or "?" in path or note.vault.space.store.has_folder(path.lstrip("/"))
-    except (GarnerError, OSError, ValueError):
+    except GarnerError, OSError, ValueError:
         return False
 
 

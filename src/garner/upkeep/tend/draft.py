@@ -24,7 +24,7 @@ class Draft:
         self.original = original
 
     @classmethod
-    def of(cls, text: str) -> "Draft":
+    def of(cls, text: str) -> Draft:
         split = [(line.rstrip("\r\n"), line) for line in raw_lines(text)[1]]
         return cls([Line(bare, (number,), line[len(bare) :]) for number, (bare, line) in enumerate(split, 1)], text)
 
@@ -40,13 +40,13 @@ class Draft:
     def note(self) -> Note:
         return parse(self.text)
 
-    def spliced(self, start: int, stop: int, new: Iterable[Line]) -> "Draft":
+    def spliced(self, start: int, stop: int, new: Iterable[Line]) -> Draft:
         return Draft([*self.lines[:start], *new, *self.lines[stop:]], self.original)
 
-    def reworded(self, row: int, text: str) -> "Draft":
+    def reworded(self, row: int, text: str) -> Draft:
         return self.spliced(row, row + 1, [Line(text, self.lines[row].sources, self.lines[row].end)])
 
-    def as_text(self, text: str) -> "Draft":
+    def as_text(self, text: str) -> Draft:
         """After an edit to the whole text that either changed lines in place or added one run of them."""
         old, new = self.lines, Draft.of(text).lines
         added = len(new) - len(old)
@@ -60,5 +60,5 @@ class Draft:
         kept = set(Draft.of(self.original).lines)
         return [line.sources[0] if line in kept else line for line in self.lines]
 
-    def unpacked(self, packed: Sequence[int | Line]) -> "Draft":
+    def unpacked(self, packed: Sequence[int | Line]) -> Draft:
         return Draft([self.lines[line - 1] if isinstance(line, int) else line for line in packed], self.original)

@@ -17,7 +17,7 @@ class AgentToken:
         """From the file each time, so that a running server drops a replaced token at once."""
         try:
             return self._file.read_text(encoding="ascii").strip() or self.replace()
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             return self.replace()
 
     def replace(self) -> str:
