@@ -48,7 +48,7 @@ class Similarities:
         rows = _highest(values, passages)
         for document in _highest(np.maximum.reduceat(values, table.starts), documents):
             start, end = table.starts[document], table.ends[document]
-            rows.append(start + values[start:end].argmax())
+            rows.append(int(start + values[start:end].argmax()))
         return [int(passage) for passage in table.passages[rows]]
 
     def of_document(self, document: int) -> list[float]:

@@ -6,9 +6,10 @@ import inspect
 import operator
 import os
 import sys
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from types import UnionType
+from types import SimpleNamespace
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -20,7 +21,7 @@ def arguments_type(method: Callable[..., object]) -> type[msgspec.Struct]:
     hints = _hints(method)
     fields = [
         (name, _carried(hints[name]), msgspec.NODEFAULT if given.default is given.empty else given.default)
-        for name, given in inspect.signature(method).parameters.items()
+        for name, given in inspect.signature(method, annotation_format=Format.STRING).parameters.items()
         if name not in _IN_PROCESS_ONLY
     ]
     name = f"{method.__name__.title().replace('_', '')}Arguments"
@@ -33,7 +34,8 @@ def result_types(method: Callable[..., object]) -> list[Any]:
 
 
 def _hints(method: Callable[..., object]) -> dict[str, Any]:
-    return get_type_hints(method, _names_in(method.__module__))
+    written = SimpleNamespace(__annotations__=get_annotations(method, format=Format.STRING))
+    return get_type_hints(written, _names_in(method.__module__))
 
 
 @functools.cache
@@ -69,7 +71,7 @@ def _strict(struct: type[msgspec.Struct]) -> type[msgspec.Struct]:
 
 
 def _members(hint: Any) -> tuple[Any, ...]:
-    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    return get_args(hint) if get_origin(hint) is Union else (hint,)
 
 
 def _is_struct(hint: Any) -> bool:
