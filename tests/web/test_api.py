@@ -1,5 +1,6 @@
 import inspect
 import re
+from annotationlib import Format
 
 import msgspec
 import pytest
@@ -134,6 +135,9 @@ def test_the_description_and_the_manual_cover_the_table(site, request):
     paths, schemas = response.json()["paths"], response.json()["components"]["schemas"]
     assert list(paths) == [f"/api/v1/{name}" for name in CALLS]
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) == set(schemas)
-    assert list(schemas["AskArguments"]["properties"]) == list(inspect.signature(CALLS["ask"].method).parameters)[1:]
+    assert (
+        list(schemas["AskArguments"]["properties"])
+        == list(inspect.signature(CALLS["ask"].method, annotation_format=Format.STRING).parameters)[1:]
+    )
     manual = (request.config.rootpath / "docs/api.md").read_text(encoding="utf-8")
     assert [name for name in CALLS if f"`{name}`" not in manual] == []
