@@ -10,6 +10,7 @@ from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
 from garner.facade.models import Models
 from garner.facade.nightly import Nightly
+from garner.facade.reach import Reach as Reach
 from garner.facade.recall import Recall
 from garner.facade.reporting import Reporting
 from garner.facade.tending import Tending

@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from msgspec.structs import replace
+
 from garner.errors import GarnerError, InputError, StaleError, VaultError
 from garner.rules.constitution import EVIDENCE_FOLDER, Actor
 from garner.rules.layout import FAILING_CHECKS
@@ -14,8 +16,10 @@ from garner.store.folder import FolderStore
 from garner.store.tree import chosen_vault
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from datetime import date
 
+    from garner.facade.reach import Reach
     from garner.index.space import Space
     from garner.recall.read import Reading
     from garner.recall.results import Hit
@@ -38,7 +42,8 @@ class Base:
         self.root = root
         self._stores = stores
         self._store = stores[0][1]
-        self._turn = threading.RLock()
+        self._turn: AbstractContextManager[object] = threading.RLock()
+        self._is_borrowing = False
         self._watchers: list[Watcher] = []
 
     @classmethod
@@ -47,6 +52,35 @@ class Base:
         store = FolderStore(cls.locate(vault))
         store.check()
         return cls(actor, [("vault", store)], store.root)
+
+    @classmethod
+    def over(cls, actor: Actor, reaches: Sequence[Reach]) -> Self:
+        """A brain for one request, over spaces that stay open after it. It works in the first, and has no `root`."""
+        from garner.facade.reach import Turn
+
+        roles = tuple((reach.space.name, reach.role) for reach in reaches)
+        if not roles or len(dict(roles)) < len(roles):
+            raise InputError("A brain reaches one space or more, each under a name of its own.")
+        spaces = [reach.space for reach in reaches]
+        brain = cls(replace(actor, role=roles[0][1], roles=roles), [(space.name, space.store) for space in spaces])
+        brain._spaces, brain._turn, brain._is_borrowing = spaces, Turn(spaces), True
+        return brain
+
+    @property
+    def spaces(self) -> list[str]:
+        """The names of those that it reaches. The first is the one worked in."""
+        return [name for name, _ in self._stores]
+
+    def working_in(self, space: str) -> Self:
+        """The same actor over the same spaces, working in this one."""
+        if space == self._stores[0][0]:
+            return self
+        if space not in self.spaces:
+            raise InputError(f"There is no space {space[:40]!r}. Give {' or '.join(self.spaces)}.")
+        from garner.facade.reach import Reach
+
+        ordered = sorted(self._spaces, key=lambda one: one.name != space)
+        return self.over(self.actor, [Reach(one, self.actor.within(one.name).role) for one in ordered])
 
     @staticmethod
     def locate(vault: StrPath | None = None) -> StrPath:
@@ -62,6 +96,8 @@ class Base:
     def close(self) -> None:
         while self._watchers:
             self._watchers.pop().stop()
+        if self._is_borrowing:
+            return
         with self._turn:
             for space in self.__dict__.pop("_spaces", ()):
                 space.close()

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -35,9 +36,14 @@ _WATCHED_RESCAN_SECONDS = 30.0  # some network drives report no changes
 
 
 class Space:
-    def __init__(self, name: str, store: Store) -> None:
+    def __init__(self, name: str, store: Store, shared: bool = False, ceiling: Policy | None = None) -> None:
         self.name = name
         self.store = store
+        self.shared = shared  # a team's, where nothing is vetted without a reviewer
+        self.turn = threading.RLock()  # held by whichever thread uses this object
+        self._ceiling = ceiling
+        self._tenants_policy: Policy | None = None
+        self._is_rebound = shared or ceiling is not None  # whether the index may have been made under other rules
         self.cache: dict[str, Any] = {}  # handles that other modules keep for as long as this index lasts
         self.watched = False  # whether someone calls `expire` when files change
         self._db: sqlite3.Connection | None = None
@@ -87,7 +93,26 @@ class Space:
     @property
     def policy(self) -> Policy:
         """As of the last refresh."""
-        return self._policy or read_policy(self.store)
+        return self._policy or self.read_policy()
+
+    def read_policy(self) -> Policy:
+        """The rules in force: the store's, narrowed by those above it. It needs no index."""
+        policy = read_policy(self.store)
+        if not (self._ceiling or self._tenants_policy or self.shared):
+            return policy
+        from garner.rules.rivals import under
+
+        if tenants := self._tenants_policy:
+            # A query is analysed once for both spaces. Reviewing contracts is for what others will rely on.
+            taken = {"language": tenants.language, "review_contracts": policy.review_contracts}
+            policy = msgspec.structs.replace(under(policy, tenants), **taken)
+        policy = under(policy, self._ceiling) if self._ceiling else policy
+        return msgspec.structs.replace(policy, review_contracts=True) if self.shared else policy
+
+    def bind(self, tenants_policy: Policy) -> None:
+        """Hold a private space to its tenant's policy too, from the next catching up."""
+        if tenants_policy != self._tenants_policy:
+            self._tenants_policy, self._is_rebound = tenants_policy, True
 
     @property
     def generation(self) -> int:
@@ -160,7 +185,7 @@ class Space:
         """
         self._reopen_if_replaced()
         self._load_state()
-        scan = scan or time.monotonic() > self._fresh_until or not self.is_current(POLICY_PATHS)
+        scan = scan or self._is_rebound or time.monotonic() > self._fresh_until or not self.is_current(POLICY_PATHS)
         if scan:
             self._scan(progress)
         if database.has_backlog(self.db, log.PURGE_QUEUE):
@@ -191,10 +216,11 @@ class Space:
             cursor, changes = self._cursor, self.store.changes(self._cursor)
             if time.monotonic() - started < _TRIVIAL_SCAN_SECONDS and not self.watched:
                 self.expire()
-            if changes or changes.cursor != cursor:
+            if changes or changes.cursor != cursor or (self._is_rebound and self.read_policy() != self._policy):
                 with self.writing():
                     self._load_state()
                     self._apply(changes if self._cursor == cursor else self.store.changes(self._cursor), progress)
+            self._is_rebound = False
         except BaseException:
             self.expire()
             raise
@@ -205,7 +231,7 @@ class Space:
         db, changed, before = self.db, changes.files, self._policy
         named = {*(info.path for info in changed), *changes.removed}
         is_news = any(path.startswith(_POLICY_STEMS) for path in named)
-        policy = read_policy(self.store) if is_news or not before else before
+        policy = self.read_policy() if is_news or self._is_rebound or not before else before
         if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
             changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
         paths = files.apply(db, self.store, policy, changed, changes.removed, progress)

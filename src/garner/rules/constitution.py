@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.errors import RefusedError
 from garner.rules.layout import GARNER_FOLDER as GARNER_FOLDER
@@ -12,6 +13,8 @@ EVIDENCE_FOLDER = f"{GARNER_FOLDER}/evidence"  # of the paths that imports are c
 POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
 MICTLAN_POLICY_PATH = "_system/dream-policy.md"
 POLICY_PATHS = (POLICY_PATH, MICTLAN_POLICY_PATH)
+
+MINE, TEAM = "mine", "team"  # the spaces that a person reaches on a server
 
 MAX_NOTE_MB = 10
 MAX_NOTE_BYTES = MAX_NOTE_MB * 1024 * 1024
@@ -60,7 +63,8 @@ class Sensitive(StrEnum):
 
 
 class Role(StrEnum):
-    OWNER = "owner"
+    OWNER = "owner"  # whoever decides in a space: in a team's, its owners and reviewers
+    MEMBER = "member"  # a person who proposes to a team
     AGENT = "agent"
     CURATOR = "curator"  # an agent that the owner also hands staged evidence to
     READ_ONLY = "read-only"
@@ -133,6 +137,7 @@ _AGENT_ACTIONS = frozenset(
 )
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
+    Role.MEMBER: _AGENT_ACTIONS,
     Role.AGENT: _AGENT_ACTIONS,
     Role.CURATOR: _AGENT_ACTIONS | {Action.DREAM},
     Role.READ_ONLY: frozenset[Action](),
@@ -146,6 +151,15 @@ class Actor(Struct, frozen=True):
     role: Role = Role.OWNER
     surface: Surface = Surface.PYTHON
     name: str | None = None
+    roles: tuple[tuple[str, Role], ...] = ()  # by space, on a server; `role` is that in the space worked in
+
+    def within(self, space: str) -> Actor:
+        """The same actor, with the role that it has in that space."""
+        return replace(self, role=dict(self.roles).get(space, Role.READ_ONLY)) if self.roles else self
+
+    @property
+    def decides(self) -> bool:
+        return self.role is Role.OWNER
 
     @property
     def is_agent(self) -> bool:
@@ -164,10 +178,17 @@ class Actor(Struct, frozen=True):
         """The unvetted text that the actor may be told the amount of. Only an owner may see it."""
         return (Tier.WAITING, Tier.PRIVATE_WAITING) if self.role is Role.OWNER else (Tier.WAITING,)
 
+    def may(self, action: Action) -> bool:
+        return action in _ALLOWED[self.role]
+
     def require(self, action: Action) -> None:
-        if action not in _ALLOWED[self.role]:
-            raise RefusedError(f"The {self.role} role may not {action}. Ask the vault's owner to do it.")
+        if not self.may(action):
+            raise RefusedError(f"The {self.role} role may not {action}. Ask {self._decider} to do it.")
 
     def require_owner(self, doing: str) -> None:
-        if self.role is not Role.OWNER:
-            raise RefusedError(f"Only the vault's owner may {doing}.")
+        if not self.decides:
+            raise RefusedError(f"Only {self._decider} may {doing}.")
+
+    @property
+    def _decider(self) -> str:
+        return "the space's owner or a reviewer" if self.roles else "the vault's owner"

@@ -46,6 +46,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     agents_may_capture: bool = True
     ways: tuple[Way, ...] = tuple(Way)
     contract_types: tuple[str, ...] = CONTRACT_TYPES
+    review_contracts: bool = False  # a contract only opens a card, as it always does in a team's space
     max_note_mb: Annotated[int, Meta(ge=1, le=MAX_NOTE_MB)] = MAX_NOTE_MB
     reply_tokens: Annotated[int, Meta(ge=1000, le=20_000)] = 4000
     language: Language = "english"

@@ -1,4 +1,4 @@
-"""Two versions of the policy that a sync service couldn't join. Until a person does, the narrower wins."""
+"""Two policies that both apply: versions that a sync service couldn't join, or a space's and one above it."""
 
 from typing import Any
 
@@ -17,7 +17,8 @@ _EITHER = (
 )
 _BOTH = ("ways", "contract_types", "agents_may_write", "worth_keeping")
 _LEAST = ("agents_may_capture", "proactive_delivery", "max_note_mb", "reply_tokens", "cards_per_producer")
-_MOST = ("version", "retention_days")  # erasing can't be taken back, so it waits for the later day
+# Erasing can't be taken back, so it waits for the later day.
+_MOST = ("version", "retention_days", "review_contracts")
 
 
 def narrower(policy: Policy, rival: Policy) -> Policy:
@@ -37,3 +38,9 @@ def narrower(policy: Policy, rival: Policy) -> Policy:
     if rival.ignore != policy.ignore:  # one's exception could let in what the other ignores
         settings["ignore"] = tuple(pattern for pattern in settings["ignore"] if not pattern.startswith("!"))
     return replace(policy, **settings)
+
+
+def under(policy: Policy, ceiling: Policy) -> Policy:
+    """Whoever sets a ceiling has chosen how long things may be kept, so here the earlier day counts."""
+    days = min(policy.retention_days, ceiling.retention_days)
+    return replace(narrower(policy, ceiling), retention_days=days, version=policy.version)
