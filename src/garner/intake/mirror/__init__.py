@@ -1,0 +1,1 @@
+"""Keeping the Markdown of a git main branch as evidence."""
