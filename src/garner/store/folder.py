@@ -58,6 +58,8 @@ def _day(step: int, _zone: object) -> str:
 
 
 class FolderStore:
+    common = None
+
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(tree.root_of(root))
         self._garner = self.root / GARNER_FOLDER
