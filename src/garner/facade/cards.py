@@ -22,7 +22,7 @@ class Cards(Compiling):
 
         def waiting(library: Library) -> Queue:
             found = queue(library.space.db, library.space.policy.cards_per_producer)
-            note_shown(library.space, found.cards)
+            note_shown(library.space, self.actor, found.cards)
             return found
 
         return self._with_cards("review cards", waiting, looks=True)

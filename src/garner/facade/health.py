@@ -122,7 +122,7 @@ class Health(Gaps, Cards):
     def _judge(self, space: Space, current: Series) -> Judge | None:
         from garner.llm import settings
 
-        if not (model := settings.read(space.local).models.get(settings.Purpose.JUDGE)):
+        if not (model := settings.of(space).models.get(settings.Purpose.JUDGE)):
             return None
         from garner.learning.evals.judge import Judge
         from garner.llm.seam import Seam

@@ -73,7 +73,7 @@ def summarised(brain: Base, read_as: Callable[[Actor], Page]) -> Page:
 def _model(brain: Base, purpose: Purpose) -> Model | str | None:
     """Or why the settings can't be read. This runs on every `ask`, so it doesn't load the seam."""
     try:
-        return None if brain.actor.role is Role.READ_ONLY else settings.read(brain._spaces[0].local).models.get(purpose)
+        return None if brain.actor.role is Role.READ_ONLY else settings.of(brain._spaces[0]).models.get(purpose)
     except SeamError as error:
         return _told(brain.actor, error)
 

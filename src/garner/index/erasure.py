@@ -7,12 +7,12 @@ import contextlib
 import re
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
-from garner.errors import JournalError, NotFoundError, StaleError, VaultError
+from garner.errors import JournalError, NotFoundError, RefusedError, StaleError, VaultError
 from garner.home import ASKED_FILES
 from garner.index import database, log
 from garner.index.database import column
@@ -36,7 +36,7 @@ def purge(space: Space) -> None:
         space.catch_up(check=False)  # the new index asks for the other jobs
         return
     # An unwritable vault is tried again when its log changes, and by `doctor`. Nothing is served meanwhile.
-    with _job(space, log.PACKS) as due, contextlib.suppress(VaultError, StaleError):
+    with _job(space, log.PACKS) as due, contextlib.suppress(VaultError, StaleError, RefusedError):
         if due:
             _clear_packs(space)
     with contextlib.suppress(JournalError), _job(space, log.LOCAL) as due:
@@ -44,6 +44,7 @@ def purge(space: Space) -> None:
             _clear_sources(space)
             _clear_questions(space.local, space.db)
             _prune_vectors(space)
+            _clear_common(space)
     if not space.is_current(()):
         space.catch_up(check=False)
 
@@ -151,7 +152,7 @@ def _clear_sources(space: Space) -> None:
         disk.write_atomically(str(file), msgspec.json.encode(sources))
 
 
-def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
+def _question_test(db: sqlite3.Connection) -> Callable[[bytes], bool]:
     """A question goes if it names what was forgotten, or was answered from evidence that is gone."""
     forgotten, kept = Forgotten(db), {None, *column(db, "SELECT ref FROM evidence")}
 
@@ -163,10 +164,23 @@ def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
         said = [asked["question"], *asked["served"], *(page["page"] for page in asked["pages"])]
         return kept.issuperset(map(ref_in, asked["served"])) and not any(map(forgotten.shows_in, said))
 
+    return stays
+
+
+def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
+    stays = _question_test(db)
     for file in (local / name for name in ASKED_FILES):
         with contextlib.suppress(FileNotFoundError):
             lines = [line for line in file.read_bytes().split(b"\n") if stays(line)]
             disk.write_atomically(str(file), b"\n".join(lines))
+
+
+def _clear_common(space: Space) -> None:
+    if common := space.store.common:
+        common.keep_questions(_question_test(space.db))
+        stored = common.vector_keys()  # first, so that what another node adds meanwhile isn't taken for dead
+        space.refresh()
+        common.remove_vectors(stored.difference(column(space.db, "SELECT vector_key FROM passages")))
 
 
 def _prune_vectors(space: Space) -> None:

@@ -1,11 +1,12 @@
 """Making the vectors of citable passages. Unvetted text is never embedded."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import batched
 from typing import TYPE_CHECKING
 
 from garner import forks
 from garner.errors import ModelError
-from garner.index import embedding, model_files
+from garner.index import database, embedding, model_files
 from garner.index.documents import PASSAGE_BITS
 from garner.index.model_files import ModelFiles
 from garner.index.vector_cache import VectorCache
@@ -19,7 +20,9 @@ STORED_AS = "<f2"
 
 _BATCH = 64  # the most that an interrupt loses
 _MADE_ON_THE_SPOT = 64
+_EXCHANGED_AT_ONCE = 4096
 _MANY_MISSING = "Many passages have no vector yet. `garner sync` makes them."
+_BEING_MADE = "Many passages have no vector yet. The server's workers make them."
 _DEAD_SHARE = 0.25  # kept because an undone edit or demotion brings its passages back
 _DEAD_ALWAYS_KEPT = 32
 
@@ -31,8 +34,10 @@ def fill(
     files = model_files.fetch(embedding.current_model())
     cache = cache_for(space, files)
     cache.remove_other_models()
+    _prune_common(space)
     _prune(space, cache)
     wanted = _wanted(space)
+    _exchange(space, files, wanted.keys(), gives=True)
     missing = sorted(wanted[key] for key in wanted.keys() - cache.stored())
     made = len(wanted) - len(missing)
     if progress and missing:
@@ -49,7 +54,30 @@ def coverage(space: Space) -> tuple[int, int]:
     """How many vectors are made, and how many are wanted."""
     wanted = _wanted(space)
     files = model_files.find(embedding.current_model())
-    return len(wanted.keys() & cache_for(space, files).stored()) if files else 0, len(wanted)
+    if not files:
+        return 0, len(wanted)
+    elsewhere = space.store.common.vector_keys(embedding.fingerprint(files)) if space.store.common else set()
+    return len(wanted.keys() & (cache_for(space, files).stored() | elsewhere)), len(wanted)
+
+
+def _exchange(space: Space, files: ModelFiles, wanted: Set[bytes], *, gives: bool = False) -> None:
+    """Take what other nodes have made, and if asked give them what they lack."""
+    if not (common := space.store.common):
+        return
+    cache, model = cache_for(space, files), embedding.fingerprint(files)
+    here = cache.stored()
+    if not gives and wanted <= here:
+        return
+    there = common.vector_keys(model)
+    for keys in batched((wanted & there) - here, _EXCHANGED_AT_ONCE, strict=False):
+        cache.put(common.vectors(model, keys))
+    for keys in batched((wanted & here) - there if gives else (), _EXCHANGED_AT_ONCE, strict=False):
+        _give(space, files, cache.get(keys))
+
+
+def _give(space: Space, files: ModelFiles, made: dict[bytes, bytes]) -> None:
+    if common := space.store.common:
+        common.put_vectors(embedding.fingerprint(files), made, database.get(space.db, "cursor"))
 
 
 def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dict[bytes, bytes]]:
@@ -66,6 +94,7 @@ def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dic
             made = zip(texts, pool.map(encoder.passage, texts.values()), strict=True)
             batch = {key: vector.astype(STORED_AS).tobytes() for key, vector in made}
             cache.put(batch)
+            _give(space, files, batch)
             yield batch
 
 
@@ -74,15 +103,16 @@ def _complete(space: Space, tier: Tier, files: ModelFiles) -> list[tuple[int, by
     cache = cache_for(space, files)
     # Each question comes here while a large vault's vectors are being made, so that refusal must be cheap.
     generation, count = space.cache.get(f"vectors wanted/{tier}", (None, 0))
-    if generation == space.generation and count - len(cache) > _MADE_ON_THE_SPOT:
+    if generation == space.generation and count - len(cache) > _MADE_ON_THE_SPOT and not space.store.common:
         raise ModelError(_MANY_MISSING)
     rows = _passage_keys(space, tier)
     wanted = {key: passage for passage, key in rows}
     space.cache[f"vectors wanted/{tier}"] = space.generation, len(wanted)
+    _exchange(space, files, wanted.keys())
     stored = cache.get(list(wanted)) if len(wanted) - len(cache) <= _MADE_ON_THE_SPOT else {}
     missing = [passage for key, passage in wanted.items() if key not in stored]
     if len(missing) > _MADE_ON_THE_SPOT:
-        raise ModelError(_MANY_MISSING)
+        raise ModelError(_BEING_MADE if space.store.common else _MANY_MISSING)
     for batch in _embed(space, files, missing):
         stored |= batch
     if missing:
@@ -105,10 +135,20 @@ def table(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:
 
 def _prune(space: Space, cache: VectorCache) -> None:
     stored = cache.stored()  # first, so that what another process adds meanwhile isn't taken for dead
+    cache.remove(_too_many_dead(space, stored))
+
+
+def _prune_common(space: Space) -> None:
+    if common := space.store.common:
+        stored = common.vector_keys()
+        space.refresh()
+        common.remove_vectors(_too_many_dead(space, stored))
+
+
+def _too_many_dead(space: Space, stored: set[bytes]) -> set[bytes]:
     wanted = _wanted(space)
     dead = stored - wanted.keys()
-    if len(dead) > max(len(wanted) * _DEAD_SHARE, _DEAD_ALWAYS_KEPT):
-        cache.remove(dead)
+    return dead if len(dead) > max(len(wanted) * _DEAD_SHARE, _DEAD_ALWAYS_KEPT) else set()
 
 
 def cache_for(space: Space, files: ModelFiles) -> VectorCache:

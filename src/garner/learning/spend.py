@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from garner.errors import InputError
 from garner.index.space import Space
-from garner.llm import ledger, settings
+from garner.llm import ledger
+from garner.llm.account import account_of
 from garner.llm.ledger import Call
 from garner.llm.overview import Spend, summed
-from garner.llm.tab import Tab, starts
+from garner.llm.tab import starts
 from garner.rules.constitution import Actor
 from garner.rules.days import day_at
 
@@ -60,10 +61,11 @@ class Spending(Struct, frozen=True):
 
 def spending(space: Space, actor: Actor, since: date | None = None, until: date | None = None) -> Spending:
     """By default up to today, from the first of that month."""
-    zone = space.policy.time_zone
+    account = account_of(space, actor)
+    zone = account.time_zone(space.policy.time_zone)
     until = until or day_at(datetime.now(UTC), zone)
     days = _days(since or until.replace(day=1), until)
-    calls, limits = Tab.of(space, actor).rows(space.db), settings.read(space.local).budgets
+    calls, limits = account.rows(space.db), account.budgets()
     today, month = starts(datetime.now(UTC), zone)
     budgets = [
         _budget("Today", summed([call for call in calls if call.at >= today], limits.daily)),

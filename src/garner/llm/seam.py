@@ -1,22 +1,20 @@
 """The one way to a language model: consent, then privacy, then the budget, the call and the ledger."""
 
-from contextlib import closing
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from garner.errors import InputError
 from garner.index.space import Space
-from garner.llm import commands, endpoints, ledger, outgoing, prices, settings
+from garner.llm import commands, endpoints, outgoing, prices, settings
+from garner.llm.account import account_of
 from garner.llm.errors import CallError, NoModelError, ReplyError, SeamError, WithheldError
 from garner.llm.ledger import Call, Outcome
 from garner.llm.replies import Reply, Tokens, without_reasoning
 from garner.llm.settings import Model
-from garner.llm.tab import Tab, starts
 from garner.rules.constitution import Action, Actor, Role
 from garner.rules.secrets import redact
 from garner.store.change import new_id
-from garner.store.policy import read_policy
 
 MARK = "[garner]"  # begins every prompt, so that a transcript of Garner's own call is known for one
 MAX_PROMPT_CHARACTERS = 400_000
@@ -34,7 +32,7 @@ class Seam:
     def model(self, purpose: str) -> Model | None:
         if self._actor.role is Role.READ_ONLY:
             return None
-        return settings.read(self._space.local).models.get(settings.purpose_named(purpose))
+        return settings.of(self._space).models.get(settings.purpose_named(purpose))
 
     def has_model(self, purpose: str) -> bool:
         return self.model(purpose) is not None
@@ -64,7 +62,7 @@ class Seam:
         if len(instructions) + len(data) > MAX_PROMPT_CHARACTERS or max_tokens < 1:
             raise InputError(f"A prompt may have {MAX_PROMPT_CHARACTERS:,} characters, and needs room for a reply.")
         instructions = f"{MARK} {redact(instructions)}\n{_ONLY_DATA}"
-        policy = read_policy(self._space.store)
+        policy = self._space.read_policy()
         data = outgoing.cleared_data(data, model, policy)
         # No token is shorter than a byte, so the call can't cost more than this.
         most = Tokens(len(f"{instructions}{data}".encode()) + _FRAMING_TOKENS, max_tokens)
@@ -77,9 +75,9 @@ class Seam:
         return text
 
     def _paying(self, call: Call, model: Model, instructions: str, data: str, time_zone: str) -> Reply:
-        tab, budgets = Tab.of(self._space, self._actor), settings.read(self._space.local).budgets
+        account = account_of(self._space, self._actor)
         longest = endpoints.ATTEMPTS * (model.timeout + endpoints.LONGEST_WAIT_SECONDS) + _GRACE_SECONDS
-        tab.reserve(call, self._published(call, time_zone) if call.cost else [], budgets, longest, time_zone)
+        account.reserve(call, longest, time_zone)
         settled = replace(call, outcome=Outcome.FAILED)  # at the reserved cost, until more is known
         send = commands.call if model.command else endpoints.call
         try:
@@ -89,15 +87,9 @@ class Seam:
         except SeamError as error:
             if not (isinstance(error, CallError) and error.maybe_billed):
                 settled = _using(settled, model, Tokens())
-            raise
+            raise account.told(error) from error.__cause__
         finally:
-            tab.settle(settled)
-
-    def _published(self, call: Call, time_zone: str) -> list[Call]:
-        """Through a connection of its own, as another thread may be using the space's."""
-        with closing(Space(self._space.name, self._space.store)) as space:
-            space.catch_up()
-            return ledger.rows(space.db, starts(call.at, time_zone)[1])
+            account.settle(settled)
 
 
 def _using(call: Call, model: Model, tokens: Tokens) -> Call:

@@ -4,15 +4,19 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from garner.errors import InputError, VaultError
+from garner.home import home
 from garner.llm.errors import NoModelError
 from garner.store import disk
 from garner.store.lock import Lock
+
+if TYPE_CHECKING:
+    from garner.index.space import Space
 
 _FILE = "models.json"
 
@@ -66,6 +70,11 @@ def purpose_named(name: str) -> Purpose:
     if name not in tuple(Purpose):
         raise InputError(f"There is no purpose {name!r}. Give one of: {', '.join(Purpose)}.")
     return Purpose(name)
+
+
+def of(space: Space) -> Settings:
+    """On a server the operator names the models, for every space alike."""
+    return read(home() if space.store.common else space.local)
 
 
 def read(local: Path) -> Settings:

@@ -16,8 +16,8 @@ from msgspec.structs import replace
 from garner.errors import GarnerError
 from garner.index.database import column
 from garner.index.space import Space
-from garner.llm import ledger
-from garner.llm.errors import BudgetError, NoModelError
+from garner.llm import ledger, settings
+from garner.llm.errors import BudgetError, NoModelError, SeamError
 from garner.llm.ledger import Call, Outcome
 from garner.llm.prices import Pricing
 from garner.llm.settings import Budgets
@@ -42,7 +42,7 @@ class Tab:
 
     def __init__(self, space: Space, actor: Actor) -> None:
         self._file = space.local / "spend.sqlite"
-        self._store = space.store
+        self._space = space
         self._actor = actor
         self._next_batch = 0.0
 
@@ -52,19 +52,34 @@ class Tab:
         tab: Tab = space.cache.setdefault("tab", cls(space, actor))
         return tab
 
+    def budgets(self) -> Budgets:
+        return settings.of(self._space).budgets
+
+    def time_zone(self, policys: str) -> str:
+        return policys
+
+    def told(self, error: SeamError) -> SeamError:
+        return error
+
     def rows(self, index: sqlite3.Connection, since: datetime | None = None) -> list[Call]:
         published = ledger.rows(index, since)
         with self._turn() as db:
             return _with_own(db, published, since)
 
-    def reserve(self, call: Call, published: list[Call], budgets: Budgets, seconds: float, time_zone: str) -> None:
-        """Raises BudgetError unless the most that the call could cost fits. It is given up for lost after `seconds`."""
+    def reserve(self, call: Call, seconds: float, time_zone: str) -> None:
         day, month = starts(call.at, time_zone)
+        budgets, published = self.budgets(), self._published(month) if call.cost else []
         with self._turn() as db:
             calls = _with_own(db, published, month)
             _require_room(call, "monthly", budgets.monthly, calls)
             _require_room(call, "daily", budgets.daily, [other for other in calls if other.at >= day])
             _put(db, call, time.time() + seconds)
+
+    def _published(self, since: datetime) -> list[Call]:
+        """Through a connection of its own, as another thread may be using the space's."""
+        with closing(Space(self._space.name, self._space.store)) as space:
+            space.catch_up()
+            return ledger.rows(space.db, since)
 
     def settle(self, call: Call) -> None:
         with self._turn() as db:
@@ -83,7 +98,7 @@ class Tab:
                     db.execute("UPDATE calls SET published = 1 WHERE id = ?", (call.id,))
             db.execute("DELETE FROM calls WHERE published AND due < ?", (time.time() - _KEPT_SECONDS,))
             if change:
-                commit(self._store, None, change)
+                commit(self._space.store, None, change)
 
     @contextmanager
     def _turn(self) -> Iterator[sqlite3.Connection]:

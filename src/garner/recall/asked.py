@@ -2,6 +2,7 @@
 
 It is a file on this machine, beside the index, so no search writes to a synced folder. Every search passes
 through `record`, which therefore makes one append, never waits for the disk and imports nothing in the usual case.
+A server's nodes keep it in their database instead.
 """
 
 import os
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 from msgspec import Struct
 
-from garner.errors import VaultError
+from garner.errors import UnavailableError, VaultError
 from garner.home import ASKED_FILES, MISSED_FILE
 from garner.index import log
 from garner.recall.results import Answer, CompiledFrom, SearchResult
@@ -78,10 +79,14 @@ def record(
             pages,
             result.unvetted_matches,
         )
-        _append(str(space.local), msgspec.json.encode(_without_forgotten(space, asked)))
+        line = msgspec.json.encode(_without_forgotten(space, asked))
+        if common := space.store.common:
+            common.add_question(line)
+            return asked.id
+        _append(str(space.local), line)
         if kind == "ask" and status != "answered":
             (space.local / MISSED_FILE).write_text(asked.id)
-    except OSError, UnicodeError, sqlite3.Error:
+    except OSError, UnicodeError, sqlite3.Error, UnavailableError:
         return None
     return asked.id
 
@@ -137,6 +142,15 @@ def _append(folder: str, line: bytes) -> None:
 def questions(space: Space) -> Iterator[Asked]:
     """Newest first."""
     decode = msgspec.json.Decoder(Asked).decode
+    for line in space.store.common.questions() if space.store.common else _lines(space):
+        try:
+            asked = decode(line)
+        except ValueError:
+            continue
+        yield asked
+
+
+def _lines(space: Space) -> Iterator[bytes]:
     for name in ASKED_FILES:
         try:
             lines = (space.local / name).read_bytes().split(b"\n")
@@ -144,12 +158,7 @@ def questions(space: Space) -> Iterator[Asked]:
             continue
         except OSError as error:
             raise VaultError(f"The record of questions under GARNER_HOME can't be read: {error}.") from error
-        for line in reversed(lines):
-            try:
-                asked = decode(line)
-            except ValueError:
-                continue
-            yield asked
+        yield from reversed(lines)
 
 
 def served_paths(space: Space) -> set[str]:

@@ -1,12 +1,12 @@
 """Deciding cards. An approval applies exactly what was shown, or nothing."""
 
-import contextlib
 from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError, StaleError
+from garner.index import memos
 from garner.index.space import Space
 from garner.review import cards
 from garner.review.cards import Card, Decision, Outcome
@@ -16,8 +16,6 @@ from garner.store.change import Change
 
 # Adds to the change whatever else a decision on this card brings about. The text is the person's edit.
 Effect = Callable[[Change, Card, Outcome, str | None], None]
-
-_SHOWN_FILE = "shown-cards.json"
 
 
 class Decided(Struct, frozen=True):
@@ -31,16 +29,19 @@ class Decisions(Struct, frozen=True):
     bulk: bool
 
 
-def note_shown(space: Space, shown: Sequence[Card]) -> None:
+def note_shown(space: Space, actor: Actor, shown: Sequence[Card]) -> None:
     """So that a later command, which is given only an id, can tell what the person saw."""
-    with contextlib.suppress(OSError):
-        (space.local / _SHOWN_FILE).write_bytes(msgspec.json.encode({card.id: card.target for card in shown}))
+    memos.write(space, _shown_to(space, actor), msgspec.json.encode({card.id: card.target for card in shown}))
 
 
-def _last_shown(space: Space) -> dict[str, str]:
+def _shown_to(space: Space, actor: Actor) -> str:
+    return f"shown-cards-{actor.id}.json" if space.shared else "shown-cards.json"
+
+
+def _last_shown(space: Space, actor: Actor) -> dict[str, str]:
     try:
-        return msgspec.json.decode((space.local / _SHOWN_FILE).read_bytes(), type=dict[str, str])
-    except OSError, ValueError:
+        return msgspec.json.decode(memos.read(space, _shown_to(space, actor)), type=dict[str, str])
+    except ValueError:
         return {}
 
 
@@ -54,7 +55,7 @@ def decide(
 ) -> Decisions:
     """Each card gets an event of its own, so that one can be undone without the others."""
     open_cards, _ = cards.undecided(space.db)
-    seen = _last_shown(space) | {card.id: card.target for card in given if isinstance(card, Card)}
+    seen = _last_shown(space, actor) | {card.id: card.target for card in given if isinstance(card, Card)}
     found = (_find(space, open_cards, card if isinstance(card, str) else card.id) for card in given)
     chosen = list({card.id: card for card in found}.values())
     bulk = len(chosen) > 1

@@ -25,3 +25,4 @@ class Principal(Struct, frozen=True):
     shared: str  # the tenant's space
     own: str  # the person's
     surface: Surface = Surface.WEB
+    by_agent: bool = False  # an agent never owns the person's space, whatever its role

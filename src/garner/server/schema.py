@@ -13,6 +13,7 @@ from garner.store.postgres.access import Connection, Database
 
 _OLDEST_SERVER = 150000
 _SETUP_LOCK = 0x6761726E
+_QUEUE_MARK = "{procrastinate}"  # stands for that library's own schema
 
 
 class Logins(Struct, frozen=True):
@@ -54,6 +55,10 @@ def _migrate(db: Connection, roles: dict[str, str]) -> None:
     def run(script: str) -> None:
         for name, role in roles.items():
             script = script.replace(f"{{{name}}}", role)
+        if _QUEUE_MARK in script:
+            from procrastinate.schema import SchemaManager
+
+            script = script.replace(_QUEUE_MARK, SchemaManager.get_schema())
         db.execute(script.encode())
 
     if not db.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'garner'").fetchone():

@@ -30,6 +30,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     records: tuple[str, ...] = ()  # the records that it puts in force
     supersedes: tuple[str, ...] = ()  # the records that it ends
     erases: tuple[str, ...] = ()  # the records that no machine may keep
+    vitals: str = ""  # a checkup's figures as JSON, for a server's operator, who can read nothing else
 
 
 class Segment(Struct, frozen=True):
@@ -69,9 +70,40 @@ class FileWrite(Struct, frozen=True):
     path: str
     data: bytes | None  # None deletes
     expected_hash: str | None  # None: no file may have this name, in any letter case
+    modified: str = ""  # YYYY-MM-DD, for a note that a server imports; empty for today
+
+
+class Common(Protocol):
+    """What the machines that serve one space keep for each other. One that may only read it adds nothing."""
+
+    def memo(self, name: str) -> bytes | None: ...
+
+    def put_memo(self, name: str, data: bytes) -> None: ...
+
+    def add_question(self, line: bytes) -> None: ...
+
+    def questions(self) -> Iterator[bytes]:
+        """Newest first."""
+
+    def keep_questions(self, stays: Callable[[bytes], bool]) -> None: ...
+
+    def vector_keys(self, model: str | None = None) -> set[bytes]:
+        """Of one model, or of any."""
+
+    def vectors(self, model: str, keys: Collection[bytes]) -> dict[bytes, bytes]: ...
+
+    def put_vectors(self, model: str, vectors: Mapping[bytes, bytes], seen: Cursor) -> None:
+        """Keeps none if something was forgotten after `seen`, as they may be of that."""
+
+    def remove_vectors(self, keys: Collection[bytes]) -> None:
+        """Of every model."""
 
 
 class Store(Protocol):
+    @property
+    def common(self) -> Common | None:
+        """None where each machine keeps its own, under GARNER_HOME."""
+
     @property
     def identity(self) -> str:
         """What tells this space from every other on the machine."""

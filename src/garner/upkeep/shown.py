@@ -1,21 +1,22 @@
-"""Since when `status` has told this machine's owner of each thing. Only ids are kept."""
+"""Since when `status` has told the owner of each thing. Only ids are kept."""
 
 from collections.abc import Iterable
 from datetime import date
 
 import msgspec
 
+from garner.index import memos
 from garner.index.space import Space
-from garner.store import disk
+
+_MEMO = "shown.json"
 
 
 def days_shown(space: Space, ids: Iterable[str], day: date) -> dict[str, int]:
     """What has gone is dropped, so that it is new if it comes back."""
-    file = space.local / "shown.json"
     try:
-        before = msgspec.json.decode(file.read_bytes(), type=dict[str, date])
-    except FileNotFoundError, ValueError:
+        before = msgspec.json.decode(memos.read(space, _MEMO), type=dict[str, date])
+    except ValueError:
         before = {}
     if (first := {one: min(before.get(one, day), day) for one in ids}) != before:
-        disk.write_atomically(str(file), msgspec.json.encode(first))
+        memos.write(space, _MEMO, msgspec.json.encode(first))
     return {one: (day - since).days for one, since in first.items()}

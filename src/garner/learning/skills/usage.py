@@ -1,24 +1,21 @@
-"""The day on which an agent last loaded each skill. It stays on this machine, so loading never writes to the vault."""
+"""The day on which an agent last loaded each skill. It is only a memo, so loading never writes to the vault."""
 
-import contextlib
 from datetime import date
-from pathlib import Path
 
+from garner.index import memos
 from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.rules.layout import SKILL_INSTALLS
 
 
 def note(space: Space, name: str, day: date) -> None:
-    with contextlib.suppress(OSError):
-        _file(space, name).parent.mkdir(exist_ok=True)
-        _file(space, name).write_bytes(day.isoformat().encode())
+    memos.write(space, _memo(name), day.isoformat().encode())
 
 
 def last_loaded(space: Space, name: str) -> str | None:
     try:
-        return date.fromisoformat(_file(space, name).read_bytes().decode()).isoformat()
-    except OSError, ValueError:
+        return date.fromisoformat(memos.read(space, _memo(name)).decode()).isoformat()
+    except ValueError:
         return None
 
 
@@ -27,5 +24,5 @@ def is_measured(space: Space) -> bool:
     return not (space.local / SKILL_INSTALLS).exists()
 
 
-def _file(space: Space, name: str) -> Path:
-    return space.local / "skills-loaded" / digest(name)
+def _memo(name: str) -> str:
+    return f"skills-loaded/{digest(name)}"

@@ -22,7 +22,9 @@ CREATE TABLE heads (
     space text PRIMARY KEY REFERENCES spaces ON DELETE CASCADE,
     number bigint NOT NULL DEFAULT 0,
     stamp text NOT NULL DEFAULT '',
-    floor bigint NOT NULL DEFAULT 0  -- an index that is behind this can't catch up
+    floor bigint NOT NULL DEFAULT 0,  -- an index that is behind this can't catch up
+    forgot bigint NOT NULL DEFAULT 0,  -- the last commit that forgot or erased something
+    size bigint NOT NULL DEFAULT 0  -- of its files and records, in bytes
 );
 
 CREATE TABLE commits (

@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import LiteralString
 
 import psycopg
+from psycopg.abc import Params
+from psycopg.rows import TupleRow
 from psycopg_pool import ConnectionPool
 
 from garner.errors import RefusedError, UnavailableError
 
-Connection = psycopg.Connection[psycopg.rows.TupleRow]
+Connection = psycopg.Connection[TupleRow]
 
 _WAIT_SECONDS = 10
+# Bound, so that no other session sees the token in pg_stat_activity; local, so that it ends with the transaction.
+_ENTER = "SELECT set_config('garner.token', %s, true), set_config('search_path', 'garner', true)"
 _token: ContextVar[str] = ContextVar("token", default="")
 
 
@@ -29,17 +34,28 @@ class Database:
     """One role's connections."""
 
     def __init__(self, url: str, size: int = 8) -> None:
-        self._pool = ConnectionPool(url, min_size=1, max_size=size, timeout=_WAIT_SECONDS, open=True)
+        self._pool = ConnectionPool(
+            url, min_size=1, max_size=size, timeout=_WAIT_SECONDS, open=True, kwargs={"autocommit": True}
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
+        with self._connection() as connection, connection.transaction():
+            connection.execute(_ENTER, (_token.get(),))
+            yield connection
+
+    def rows(self, query: LiteralString, values: Params = ()) -> list[TupleRow]:
+        """One statement in one round trip: what a pipeline sends together is one transaction."""
+        with self._connection() as connection:
+            with connection.pipeline():
+                connection.execute(_ENTER, (_token.get(),))
+                result = connection.execute(query, values, binary=True)
+            return result.fetchall() if result.description else []
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
         try:
             with self._pool.connection() as connection:
-                # Bound, so that no other session sees it in pg_stat_activity; local, so that it ends with this.
-                connection.execute(
-                    "SELECT set_config('garner.token', %s, true), set_config('search_path', 'garner', true)",
-                    (_token.get(),),
-                )
                 yield connection
         except psycopg.errors.InsufficientPrivilege as error:
             raise RefusedError("You may not change this space.") from error

@@ -6,29 +6,32 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import Any, LiteralString
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 
-from garner.errors import IndexDamagedError, InputError, NotFoundError, StaleError, VaultError
-from garner.rules.constitution import GARNER_FOLDER
+from garner.errors import IndexDamagedError, InputError, NotFoundError, RefusedError, StaleError, VaultError
+from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.store.change import content_hash, new_id
 from garner.store.paths import is_note, vault_path
 from garner.store.postgres.access import Connection, Database
+from garner.store.postgres.common import PostgresCommon
+from garner.store.postgres.place import Place, place_of
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
 
 _POLL_SECONDS = 0.25
-
-
-class _Place(Struct, frozen=True, array_like=True):
-    """What a cursor holds. The stamp tells a commit from the one with its number after a backup was restored."""
-
-    number: int = 0
-    stamp: str = ""
+_HEAD = "SELECT number, stamp FROM heads WHERE space = %s "
+# A full space takes none of these, but can still be reviewed, corrected and made to forget.
+_ADDING = {
+    Action.CAPTURE, Action.APPEND, Action.INGEST, Action.STAGE, Action.REMEMBER,
+    Action.PROPOSE, Action.GAP, Action.FEEDBACK, Action.SKILL, Action.REPORT,
+}  # fmt: skip
 
 
 class PostgresStore:
-    def __init__(self, database: Database, space: str) -> None:
+    def __init__(self, database: Database, space: str, most_mb: int | None = None) -> None:
         self.database = database
         self.space = space
+        self.common = PostgresCommon(database, space)
+        self._most_mb = most_mb
 
     @property
     def identity(self) -> str:
@@ -39,19 +42,16 @@ class PostgresStore:
             db.execute("INSERT INTO heads (space) VALUES (%s) ON CONFLICT DO NOTHING", (self.space,))
 
     def check(self) -> None:
-        with self.database.transaction() as db:
-            self._head(db)
+        self._head()
 
-    def _head(self, db: Connection, lock: LiteralString = "") -> _Place:
-        if row := db.execute("SELECT number, stamp FROM heads WHERE space = %s " + lock, (self.space,)).fetchone():
-            return _Place(*row)
-        raise VaultError("This space is gone, or out of your reach. Sign in again, or ask its owner.")
+    def _head(self) -> Place:
+        return _found(self.database.rows(_HEAD, (self.space,)))
 
     def changes(self, cursor: Cursor | None) -> Changes:
+        head, seen = self._head(), place_of(cursor)
+        if cursor and head == seen:
+            return Changes(cursor)
         with self.database.transaction() as db:
-            head, seen = self._head(db), _place(cursor)
-            if cursor and head == seen:
-                return Changes(cursor)
             # What lands after the head was read has a higher number, and is told next time.
             span = {"space": self.space, "seen": seen.number, "stamp": seen.stamp, "head": head.number}
             files = db.execute(
@@ -60,6 +60,7 @@ class PostgresStore:
                 span,
             ).fetchall()
             segments = _segments(db, span)
+            _found(db.execute(_HEAD, (self.space,)).fetchall())  # or the token ran out, and hid the rest
             if seen.number and not db.execute(_CAN_CONTINUE, span).fetchone():
                 raise IndexDamagedError("The index is of a history that the database no longer has.")
         notes = [FileInfo(*row) for row in files if row[1] is not None and _is_scanned(row[0])]
@@ -67,8 +68,7 @@ class PostgresStore:
         return Changes(msgspec.msgpack.encode(head), notes, removed, segments)
 
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
-        with self.database.transaction() as db:
-            return self._head(db) == _place(cursor)
+        return self._head() == place_of(cursor)
 
     def read(self, path: str) -> bytes:
         for data in self._column("SELECT data FROM present WHERE space = %s AND path = %s", vault_path(path)):
@@ -114,11 +114,13 @@ class PostgresStore:
         return self._column(query, prefix, prefix + "\U0010ffff")
 
     def _column(self, query: LiteralString, *values: object) -> list[Any]:
-        with self.database.transaction() as db:
-            found = [row[0] for row in db.execute(query, (self.space, *values), binary=True)]
-            if not found:
-                self._head(db)  # a space out of reach is not an empty one
-        return found
+        """Through the head, since a space out of reach is not an empty one."""
+        rows = self.database.rows(
+            f"SELECT ARRAY({query}) FROM heads WHERE space = %s", (self.space, *values, self.space)
+        )
+        if not rows:
+            raise VaultError(_GONE)
+        return list(rows[0][0])
 
     def commit(
         self,
@@ -129,10 +131,10 @@ class PostgresStore:
     ) -> None:
         with self.database.transaction() as db:
             before, number = self._advance(db)
-            if expected is not None and before != _place(expected):
+            if expected is not None and before != place_of(expected):
                 raise StaleError("The space's history moved on while this was being prepared. Try again.")
-            for write in files:
-                self._write(db, number, vault_path(write.path), write)
+            grown = sum(self._write(db, number, vault_path(write.path), write) for write in files)
+            self._account(db, number, grown + sum(len(record.body) for record in records), events)
             db.cursor().executemany(
                 "INSERT INTO records VALUES (%s, %s, %s, %s, %s, %b) ON CONFLICT DO NOTHING",
                 [(self.space, one.id, number, place, one.kind, bytes(one.body)) for place, one in enumerate(records)],
@@ -145,9 +147,20 @@ class PostgresStore:
                 ],
             )
 
-    def _advance(self, db: Connection) -> tuple[_Place, int]:
+    def _account(self, db: Connection, number: int, grown: int, events: Sequence[Event]) -> None:
+        forgets = any(event.erases or event.action is Action.FORGET for event in events)
+        [(size,)] = db.execute(
+            "UPDATE heads SET size = size + %s, forgot = greatest(forgot, %s) WHERE space = %s RETURNING size",
+            (grown, number * forgets, self.space),
+        )
+        if self._most_mb and size > self._most_mb << 20 and any(event.action in _ADDING for event in events):
+            raise RefusedError(
+                f"This space is full: it may hold {self._most_mb:,} MB. Forget something, or ask the server's operator."
+            )
+
+    def _advance(self, db: Connection) -> tuple[Place, int]:
         """Number a commit. The lock on the head orders them: a serial number would skip one that lands late."""
-        before = self._head(db, "FOR UPDATE")
+        before = _found(db.execute(_HEAD + "FOR UPDATE", (self.space,)).fetchall())
         made = {"space": self.space, "number": before.number + 1, "stamp": new_id()}
         db.execute(
             """WITH moved AS (UPDATE heads SET number = %(number)s, stamp = %(stamp)s WHERE space = %(space)s)
@@ -156,52 +169,72 @@ class PostgresStore:
         )
         return before, before.number + 1
 
-    def _write(self, db: Connection, number: int, path: str, write: FileWrite) -> None:
+    def _write(self, db: Connection, number: int, path: str, write: FileWrite) -> int:
+        """Returns by how many bytes the space grows."""
+        grown = len(write.data or b"")
         present = "SELECT data FROM present WHERE space = %s AND path = ANY(%s)"
         if write.expected_hash is not None:
             found = db.execute(present, (self.space, [path]), binary=True).fetchone()
             if not found or content_hash(found[0]) != write.expected_hash:
                 raise StaleError(f"{path} changed since it was read. Look at it and try again.")
+            grown -= len(found[0])
         elif self._is_taken(db, path):
             raise StaleError(f"{path} already exists. Choose another name.")
         elif db.execute(present, (self.space, [path[:at] for at, sign in enumerate(path) if sign == "/"])).fetchone():
             raise InputError(f"{path} would be inside a file. Choose another folder.")
         db.execute(
-            """INSERT INTO files (space, path, folded, number, data) VALUES (%s, %s, %s, %s, %b)
+            """INSERT INTO files (space, path, folded, number, data, modified)
+            VALUES (%s, %s, %s, %s, %b, coalesce(nullif(%s, '')::date, current_date))
             ON CONFLICT (space, path)
-            DO UPDATE SET number = excluded.number, data = excluded.data, modified = DEFAULT""",
-            (self.space, path, path.casefold(), number, write.data),
+            DO UPDATE SET number = excluded.number, data = excluded.data, modified = excluded.modified""",
+            (self.space, path, path.casefold(), number, write.data, write.modified),
         )
+        return grown
 
     def purge(self, records: Collection[str]) -> None:
         """The names of deleted files go too, so an index that hasn't heard of those deletions must start afresh."""
+        asked = {"space": self.space, "records": list(records)}
+        if not self.database.rows(_ANYTHING_LEFT, asked):  # every new index asks, on every node
+            self.check()
+            return
         with self.database.transaction() as db:
-            made = {"space": self.space, "number": self._advance(db)[1], "records": list(records)}
             db.execute(
                 """WITH erased AS (
-                    DELETE FROM records WHERE space = %(space)s AND id = ANY(%(records)s) RETURNING number)
-                UPDATE commits SET revised = %(number)s WHERE space = %(space)s AND number IN (TABLE erased)""",
-                made,
-            )
-            db.execute(
-                """WITH unnamed AS (DELETE FROM files WHERE space = %(space)s AND data IS NULL RETURNING number)
-                UPDATE heads SET floor = greatest(floor, (SELECT max(number) FROM unnamed)) WHERE space = %(space)s""",
-                made,
+                    DELETE FROM records WHERE space = %(space)s AND id = ANY(%(records)s)
+                    RETURNING number, octet_length(body) AS size
+                ), unnamed AS (
+                    DELETE FROM files WHERE space = %(space)s AND data IS NULL RETURNING number
+                ), revised AS (
+                    UPDATE commits SET revised = %(number)s
+                    WHERE space = %(space)s AND number IN (SELECT number FROM erased)
+                )
+                UPDATE heads SET floor = greatest(floor, (SELECT max(number) FROM unnamed)),
+                    size = size - (SELECT coalesce(sum(size), 0) FROM erased)
+                WHERE space = %(space)s""",
+                asked | {"number": self._advance(db)[1]},
             )
 
     def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
         seen = None
         while not stopped():
-            with self.database.transaction() as db:
-                head = self._head(db)
+            head = self._head()
             yield head != seen
             seen = head
             time.sleep(_POLL_SECONDS)
 
 
+_GONE = "This space is gone, or out of your reach. Sign in again, or ask its owner."
+_ANYTHING_LEFT = """SELECT 1 FROM records WHERE space = %(space)s AND id = ANY(%(records)s)
+    UNION ALL SELECT 1 FROM files WHERE space = %(space)s AND data IS NULL LIMIT 1"""
 _CAN_CONTINUE = """SELECT 1 FROM commits c JOIN heads h USING (space)
     WHERE space = %(space)s AND c.number = %(seen)s AND c.stamp = %(stamp)s AND h.floor <= c.number"""
 _NEWS = "SELECT number FROM commits WHERE space = %(space)s AND revised > %(seen)s AND number <= %(head)s"
+
+
+def _found(heads: Sequence[tuple[int, str]]) -> Place:
+    if not heads:
+        raise VaultError(_GONE)
+    return Place(*heads[0])
 
 
 def _segments(db: Connection, span: Mapping[str, object]) -> list[Segment]:
@@ -217,13 +250,6 @@ def _segments(db: Connection, span: Mapping[str, object]) -> list[Segment]:
     for number, body in db.execute("SELECT number, body::text FROM events" + within, values):
         events[number].append(msgspec.json.decode(body, type=Event))
     return [Segment(str(number), True, records[number], events[number]) for number in numbers]
-
-
-def _place(cursor: Cursor | None) -> _Place:
-    try:
-        return msgspec.msgpack.decode(cursor, type=_Place) if cursor else _Place()
-    except ValueError as error:
-        raise IndexDamagedError("The index's place in the space is unreadable.") from error
 
 
 def _is_scanned(path: str) -> bool:

@@ -1,0 +1,213 @@
+"""One of the machines that serve a database. It holds nothing that another couldn't work out again."""
+
+import logging
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
+from functools import partial
+
+import anyio
+
+from garner.brain import Brain, Reach
+from garner.errors import GarnerError, InputError, NotFoundError, UnavailableError
+from garner.home import home
+from garner.index.space import Space
+from garner.intake import setup
+from garner.llm.account import HostedSpace
+from garner.rules.constitution import MINE, TEAM, Actor, Role
+from garner.rules.policy import Policy
+from garner.server import schema
+from garner.server.budgets_account import TenantAccount
+from garner.server.grants import REQUEST_SECONDS, Grant, drop_expired, granted
+from garner.server.node_disk import Disk
+from garner.server.node_spaces import OpenSpaces
+from garner.server.principal import Principal, TeamRole
+from garner.store.postgres.access import Database, holding
+from garner.store.postgres.store import PostgresStore
+
+SERVER = Actor("server")  # of jobs and imports
+SWEEP_SECONDS = 5.0
+
+_IN_TEAM = {
+    TeamRole.OWNER: Role.OWNER,
+    TeamRole.REVIEWER: Role.OWNER,
+    TeamRole.MEMBER: Role.MEMBER,
+    TeamRole.AGENT: Role.AGENT,
+    TeamRole.READ_ONLY: Role.READ_ONLY,
+}
+_log = logging.getLogger(__name__)
+
+
+class Node:
+    """Refuses to start unless row-level security binds its serving role. Threads may share one."""
+
+    def __init__(
+        self,
+        logins: schema.Logins,
+        *,
+        open_spaces: int = 64,
+        ceiling: Policy | None = None,
+        keyword: bool = False,
+        space_mb: int | None = None,
+    ) -> None:
+        self.keyword = keyword
+        self._ceiling = ceiling
+        self._space_mb = space_mb
+        self._disk = Disk(home() / "node")
+        self._spaces = OpenSpaces(open_spaces)
+        self._swept: dict[str, int] = {}  # by space, the last forgetting that this process has carried out
+        self._sweep_lock = threading.Lock()
+        with ExitStack() as opened:
+            self.serving = opened.enter_context(closing(Database(logins.serving)))
+            schema.verify(self.serving)
+            self.broker = opened.enter_context(closing(Database(logins.broker)))
+            opened.callback(self._spaces.close)
+            self._opened = opened.pop_all()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def open_spaces(self) -> int:
+        return len(self._spaces)
+
+    def set_up(self, space: str, shared: bool) -> None:
+        """Give a new row of `spaces` its journal and first policy. Doing so again changes nothing."""
+        if (self._team_of(space) == space) != shared:
+            raise InputError(f"The space {space} is {'a person' if shared else 'a tenant'}'s.")
+        store = PostgresStore(self.serving, space)
+        with granted(self.broker, writes=[space]):
+            store.create()
+            setup.set_up(store, SERVER)
+
+    @contextmanager
+    def visit(self, principal: Principal, working_in: str = TEAM) -> Iterator[Brain]:
+        """The brain works only inside this, and in threads that copy its context."""
+        with ExitStack() as held:
+            token, brain = self._admit(held, principal, working_in)
+            with holding(token):
+                yield brain
+
+    @asynccontextmanager
+    async def visiting(self, principal: Principal, working_in: str = TEAM) -> AsyncIterator[Brain]:
+        """`visit`, with the waiting done off the event loop."""
+        held = ExitStack()
+        try:
+            token, brain = await anyio.to_thread.run_sync(self._admit, held, principal, working_in)
+            with holding(token):
+                yield brain
+        finally:
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(held.close)
+
+    def _admit(self, held: ExitStack, principal: Principal, working_in: str) -> tuple[str, Brain]:
+        if working_in not in (MINE, TEAM):
+            raise InputError(f"There is no space {working_in[:40]!r}. Give {MINE} or {TEAM}.")
+        roles = _roles(principal)
+        ids = {MINE: principal.own, TEAM: principal.shared}
+        writes = [ids[name] for name, role in roles.items() if role is not Role.READ_ONLY]
+        grant = Grant(self.broker, writes, list(ids.values()), REQUEST_SECONDS)
+        grant.issue()
+        held.callback(grant.revoke)
+        reaches = [
+            Reach(held.enter_context(self._using(ids[name], shared=name == TEAM)), roles[name])
+            for name in sorted(ids, key=lambda name: name != working_in)
+        ]
+        actor = Actor(principal.person, roles[working_in], principal.surface, principal.name)
+        with holding(grant.token):
+            return grant.token, Brain.over(actor, reaches)
+
+    @contextmanager
+    def working_in(self, space: str) -> Iterator[Brain]:
+        """One space, as its owner, for as long as a job takes."""
+        team = self._team_of(space)
+        with self._using(space, shared=team == space) as one:
+            if team != space:
+                with granted(self.broker, reads=[team]):
+                    policy = self._made(team, shared=True).read_policy()
+                with one.turn:
+                    one.bind(policy)
+            with granted(self.broker, writes=[space]) as grant, grant.renewed():
+                yield Brain.over(SERVER, [Reach(one, Role.OWNER)])
+
+    def _team_of(self, space: str) -> str:
+        query = (
+            "SELECT team.id FROM spaces one JOIN spaces team USING (tenant) WHERE one.id = %s AND team.person IS NULL"
+        )
+        for (team,) in self.broker.rows(query, (space,)):
+            return str(team)
+        raise NotFoundError(f"There is no space {space}. It may have been deleted.")
+
+    @contextmanager
+    def _using(self, space: str, *, shared: bool) -> Iterator[Space]:
+        with self._spaces.using(space, partial(self._made, space, shared=shared)) as one:
+            self._disk.prepare(space)
+            yield one
+
+    def _made(self, space: str, *, shared: bool) -> Space:
+        store = PostgresStore(self.serving, space, self._space_mb)
+        made = HostedSpace(TEAM if shared else MINE, store, shared, self._ceiling)
+        made.local = self._disk.folder(space)
+        made.account = partial(TenantAccount, self.broker, store, shared)
+        return made
+
+    def sweep(self) -> None:
+        """Carry what was forgotten or deleted anywhere to this machine's disk, whether or not that space is open."""
+        with self._sweep_lock:
+            held = {*self._disk.spaces(), *self._spaces.ids()}  # first: a space has its row before it has a folder
+            forgot = dict(self.broker.rows("SELECT space, forgot FROM heads WHERE space = ANY(%s)", (list(held),)))
+            opened = set(self._spaces.ids())
+            for space in held:
+                if space not in forgot:
+                    self._drop(space)
+                elif forgot[space] != self._swept.get(space, 0):
+                    # Another process may have done the disk, but not what this one has open.
+                    is_done = space not in opened and self._disk.swept(space) == forgot[space]
+                    if is_done or self._erase(space, forgot[space]):
+                        self._swept[space] = forgot[space]
+            drop_expired(self.broker)
+
+    def _erase(self, space: str, forgot: int) -> bool:
+        """As after any forgetting, which also finishes one that a crash cut short."""
+        try:
+            with self.working_in(space) as brain:
+                brain.sync(keyword=True)
+        except UnavailableError:
+            raise
+        except GarnerError:  # a space that can't be indexed must not keep its old index
+            return self._drop(space)
+        self._disk.note_swept(space, forgot)
+        return True
+
+    def _drop(self, space: str) -> bool:
+        self._swept.pop(space, None)
+        return self._spaces.discard(space, partial(self._disk.remove, space))
+
+    @contextmanager
+    def sweeping(self, seconds: float = SWEEP_SECONDS) -> Iterator[None]:
+        """Sweep at once, for what happened while the machine was off, and then so often."""
+        ended = threading.Event()
+
+        def keep() -> None:
+            while not ended.is_set():
+                try:
+                    self.sweep()
+                except UnavailableError as error:
+                    _log.warning("The cache wasn't swept: %s", error)
+                except Exception:
+                    _log.exception("The cache wasn't swept.")
+                ended.wait(seconds)
+
+        thread = threading.Thread(target=keep, name="garner_sweep", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
+
+
+def _roles(principal: Principal) -> dict[str, Role]:
+    """A person owns their own space, whatever they may do in the team's. A program that acts for them never does."""
+    if principal.role is TeamRole.AGENT or principal.by_agent:
+        return dict.fromkeys((MINE, TEAM), Role.READ_ONLY if principal.role is TeamRole.READ_ONLY else Role.AGENT)
+    return {MINE: Role.OWNER, TEAM: _IN_TEAM[principal.role]}
