@@ -15,6 +15,7 @@ from garner.facade.recall import Recall
 from garner.facade.reporting import Reporting
 from garner.facade.tending import Tending
 from garner.facade.vetting import Vetting
+from garner.facade.vitals import Vitals
 from garner.rules.constitution import Actor
 from garner.store.folder import FolderStore
 from garner.store.protocol import FileInfo
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 class Brain(
     Nightly,
+    Vitals,
     Reporting,
     Harvesting,
     Tending,

@@ -61,11 +61,12 @@ class Change:
         self.records: list[Record] = []
         self.superseded: dict[str, None] = {}
         self.erased: dict[str, None] = {}
+        self.vitals = ""
         self.earlier: Sequence[Change] = ()  # those that go before it in the same commit
         self._written: dict[str, tuple[str | None, str]] = {}  # by path, the text that was read and the edit's record
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.records or self.superseded or self.erased)
+        return bool(self.files or self.records or self.superseded or self.erased or self.vitals)
 
     def add(self, body: Body) -> str:
         return self.add_encoded(body.kind, msgspec.json.encode(body))
@@ -111,6 +112,7 @@ class Change:
             tuple(record.id for record in self.records),
             tuple(self.superseded),
             tuple(self.erased),
+            self.vitals,
         )
 
 

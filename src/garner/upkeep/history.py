@@ -99,6 +99,8 @@ class _Teller:
             )
         if event.action is Action.INIT:
             return "set the vault up"
+        if event.vitals:
+            return "gave the server's operator its health figures"
         ids = event.supersedes if event.action is Action.UNDO else event.records or event.supersedes
         ids = ids or event.records
         parts = list(dict.fromkeys(self._parts(ids[:_MOST_READ])))

@@ -18,6 +18,11 @@ from garner.upkeep import lint
 _EVAL = "garner eval"
 _REVIEW = "garner review"
 
+# The rates that come of people's questions. On a server each person's own space holds those.
+HIT_RATE = Gauge("hit_rate", "Searches with a hit", "garner harvest", least=70)
+ANSWER_RATE = Gauge("answer_rate", "Questions answered", "garner gaps", least=60)
+HELPFUL_RATE = Gauge("helpful_rate", "Answers found helpful", "garner feedback", least=70)
+
 
 class Checkup(Struct, frozen=True):
     since: str
@@ -52,7 +57,7 @@ def checkup(library: Library, period: Period) -> Checkup:
 
 def _grounding(rows: Rows) -> Iterator[Figure]:
     found = sum(one.status == "found" for one in rows.searches)
-    yield Gauge("hit_rate", "Searches with a hit", "garner harvest", least=70).share(found, len(rows.searches))
+    yield HIT_RATE.share(found, len(rows.searches))
     golden = Gauge("golden", "Golden questions right", _EVAL, least=rows.series.bar.percent if rows.series else None)
     run = rows.series.results[-1].run if rows.series and rows.series.results else None
     if not rows.cases:
@@ -68,11 +73,9 @@ def _grounding(rows: Rows) -> Iterator[Figure]:
 
 def _completion(rows: Rows) -> Iterator[Figure]:
     answered = sum(one.status == "answered" for one in rows.asks)
-    gauge = Gauge("answer_rate", "Questions answered", "garner gaps", least=60)
     # Feedback is given on answers, so if there is some, questions were asked where this record doesn't see them.
-    yield gauge.share(answered, len(rows.asks), active=bool(rows.helpful and not rows.searches))
-    helpful = Gauge("helpful_rate", "Answers found helpful", "garner feedback", least=70)
-    yield helpful.share(sum(rows.helpful), len(rows.helpful), active=bool(answered))
+    yield ANSWER_RATE.share(answered, len(rows.asks), active=bool(rows.helpful and not rows.searches))
+    yield HELPFUL_RATE.share(sum(rows.helpful), len(rows.helpful), active=bool(answered))
     yield _latency(Gauge("search_latency", "Search time", "garner sync", most=2000, unit=" ms"), rows.searches)
     yield _latency(Gauge("ask_latency", "Ask time", "garner sync", most=5000, unit=" ms"), rows.asks)
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class State(StrEnum):
@@ -23,6 +24,7 @@ class Figure(Struct, frozen=True):
     basis: str  # what it was counted from
     bar: str
     button: str | None  # what to run, if it is off or not measured
+    counted: tuple[int, int] | None = None  # a rate's part and whole, so that several spaces' can be added up
 
     @property
     def reading(self) -> str:
@@ -45,7 +47,7 @@ class Gauge(Struct, frozen=True):
     def share(self, part: int, whole: int, *, active: bool = False) -> Figure:
         if not whole:
             return self.unread(active=active)
-        return self.read(100 * part / whole, f"{part:,} of {whole:,}")
+        return replace(self.read(100 * part / whole, f"{part:,} of {whole:,}"), counted=(part, whole))
 
     def read(self, value: float, basis: str = "", *, off: bool = False) -> Figure:
         off = off or (self.least is not None and value < self.least) or (self.most is not None and value > self.most)
