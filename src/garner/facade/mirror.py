@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from garner.errors import RefusedError
 from garner.facade.base import Base, StrPath
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 
 class Mirrors(Base):
+    _mirror_addresses: Addresses | None = None
+
+    def _fetching_from(self, addresses: Addresses) -> Self:
+        """For a server's operator and workers, who alone hold a tenant's addresses. No request has them."""
+        self._mirror_addresses = addresses
+        return self
+
     def add_mirror(
         self,
         repository: StrPath,
@@ -47,13 +54,12 @@ class Mirrors(Base):
         """Stop syncing a mirror, and citing its files."""
         return self._mirrors().remove(name)
 
-    def _mirrors(self, addresses: Addresses | None = None) -> Keeper:
-        """A server's operator brings the addresses. No request can."""
+    def _mirrors(self) -> Keeper:
         from garner.intake.mirror.addresses import OnThisMachine
         from garner.intake.mirror.keeper import Keeper
 
         self.actor.require_owner("manage mirrors")
-        if addresses is None and self.root is None:
+        if self._mirror_addresses is None and self.root is None:
             raise RefusedError("On a server only its operator manages mirrors, with `garner server mirror`.")
         local = self._spaces[0].local
-        return Keeper(self.actor, addresses or OnThisMachine(local), local, self._changing)
+        return Keeper(self.actor, self._mirror_addresses or OnThisMachine(local), local, self._changing)
