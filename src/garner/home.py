@@ -36,6 +36,12 @@ def local_path(identity: str) -> str:
     return os.path.join(_home(), "spaces", light_sha256(os.fsencode(identity)).hexdigest()[:16])
 
 
+def is_url(vault: str) -> bool:
+    """Whether a vault's name is a server's address rather than a folder."""
+    scheme, mark, _ = vault.strip().partition("://")
+    return bool(mark) and len(scheme) > 1 and scheme.isalpha()
+
+
 def connected_hosts(local: Path) -> list[str]:
     """The hosts that `garner connect` joined to a space on this machine. `hosts.registry` writes these files."""
     return sorted(receipt.stem for receipt in (local / "hosts").glob("*.json"))

@@ -20,6 +20,7 @@ COMMANDS = {
     "trust": "imports",
     "remember": "facts",
     "merge": "facts",
+    "share": "share",
     "pages": "pages",
     "page": "pages",
     "rollback": "pages",
@@ -54,9 +55,12 @@ COMMANDS = {
     "report": "reports",
     "dream": "dream",
     "connect": "connect",
+    "login": "login",
+    "logout": "login",
     "model": "models",
     "serve": "serve",
     "mcp": "agents",
+    "server": "server",
 }
 
 

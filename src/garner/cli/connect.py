@@ -36,7 +36,7 @@ def connect(session: Session, host: str, remove: bool, dry_run: bool, backlog: b
 
     done = session.brain.connect(host, remove=remove, confirm=confirm)
     if not session.as_json:
-        say(_outcome(done, remove), bold=True)
+        say(_outcome(done, remove, _where(session)), bold=True)
     staged = _follow_up(session, done, backlog) if done.applied and not remove else None
     if session.as_json:
         session.show({**msgspec.structs.asdict(done), "backlog": staged}, print)
@@ -54,14 +54,18 @@ def _show_plan(planned: Connection) -> None:
         say(note)
 
 
-def _outcome(done: Connection, remove: bool) -> str:
+def _where(session: Session) -> str:
+    return f" --vault {session.server}" if session.server else ""
+
+
+def _outcome(done: Connection, remove: bool, where: str) -> str:
     if not done.changes:
         return f"Nothing to change in {done.title}."
     if not done.applied:
         return "Nothing was changed."
     if remove:
-        return f"Disconnected {done.title}. Restart it. What was staged from it stays in the vault."
-    return f"Connected {done.title}. Restart it. To take it back: garner connect {done.host} --remove"
+        return f"Disconnected {done.title}. Restart it. What was staged from it stays."
+    return f"Connected {done.title}. Restart it. To take it back: garner connect {done.host} --remove{where}"
 
 
 def _follow_up(session: Session, done: Connection, backlog: bool) -> Staged | None:
@@ -72,16 +76,16 @@ def _follow_up(session: Session, done: Connection, backlog: bool) -> Staged | No
         with progress_bar() as progress:
             staged = session.brain.stage(hosts=[done.host], backlog=True, progress=progress)
         if not session.as_json:
-            _show_staged(staged)
+            _show_staged(staged, bool(session.server))
     if done.host == "claude-code":
-        if done.changes and not session.as_json:
+        if done.changes and not (session.as_json or session.server):
             _offer_model(session)
         session.brain.status()  # for the first session's hook
     return staged
 
 
-def _show_staged(staged: Staged) -> None:
-    then = " Next: garner dream" if staged.added else ""
+def _show_staged(staged: Staged, on_server: bool) -> None:
+    then = " Next: garner dream" if staged.added and not on_server else ""
     say(f"Read {count(staged.read, 'log')} and staged {count(staged.added, 'conversation')}.{then}")
     if problems := [*staged.failed, *staged.skipped]:
         say(f"Left out {len(problems):,}:", err=True, fg="yellow")
@@ -91,10 +95,13 @@ def _show_staged(staged: Staged) -> None:
 def _wants_backlog(session: Session, done: Connection) -> bool:
     if not done.changes or session.as_json:
         return False
-    say(f"`garner dream` will now stage {done.title}'s conversations in the vault, unvetted and without secrets.")
+    if session.server:
+        say(f"{done.title}'s conversations can be sent to your own space on the server, unvetted and without secrets.")
+    else:
+        say(f"`garner dream` will now stage {done.title}'s conversations in the vault, unvetted and without secrets.")
     if session.may_prompt:
         return click.confirm("Stage all its earlier conversations too?", default=False)
-    say(f"For all its earlier ones too: garner connect {done.host} --backlog")
+    say(f"For all its earlier ones too: garner connect {done.host} --backlog{_where(session)}")
     return False
 
 

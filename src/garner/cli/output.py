@@ -1,16 +1,18 @@
 """What all commands share: their two options, and how results and progress are shown."""
 
 import functools
+import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 import msgspec
 
+from garner.home import is_url
 from garner.rules.constitution import Actor, Surface
 
 if TYPE_CHECKING:
@@ -35,6 +37,12 @@ class Session:
         self.as_json = as_json
         self.actor = Actor(surface=Surface.CLI)
 
+    @property
+    def server(self) -> str | None:
+        """The vault, if it is a server's URL."""
+        named = self.vault or os.environ.get("GARNER_VAULT", "")
+        return named if is_url(named) else None
+
     @functools.cached_property
     def brain(self) -> Brain:
         from garner.brain import Brain
@@ -43,7 +51,13 @@ class Session:
 
     def open(self, part: type[Part]) -> Part:
         """One part of the facade, for a command too brief to load the whole brain."""
-        opened = part.open(self.vault, actor=self.actor)
+        if url := self.server:
+            from garner.cli.remote.address import Address
+            from garner.cli.remote.brain import RemoteBrain
+
+            opened = cast("Part", RemoteBrain(Address.of(url), self.actor))
+        else:
+            opened = part.open(self.vault, actor=self.actor)
         click.get_current_context().call_on_close(opened.close)
         return opened
 
@@ -71,7 +85,7 @@ def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], clic
             run(Session(vault, as_json), **arguments)
 
         made = click.command(context_settings={"ignore_unknown_options": takes_text})(with_session)
-        where = "The vault. Default: GARNER_VAULT, else the nearest folder up that holds _garner/."
+        where = "The vault, or a server's URL. Default: GARNER_VAULT, else the nearest folder up that holds _garner/."
         made.params.append(click.Option(["--vault"], metavar="PATH", help=where))
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
         return made

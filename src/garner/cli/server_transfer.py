@@ -1,21 +1,20 @@
 """`garner server import` and `export`."""
 
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 import click
 
 from garner.cli.output import Session, count, say, say_list
+from garner.cli.server import node_of, operators_command, settings_of
 
 if TYPE_CHECKING:
     from garner.server.transfer.exporting import Exported
     from garner.server.transfer.importing import Choices, Imported, Share
 
 _tenant = click.option("--tenant", metavar="NAME", required=True, help="The tenant.")
-_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-@click.command("import")
+@operators_command
 @click.argument("vault")
 @_tenant
 @click.option("--person", metavar="NAME", help="Whose own space gets what is private or raw. Default: nobody's.")
@@ -25,39 +24,39 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print the result a
     "--vet-contracts", is_flag=True, help="Adopt the notes that a contract vets, in place of a card for each."
 )
 @click.option("--dry-run", is_flag=True, help="Only show what would go where.")
-@_json
-def import_(vault: str, tenant: str, person: str | None, private: bool, as_json: bool, **flags: bool) -> None:
+def import_(session: Session, vault: str, tenant: str, person: str | None, private: bool, **flags: bool) -> None:
     """Copy VAULT into a tenant, with its history. What is private never becomes the team's."""
-    from garner.server import people, settings, tenants
+    from garner.server import people, tenants
     from garner.server.transfer.importing import Choices, import_vault
 
     if private and not person:
         raise click.UsageError("--private needs --person, to say whose the vault is.")
     if private and (flags["captures"] or flags["vet_contracts"]):
         raise click.UsageError("--captures and --vet-contracts are for the team's space, so not for --private.")
-    loaded = settings.load()
-    with closing(loaded.node()) as node:
-        found = tenants.find(node.broker, tenant)
-        own = people.find(node.broker, found.id, person).own if person else None
-        choices = Choices(None if private else found.shared, own, most_mb=loaded.limits.space_mb, **flags)
-        done = import_vault(node, vault, choices)
-    Session(None, as_json).show(done, lambda imported: _show_imported(imported, choices))
+    node = node_of(settings := settings_of())
+    found = tenants.find(node.broker, tenant)
+    own = people.find(node.broker, found.id, person).own if person else None
+    choices = Choices(None if private else found.shared, own, most_mb=settings.limits.space_mb, **flags)
+    session.show(import_vault(node, vault, choices), lambda imported: _show_imported(imported, choices))
 
 
-@click.command()
+import_.name = "import"  # which no function can be called
+
+
+@operators_command
 @click.argument("folder", metavar="DIR")
 @_tenant
-@_json
-def export(folder: str, tenant: str, as_json: bool) -> None:
+def export(session: Session, folder: str, tenant: str) -> None:
     """Write a tenant's shared space to DIR, a new or empty folder, as a vault with its history.
 
     People download their own spaces in the web app. No command exports one.
     """
-    from garner.server import settings, tenants
+    from garner.server import tenants
     from garner.server.transfer import export_folder
 
-    with closing(settings.load().node()) as node, node.working_in(tenants.find(node.broker, tenant).shared) as brain:
-        Session(None, as_json).show(export_folder(brain, folder), _show_exported)
+    node = node_of(settings_of())
+    with node.working_in(tenants.find(node.broker, tenant).shared) as brain:
+        session.show(export_folder(brain, folder), _show_exported)
 
 
 def _show_imported(done: Imported, choices: Choices) -> None:

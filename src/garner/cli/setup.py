@@ -23,6 +23,8 @@ _SUGGESTED = ("adopt", "private")
 @command()
 def init(session: Session) -> None:
     """Set Garner up in a folder of notes, and choose which to adopt. No note is changed."""
+    if session.server:
+        raise click.UsageError("`init` sets a folder up, and the vault that is named is a server. Give --vault FOLDER.")
     survey = Brain.init_and_survey(session.vault, actor=session.actor)
     session.show(survey, lambda found: _show_survey(found, str(session.brain.root)))
     if session.may_prompt and (paths := _choose(survey.folders)):

@@ -101,5 +101,5 @@ def skills(session: Session, action: str, arguments: tuple[str, ...]) -> None:
     usage, call, show, key = _ACTIONS[action]
     if not len(usage.split()) - usage.count("[") <= len(arguments) <= len(usage.split()):
         raise click.UsageError(f"Write it as: garner skills {action} {usage}".rstrip())
-    result = call(session.brain, *arguments)
+    result = getattr(session.brain, call.__name__)(*arguments)  # by name, as the brain may be a server's
     session.show({key: result} if key else result, lambda _: show(result))

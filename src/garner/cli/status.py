@@ -15,7 +15,11 @@ _WARNINGS = 5
 @click.option("--after-hook", "is_after_hook", is_flag=True, hidden=True)
 def status(session: Session, is_after_hook: bool) -> None:
     """Say in one line what waits for you, and the command to run next. A host's start hook shows the same line."""
-    if is_after_hook:
+    if is_after_hook and session.server:
+        from garner.cli.remote import brain as remote
+
+        remote.after_hook(session.server)
+    elif is_after_hook:
         after_hook(Brain.locate(session.vault), lambda: Brain.open(session.vault, actor=Actor(surface=Surface.HOOK)))
     else:
         text, json = session.brain.printed_status(_printed)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from garner.facade.base import Base, StrPath
+from garner.rules.constitution import MINE
 
 if TYPE_CHECKING:
+    from garner.intake.transcripts.handed import Handed
     from garner.intake.transcripts.staging import Staged
     from garner.upkeep.sync import StageProgress
 
@@ -29,6 +31,7 @@ class Transcripts(Base):
         from garner.intake.transcripts import finding
         from garner.intake.transcripts.staging import Staged, Staging
 
+        self._require_machine("read agents' logs")
         if os.environ.get("GARNER_INTERNAL") == "1":  # a hook that Garner's own model call fired
             return Staged()
         staging = Staging(self.actor, lambda step: self._deciding("stage transcripts", step))
@@ -42,4 +45,14 @@ class Transcripts(Base):
             staging.read(log.path, log.adapter, since=log.since)
             if progress:
                 progress("Reading transcripts", done, len(logs))
+        return staging.finish()
+
+    def stage_talk(self, handed: Handed) -> Staged:
+        """Stage a conversation that was read from a log on another machine. On a server it goes to one's own space."""
+        from garner.intake.transcripts.handed import checked
+        from garner.intake.transcripts.staging import Staging
+
+        own = self.working_in(MINE) if MINE in self.spaces else self
+        staging = Staging(own.actor, lambda step: own._deciding("stage transcripts", step))
+        staging.take(checked(handed))
         return staging.finish()

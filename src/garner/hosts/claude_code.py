@@ -15,6 +15,7 @@ from garner.hosts.registry import Entry
 _HOOK_MODULE = "garner.hosts.hook"
 _EVENTS = {"SessionStart": "start", "SessionEnd": "end"}
 _ASK = ("permissions", "ask")
+_ASKS_FIRST = "Claude Code will ask you before it runs a Garner command that vets, approves or erases."
 
 
 class ClaudeCode(Host):
@@ -38,10 +39,15 @@ class ClaudeCode(Host):
         curator = f"garner-curator{suffix}"
         subagent = dream_skill.subagent(curator, self.title, draft.launch)
         shells = ("Bash", "PowerShell") if sys.platform == "win32" else ("Bash",)
-        return [
+        connecting = [
             server,
             *(Entry("item", file, ("hooks", event), _hook(draft.launch, word)) for event, word in _EVENTS.items()),
             *(Entry("rule", file, _ASK, f"{shell}({rule})") for shell in shells for rule in permissions.patterns()),
+        ]
+        if draft.launch.is_remote:  # a server's worker does the dreaming
+            return connecting
+        return [
+            *connecting,
             Entry("item", file, _ASK, f"Agent({curator})"),
             self._skill(draft, suffix, curator),
             Entry("file", str(self._folder / "agents" / f"{curator}.md"), (), subagent),
@@ -51,10 +57,16 @@ class ClaudeCode(Host):
         return _HOOK_MODULE in str(draft.config(self._preferences).get(("hooks",)))
 
     def explanation(self, entries: list[Entry]) -> list[str]:
+        if entries[-1].kind != "file":
+            return [
+                "A session starts with the `garner status` line. When it ends, what was said in it is sent to your own "
+                "space on the server, unvetted, and without tool output or secrets.",
+                _ASKS_FIRST,
+            ]
         skill, curator = (Path(entry.file) for entry in entries[-2:])
         return [
             "A session starts with the `garner status` line, and is staged, unvetted, in the vault when it ends.",
-            "Claude Code will ask you before it runs a Garner command that vets, approves or erases.",
+            _ASKS_FIRST,
             f"/{skill.parent.name} starts the {curator.stem} subagent, once you allow it. Only that subagent is "
             "handed staged, unvetted text, and so its model sees that text. It can only propose.",
         ]

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from garner.hosts import files
 from garner.hosts.config import Config
-from garner.hosts.launch import Launch
+from garner.hosts.launch import Launch, spelling
 from garner.hosts.registry import Entry, Receipt
 
 
@@ -39,7 +38,7 @@ class Draft:
         arguments = server.get("args") if isinstance(server, dict) else None
         if not isinstance(arguments, list) or "--vault" not in arguments[:-1]:
             return False
-        return os.path.realpath(os.path.expanduser(str(arguments[arguments.index("--vault") + 1]))) == self.launch.vault
+        return spelling(str(arguments[arguments.index("--vault") + 1])) == self.launch.vault
 
     def current(self, entry: Entry) -> Any:
         """What stands in the entry's place, or None."""

@@ -9,18 +9,18 @@ from pathlib import Path
 from garner.hosts import mailbox
 from garner.store.lock import Lock
 
-_TROUBLE = "Garner: the last update failed. Next: garner doctor"
+_TROUBLE = "Garner: the last update failed. Next: {}"
 
 
 @contextmanager
-def on_errand(local: str) -> Iterator[None]:
+def on_errand(local: str, advice: str = "garner doctor") -> Iterator[None]:
     """One at a time. A failure takes the place of the stored status, so that the next session shows it."""
     with Lock(Path(local, "hook.lock")):
         try:
             yield
         except Exception:
             stored = mailbox.stored_status(local)
-            mailbox.store_status(local, _TROUBLE, stored.proactive if stored else True, {})
+            mailbox.store_status(local, _TROUBLE.format(advice), stored.proactive if stored else True, {})
             raise
         finally:
             Path(mailbox.busy_marker(local)).unlink(missing_ok=True)

@@ -11,7 +11,7 @@ import sys
 import time
 from _json import encode_basestring_ascii as quoted
 
-from garner.home import local_path
+from garner.home import is_url, local_path
 from garner.hosts import mailbox
 
 _DEADLINE_SECONDS = 1.2  # the host gives all its end hooks 1.5 between them
@@ -60,7 +60,8 @@ def _run(event: str, home: str, vault: str) -> None:
 def _greet(local: str, vault: str) -> None:
     if not (stored := mailbox.stored_status(local)):
         return
-    if stored.proactive if stored.policy_stands else _is_proactive(vault, otherwise=stored.proactive):
+    is_known = stored.policy_stands or is_url(vault)  # a server is never waited for
+    if stored.proactive if is_known else _is_proactive(vault, otherwise=stored.proactive):
         text = quoted(f"{stored.line} ({age(time.time() - stored.when)})")
         context = f'{{"hookEventName": "SessionStart", "additionalContext": {text}}}'
         os.write(1, f'{{"systemMessage": {text}, "hookSpecificOutput": {context}}}\n'.encode())

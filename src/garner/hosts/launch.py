@@ -8,7 +8,7 @@ from typing import Any, Self
 from msgspec import Struct
 
 from garner.errors import InputError
-from garner.home import home, local_path
+from garner.home import home, is_url, local_path
 
 
 class Launch(Struct, frozen=True):
@@ -17,12 +17,16 @@ class Launch(Struct, frozen=True):
 
     @classmethod
     def of(cls, vault: str | os.PathLike[str]) -> Self:
-        launch = cls(os.path.realpath(os.path.expanduser(vault)), str(home()))
+        launch = cls(spelling(os.fspath(vault)), str(home()))
         for path in (launch.vault, launch.home, sys.executable):
             # Hosts expand `${NAME}` and have no way to quote it.
             if "${" in path or any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in path):
                 raise InputError(f"{path!r} can't be written into another program's settings. Rename that folder.")
         return launch
+
+    @property
+    def is_remote(self) -> bool:
+        return is_url(self.vault)
 
     @property
     def local(self) -> Path:
@@ -41,6 +45,10 @@ class Launch(Struct, frozen=True):
         """The MCP server, as every host spells it."""
         command, *arguments = self.module("garner", "mcp", *options, "--vault", self.vault, "--as", agent)
         return {"command": command, "args": arguments, "env": {"GARNER_HOME": self.home}}
+
+
+def spelling(vault: str) -> str:
+    return vault if is_url(vault) else os.path.realpath(os.path.expanduser(vault))
 
 
 def folder_named(variable: str, default: str) -> Path:

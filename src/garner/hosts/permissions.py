@@ -8,7 +8,8 @@ GUARDED = (
     "skills",
     "eval", "health",
     "report",
-    "digest", "notify", "serve",
+    "login", "logout", "share",
+    "digest", "notify", "serve", "server",
 )  # fmt: skip
 # These do so only with an option.
 GUARDED_WITH = {

@@ -55,11 +55,12 @@ COMPANIONS = {DREAM_PATH: _PROCEDURE, INGEST_PATH: _INGEST_MAP}
 class IngestMap(Struct, frozen=True):
     machines: dict[str, list[str]]  # by host
 
-    def allows(self, host: str) -> bool:
-        """Whether this machine reads the host's logs."""
+    def allows(self, host: str, machine: str | None = None) -> bool:
+        """Whether that machine, or else this one, reads the host's logs."""
         named = (machines for name, machines in self.machines.items() if is_source(name, host))
         machines = next(named, self.machines.get(_OTHERS, ["any"]))
-        return any(name.casefold() in _EVERY_MACHINE or is_this_machine(name) for name in machines)
+        reader = this_machine() if machine is None else _short(machine)
+        return any(name.casefold() in _EVERY_MACHINE or _short(name) == reader for name in machines)
 
 
 def this_machine() -> str:

@@ -13,17 +13,19 @@ from garner.intake.rulebook import ingest_map
 from garner.intake.transcripts import known, logs
 from garner.intake.transcripts.conversation import digest
 from garner.intake.transcripts.events import Adapter, Damaged, Session
+from garner.intake.transcripts.handed import Handed
 from garner.intake.transcripts.parts import Parts, project_of, series_of
 from garner.intake.transcripts.talks import Silent, Talk, Usage, talks
 from garner.llm.ledger import ObservedUsage, record_observed
 from garner.rules.constitution import Action, Actor
 from garner.rules.days import zone
+from garner.rules.policy import Policy
 from garner.rules.secrets import redact
 from garner.store.change import Change
 
 _BATCH_CHARACTERS = 2_000_000
 _USAGE_CHARACTERS = 200
-_UNKNOWN = "it is no transcript that Garner knows. docs/transcripts.md lists those, and says how to add one."
+UNKNOWN = "it is no transcript that Garner knows. docs/transcripts.md lists those, and says how to add one."
 
 
 class Staged(Struct):
@@ -61,10 +63,10 @@ class Staging:
         self._policy, self._map, self._states = space.policy, ingest_map(space), known.read_logs(space)
         self._rules = digest(repr((space.policy.off_limits, space.policy.suppressed_sources)))
 
-    def allows(self, host: str, shown: str) -> bool:
+    def allows(self, host: str, shown: str, machine: str | None = None) -> bool:
         if self._policy.suppresses(host):
             cause = f"the policy suppresses {host}."
-        elif not self._map.allows(host):
+        elif not self._map.allows(host, machine):
             cause = f"the ingest map doesn't have this machine read {host}."
         else:
             return True
@@ -83,8 +85,14 @@ class Staging:
             if self._size > _BATCH_CHARACTERS:
                 self._deciding(self._commit)
 
+    def take(self, handed: Handed) -> None:
+        if is_suppressed(handed.talk.session, self._policy):
+            self.result.suppressed += 1
+        elif self.allows(handed.host, one_line(handed.origin), handed.machine):
+            self._talks.append((handed.host, handed.talk, handed.origin))
+
     def finish(self) -> Staged:
-        if self._size or self._finished:
+        if self._talks or self._usages or self._finished:
             self._deciding(self._commit)
         self.result.known = len(self.refs) - self.result.added
         return self.result
@@ -107,7 +115,7 @@ class Staging:
             self.result.skipped.append(Problem(one_line(log), "it is empty."))
             self._finished[name] = state
         elif not (adapter := adapter or logs.adapter_for(log)):
-            self.result.failed.append(Problem(one_line(log), _UNKNOWN))
+            self.result.failed.append(Problem(one_line(log), UNKNOWN))
         elif self.allows(adapter.HOST, one_line(log)):
             modified = datetime.fromtimestamp(stat.st_mtime).astimezone()
             said = talks(adapter.read(log), modified, zone(self._policy.time_zone))
@@ -124,7 +132,7 @@ class Staging:
                 damaged, first = damaged + 1, first or found.place
                 continue
             if found.session is not session:
-                session, suppressed = found.session, self._suppresses(found.session)
+                session, suppressed = found.session, is_suppressed(found.session, self._policy)
                 self.result.suppressed += suppressed
             if isinstance(found, Silent):
                 silent += not suppressed
@@ -134,10 +142,6 @@ class Staging:
             self._warn(log, f"passed over {damaged:,} of its records that aren't JSON, from {first}.")
         if silent:
             self._warn(log, f"nothing typed was found in {silent:,} of its sessions. Its format may have changed.")
-
-    def _suppresses(self, session: Session) -> bool:
-        names = (session.id, session.folder, project_of(session), session.title, *session.names)
-        return self._policy.suppresses(*filter(None, names))
 
     def _warn(self, log: Path, cause: str) -> None:
         self.result.warnings.append(Problem(one_line(log), cause))
@@ -160,6 +164,11 @@ class Staging:
         self.result.added += len(parts.new)
         self.result.off_limits += parts.off_limits
         self.result.forgotten += parts.forgotten
+
+
+def is_suppressed(session: Session, policy: Policy) -> bool:
+    names = (session.id, session.folder, project_of(session), session.title, *session.names)
+    return policy.suppresses(*filter(None, names))
 
 
 def _observed(host: str, usage: Usage) -> ObservedUsage:

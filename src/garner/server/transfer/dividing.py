@@ -21,7 +21,19 @@ Json = dict[str, Any]
 
 _PLACES = {"path", "source", "note", "copy", "cites"}  # the fields that name a note, an item or a folder
 _MARKS = {"adoption", "demotion", "section", "strike"}
-_FOR_BOTH = {TOMBSTONE, "standing", "standing-end", "trust", "distrust", "merge", "baseline", "sighting", "mute"}
+_FOR_BOTH = {
+    TOMBSTONE,
+    "standing",
+    "standing-end",
+    "trust",
+    "distrust",
+    "merge",
+    "baseline",
+    "sighting",
+    "mute",
+    "mirror",
+    "mirror-stamp",
+}
 # These hold nothing but what comes from the places that they name.
 _BY_PLACE = {
     TOMBSTONE, FileEdit.kind, "standing", "proposal", "draft", "tending", "check", "shelved", "reconciliation",
@@ -62,6 +74,7 @@ class _Cutter:
     def __init__(self, source: Source, sharing: Sharing) -> None:
         self._source, self._sharing = source, sharing
         self._covering = {value for item in sharing.items for value in (item.ref, item.sender, item.calendar)}
+        self._mirrors = {str(item.details.get("mirror")) for item in sharing.items}
         self._tags = {made(path) for path in sharing.paths for made in (tag, name_tag)}
         self._own_cards: set[str] = set()
 
@@ -92,6 +105,8 @@ class _Cutter:
         match kind:
             case "evidence":
                 is_shared = sharing.has(path_of(body["ref"]))
+            case "mirror" | "mirror-stamp" | "mirror-failure":
+                is_shared = body["key"] in self._mirrors
             case "standing-end":
                 is_shared = not self._source.space.policy.private_folder(body["path"])
             case "mute":

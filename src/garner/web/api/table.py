@@ -15,8 +15,9 @@ PREFIX = "/api/v1"
 # Never add one that takes a path of the machine, runs a command or fetches a URL.
 SUBJECTS = {
     "Recall": "search ask read",
-    "Vetting": "capture adopt demote suggest_promotion promote why trust undo",
+    "Vetting": "capture stage_talk adopt demote suggest_promotion promote why trust undo",
     "Pages": "remember propose pages page page_history rollback merge correct reconfirm",
+    "Sharing": "share shares",
     "Cards": "review approve reject",
     "Harvest": "harvest harvest_show harvest_suggest harvest_adopt harvest_archive harvest_delete harvest_finish",
     "Upkeep": "status lint mute mutes checks doubts confirm tend offer_rewrite week suggestions "

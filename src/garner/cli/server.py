@@ -1,0 +1,77 @@
+"""`garner server`, and what its commands share."""
+
+import functools
+from collections.abc import Callable
+from contextlib import closing
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from garner.cli.output import Session
+from garner.errors import InputError
+
+if TYPE_CHECKING:
+    from garner.server.node import Node
+    from garner.server.settings import Settings
+
+# Each command and its module, in the order of the help.
+COMMANDS = {
+    "init": "server_start",
+    "run": "server_start",
+    "tenants": "server_tenants",
+    "people": "server_tenants",
+    "invite": "server_tenants",
+    "flags": "server_tenants",
+    "import": "server_transfer",
+    "export": "server_transfer",
+    "budget": "server_tenants",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"garner.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
+        return command
+
+
+@click.group(cls=_Commands)
+def server() -> None:
+    """Set up and run the team server, on PostgreSQL."""
+
+
+def operators_command(run: Callable[..., None]) -> click.Command:
+    """It is passed a Session first, as other commands are, but it works on no vault."""
+
+    @functools.wraps(run)
+    def with_session(as_json: bool, **arguments: Any) -> None:
+        require_extra()
+        run(Session(None, as_json), **arguments)
+
+    made = click.command()(with_session)
+    made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
+    return made
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("psycopg", "psycopg_pool", "authlib", "procrastinate", "prometheus_client"))):
+        raise InputError("The server needs the `server` extra. In Garner's folder, run: pip install '.[server]'")
+
+
+def settings_of() -> Settings:
+    require_extra()
+    from garner.server import settings
+
+    return settings.load()
+
+
+def node_of(settings: Settings) -> Node:
+    """Closed when the command ends."""
+    return click.get_current_context().with_resource(closing(settings.node()))
