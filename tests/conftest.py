@@ -10,7 +10,7 @@ from support import Vault, needs
 from garner import Brain
 from garner.errors import ModelError
 
-pytest_plugins = ["postgres"]
+pytest_plugins = ["postgres", "team"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

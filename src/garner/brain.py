@@ -10,9 +10,11 @@ from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
 from garner.facade.models import Models
 from garner.facade.nightly import Nightly
+from garner.facade.policies import Policies
 from garner.facade.reach import Reach as Reach
 from garner.facade.recall import Recall
 from garner.facade.reporting import Reporting
+from garner.facade.sharing import Sharing
 from garner.facade.tending import Tending
 from garner.facade.vetting import Vetting
 from garner.facade.vitals import Vitals
@@ -32,12 +34,14 @@ class Brain(
     Tending,
     Models,
     Leaving,
+    Policies,
     Export,
+    Sharing,
     Knowledge,
     Recall,
     Vetting,
 ):
-    """An actor and the spaces that it may reach. Writes go to the first. Threads may share one."""
+    """An actor and the spaces that it may reach. It works in the first. Threads may share one."""
 
     @classmethod
     def init(cls, vault: StrPath | None = None, *, actor: Actor = OWNER) -> Self:

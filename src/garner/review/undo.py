@@ -24,7 +24,10 @@ FINAL = (
     Action.TALLY,
     Action.EVAL,
     Action.EVAL_BAR,
+    Action.INTRODUCE,
+    Action.POLICY,  # or a reviewer could take back an owner's rule
 )
+_WITHDRAWABLE = (Action.PROPOSE, Action.GAP, Action.FEEDBACK)
 
 
 class SetAside(Body, frozen=True):
@@ -56,6 +59,24 @@ def undo(space: Space, actor: Actor, given: str) -> Undone:
             change.add_encoded(kind, body)
     space.commit(change)
     return Undone(change.id, event.action, [write.path for write in change.files])
+
+
+def withdraw(space: Space, actor: Actor, given: str) -> Undone:
+    """Take back one's own offer to a team, for which one needn't be a reviewer."""
+    prefix = given.strip().lower()
+    events = log.events_starting(space.db, prefix) if len(prefix) >= SHORTEST_ID and prefix.isascii() else []
+    own = [event for event in events if event.actor == actor.id and event.action in _WITHDRAWABLE]
+    if len(own) != 1:
+        raise NotFoundError(f"You have put nothing with the id {prefix[:40]!a} to the team.")
+    change, records = Change(actor, own[0].action), list(log.in_force(space.db, own[0].records))
+    if not records:
+        raise StaleError(f"{own[0].id} was already withdrawn.")
+    decided = {decision.card for _, decision in cards.decisions(space.db)}
+    if any(msgspec.json.decode(record.body).get("card") in decided for record in records):
+        raise StaleError("A reviewer has decided on that already, so it can't be withdrawn.")
+    change.supersede(own[0].records)
+    space.commit(change)
+    return Undone(change.id, own[0].action, [])
 
 
 def _find(space: Space, prefix: str) -> Event:

@@ -14,6 +14,8 @@ POLICY_PATH = f"{GARNER_FOLDER}/policy.md"
 MICTLAN_POLICY_PATH = "_system/dream-policy.md"
 POLICY_PATHS = (POLICY_PATH, MICTLAN_POLICY_PATH)
 
+VAULT = "vault"  # the one space of a folder
+SOLE_OWNER = "owner"  # the id of its owner
 MINE, TEAM = "mine", "team"  # the spaces that a person reaches on a server
 
 MAX_NOTE_MB = 10
@@ -121,6 +123,8 @@ class Action(StrEnum):
     EVAL_CASE = "eval-case"
     RELEASE = "release"
     DIGEST = "digest"
+    INTRODUCE = "introduce"
+    POLICY = "policy"
 
 
 _AGENT_ACTIONS = frozenset(
@@ -137,7 +141,7 @@ _AGENT_ACTIONS = frozenset(
 )
 _ALLOWED = {
     Role.OWNER: frozenset(Action),
-    Role.MEMBER: _AGENT_ACTIONS,
+    Role.MEMBER: _AGENT_ACTIONS | {Action.INTRODUCE},
     Role.AGENT: _AGENT_ACTIONS,
     Role.CURATOR: _AGENT_ACTIONS | {Action.DREAM},
     Role.READ_ONLY: frozenset[Action](),
@@ -147,7 +151,7 @@ _ALLOWED = {
 class Actor(Struct, frozen=True):
     """Who is calling. The id goes into the journal; the name never does."""
 
-    id: str = "owner"
+    id: str = SOLE_OWNER
     role: Role = Role.OWNER
     surface: Surface = Surface.PYTHON
     name: str | None = None
@@ -177,6 +181,12 @@ class Actor(Struct, frozen=True):
     def waiting_tiers(self) -> tuple[Tier, ...]:
         """The unvetted text that the actor may be told the amount of. Only an owner may see it."""
         return (Tier.WAITING, Tier.PRIVATE_WAITING) if self.role is Role.OWNER else (Tier.WAITING,)
+
+    def citable_in(self, space: str) -> tuple[Tier, ...]:
+        return self.within(space).citable_tiers
+
+    def waiting_in(self, space: str) -> tuple[Tier, ...]:
+        return self.within(space).waiting_tiers
 
     def may(self, action: Action) -> bool:
         return action in _ALLOWED[self.role]

@@ -1,6 +1,7 @@
 """The pages, the JSON API and MCP as one ASGI app, behind a door."""
 
 import pkgutil
+from collections.abc import Sequence
 from importlib import import_module
 
 from starlette.applications import Starlette
@@ -16,10 +17,13 @@ from garner.web.failures import failure
 from garner.web.guards import STATIC, Guarded
 
 
-def build_app(door: Door, *, keyword: bool = False) -> ASGIApp:
-    """With `keyword`, searches match words only and the model for meaning is never loaded."""
+def build_app(door: Door, *, keyword: bool = False, more: Sequence[BaseRoute] = ()) -> ASGIApp:
+    """With `keyword`, searches match words only and the model for meaning is never loaded.
+
+    The routes in `more` are behind the door too.
+    """
     static = Mount(STATIC, StaticFiles(packages=[("garner.web", "static")]))
-    routes = [*door.routes, static, *api.routes, *mcp_route.routes, *_pages()]
+    routes = [*door.routes, static, *more, *api.routes, *mcp_route.routes, *_pages()]
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys((GarnerError, HTTPException, Exception), failure))
     app.state.keyword = keyword
     return Guarded(app, door)

@@ -26,7 +26,7 @@ def warnings(request: Request) -> Sequence[str]:
 
 def keyword(request: Request) -> bool:
     """Whether searches are to match words only."""
-    return bool(request.app.state.keyword)
+    return bool(request.app.state.keyword or getattr(request.scope.get(VISIT), "keyword", False))
 
 
 def is_for_programs(request: Request) -> bool:

@@ -18,6 +18,9 @@ class Visit(Struct, frozen=True):
     brain: Brain
     csrf_token: str = ""  # only a visit by cookie has one, since a browser sends its cookies unasked
     warnings: Sequence[str] = ()  # about the service itself, for Today to show
+    links: Sequence[tuple[str, str]] = ()  # more of the navigation: a label and an address each
+    spaces: Sequence[str] = ()  # those to switch between
+    keyword: bool = False  # whether its searches match words only
 
     @property
     def by_cookie(self) -> bool:

@@ -16,7 +16,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from garner.errors import GarnerError, InputError, NotFoundError, RefusedError, StaleError
+from garner.errors import GarnerError, InputError, NotFoundError, RefusedError, StaleError, UnavailableError
 from garner.web import addresses, context, filters
 
 Tone = Literal["good", "warn", "bad"]
@@ -24,7 +24,7 @@ Tone = Literal["good", "warn", "bad"]
 _MESSAGE_COOKIE = "garner-message"
 _LONGEST_MESSAGE = 400  # a cookie holds 4 KB
 _MOST_UNDONE = 50
-_STATUSES = {InputError: 400, RefusedError: 403, NotFoundError: 404, StaleError: 409}
+_STATUSES = {InputError: 400, RefusedError: 403, NotFoundError: 404, StaleError: 409, UnavailableError: 503}
 _HEADINGS = {
     400: "That can't be used as it is",
     401: "You aren't signed in",

@@ -1,0 +1,99 @@
+"""How often and how much a request may ask, and the fields that it may not hold."""
+
+import math
+import re
+import time
+from collections import OrderedDict
+from collections.abc import Iterable
+from urllib.parse import parse_qsl
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from garner.web.failures import failure
+
+_MOST_COUNTED = 100_000
+_IDENTITY = re.compile(r"(x[-_])?(garner[-_])?((tenant|user|principal)([-_]?id)?|(person|space)[-_]?id)s?", re.I)
+
+
+class Allowance:
+    """A bucket for each key, which holds a minute's worth. Only the event loop may use it."""
+
+    def __init__(self, per_minute: int, whose: str) -> None:
+        self._per_minute, self._whose = per_minute, whose
+        self._left: OrderedDict[object, tuple[float, float]] = OrderedDict()
+
+    def spend(self, key: object) -> None:
+        if not (most := self._per_minute):
+            return
+        now = time.monotonic()
+        left, then = self._left.pop(key, (most, now))
+        left = min(most, left + (now - then) * most / 60)
+        self._left[key] = (left - 1 if left >= 1 else left, now)
+        if len(self._left) > _MOST_COUNTED:
+            self._left.popitem(last=False)
+        if left < 1:
+            wait = math.ceil((1 - left) * 60 / most)
+            told = f"The limit for {self._whose} is {most:,} requests a minute. Try again in {wait} s."
+            raise HTTPException(429, told, {"Retry-After": str(wait)})
+
+
+class Screened:
+    """Refuses a request that is too large, or that says whose data it wants.
+
+    Nothing would read such a field, but a client that sends one believes that it is heeded.
+    """
+
+    def __init__(self, app: ASGIApp, request_kb: int) -> None:
+        self._app, self._largest = app, request_kb * 1000
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request, body = Request(scope), bytearray()
+
+        async def screening() -> Message:
+            """The guards read the body once they have admitted its sender, and report what this raises."""
+            message = await receive()
+            body.extend(message.get("body", b""))
+            self._check_size(len(body))
+            if message["type"] == "http.request" and not message.get("more_body"):
+                _refuse_identities(_fields(body))
+            return message
+
+        try:
+            declared = request.headers.get("content-length", "")
+            self._check_size(int(declared) if declared.isdecimal() else 0)
+            _refuse_identities([*request.query_params, *request.headers])
+        except HTTPException as error:
+            return await failure(request, error)(scope, receive, send)
+        return await self._app(scope, screening, send)
+
+    def _check_size(self, size: int) -> None:
+        if size > self._largest:
+            raise HTTPException(
+                413, f"A request can hold at most {self._largest // 1000:,} KB here. Send less at a time."
+            )
+
+
+def _fields(body: bytearray) -> list[str]:
+    """Of a form, of a call, or of an MCP tool's arguments."""
+    if not body.lstrip().startswith(b"{"):
+        return [name for name, _ in parse_qsl(body.decode("latin-1"), keep_blank_values=True)]
+    try:
+        level = msgspec.json.decode(body)
+    except ValueError, msgspec.DecodeError, RecursionError:
+        return []  # the route says what is wrong with it
+    names = list(level)
+    for inner in ("params", "arguments"):
+        if not isinstance(level := level.get(inner), dict):
+            break
+        names += level
+    return names
+
+
+def _refuse_identities(names: Iterable[str]) -> None:
+    if named := next(filter(_IDENTITY.fullmatch, names), None):
+        raise HTTPException(400, f"Leave out `{named}`. Your token alone says whose data a request reaches.")
