@@ -101,6 +101,7 @@ class Worker:
 
     def _run(self, kind: Kind, context: procrastinate.JobContext, space: str) -> None:
         name, started = f"Job {context.job.id}, {kind} in {space}", time.monotonic()
+        log.info("%s: started", name)
         try:
             with self._running(context.job.id or 0):
                 ran = jobs.take_over(self._queue, kind, space) and perform(self._node, self._settings, kind, space)
