@@ -40,6 +40,7 @@ def _raised(library: Library) -> Iterator[Card]:
     from garner.learning.feedback import given
 
     for feedback in given(library.space.db):
+        asked = f" for “{feedback.question}”" if feedback.question else ""
         for dispute in feedback.disputes:
             if offered := offer(library, dispute):
                 yield Card(
@@ -48,7 +49,7 @@ def _raised(library: Library) -> Iterator[Card]:
                     producer="agents' feedback" if feedback.by_agent else "feedback",
                     title=offered.title,
                     text="\n".join(f"- {line}" for text in offered.lines for line in text.split("\n")),
-                    why=f"{feedback.by} called this wrong for “{feedback.question}”. {feedback.reason}".rstrip(),
+                    why=f"{feedback.by} called this wrong{asked}. {feedback.reason}".rstrip(),
                     certainty=0.5 if feedback.by_agent else 0.9,
                     evidence=offered.evidence,
                     target=digest(offered.change),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from garner.cli.output import Session, command, say, say_undo
+from garner.rules.constitution import MINE
 
 if TYPE_CHECKING:
     from garner.knowledge.acts import Merged, Remembered
@@ -33,7 +34,8 @@ def merge(session: Session, name: str, into: str) -> None:
 
 
 def _show_remembered(result: Remembered) -> None:
-    say(f"{'Known already' if result.known else 'Remembered'}: {result.text}")
+    outcome = "Known already" if result.known else "It waits for a reviewer" if result.card else "Remembered"
+    say(f"{outcome}{' in your own space' * (result.space == MINE)}: {result.text}")
     if result.replaced:
         say(f"That replaces {' and '.join(result.replaced)}, which stays in the page's timeline.")
     if result.private:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from msgspec.structs import replace
 
-from garner.errors import GarnerError, InputError, StaleError, VaultError
-from garner.rules.constitution import EVIDENCE_FOLDER, Actor
+from garner.errors import GarnerError, InputError, NotFoundError, RefusedError, StaleError, VaultError
+from garner.rules.constitution import EVIDENCE_FOLDER, MINE, SOLE_OWNER, TEAM, VAULT, Actor
 from garner.rules.layout import FAILING_CHECKS
 from garner.store.folder import FolderStore
 from garner.store.tree import chosen_vault
@@ -51,7 +51,7 @@ class Base:
         """Open a vault: the one given, else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`."""
         store = FolderStore(cls.locate(vault))
         store.check()
-        return cls(actor, [("vault", store)], store.root)
+        return cls(actor, [(VAULT, store)], store.root)
 
     @classmethod
     def over(cls, actor: Actor, reaches: Sequence[Reach]) -> Self:
@@ -108,13 +108,71 @@ class Base:
 
         return [Space(name, store) for name, store in self._stores]
 
+    @property
+    def _mine(self) -> Self:
+        """For what is raw or personal, which stays in one's own space wherever one is working."""
+        return self.working_in(MINE) if MINE in self.spaces else self
+
+    def _team(self) -> Self:
+        if TEAM not in self.spaces or MINE not in self.spaces:
+            raise InputError("There is no team to share with here. Sharing needs a server: see `garner login`.")
+        return self.working_in(TEAM)
+
+    @property
+    def _quotable(self) -> list[Space]:
+        """What may bear on a record of the space worked in. No record of a team's rests on anyone's own space."""
+        return self._spaces[:1] if self._spaces[0].shared else self._spaces
+
+    def _either(self, first: Self, second: Self, call: Callable[[Self], Result]) -> Result:
+        """For something that may be in either of two spaces."""
+        if first.spaces == second.spaces:
+            return call(first)
+        try:
+            return call(first)
+        except NotFoundError:
+            return call(second)
+
+    def _require_machine(self, doing: str) -> Path:
+        """On a server, the disk, the network and the programs are the operator's."""
+        if self.root is None:
+            raise RefusedError(f"You can {doing} only in a vault on your own machine, not on a server.")
+        return self.root
+
+    def _bind(self) -> None:
+        """Hold a person's own space to the team's policy as it is now."""
+        if len(self._stores) > 1 and (team := next((space for space in self._spaces if space.shared), None)):
+            team.catch_up(scan=False)
+            self._bind_to(team)
+
+    def _bind_to(self, team: Space) -> None:
+        for space in self._spaces:
+            if not space.shared:
+                space.bind(team.policy)
+
+    def _refresh_all(self) -> list[Space]:
+        """Returns those whose files weren't all looked at."""
+        unsure = []
+        for space in sorted(self._spaces, key=lambda space: not space.shared):
+            if not space.refresh(scan=False):
+                unsure.append(space)
+            if space.shared:
+                self._bind_to(space)
+        return unsure
+
+    def _name_deciders(self, citations: Iterable[Hit | Reading]) -> None:
+        if by_someone := [cited for cited in citations if cited.vetted_by not in (None, SOLE_OWNER)]:
+            from garner.index import people
+
+            for space in self._spaces:
+                known = space.remembered("names", partial(people.names, space.db))
+                people.name_deciders(known, (cited for cited in by_someone if cited.space == space.name))
+
     def _grounded(self, recall: Callable[[], Result], cited: Callable[[Result], Iterable[Hit | Reading]]) -> Result:
         """Recall, then make sure that each file about to be cited is still as it was indexed."""
 
         def attempt() -> Result:
-            scanned = [space.refresh(scan=False) for space in self._spaces]
+            unsure = self._refresh_all()
             result = recall()
-            unsure = [space for space, was_scanned in zip(self._spaces, scanned, strict=True) if not was_scanned]
             notes = [cite for cite in cited(result) if not cite.path.startswith(EVIDENCE_FOLDER)]
             if all(space.is_current({note.path for note in notes if note.space == space.name}) for space in unsure):
                 return result
@@ -124,6 +182,7 @@ class Base:
 
         def flagged() -> Result:
             result = attempt()
+            self._name_deciders(cited(result))
             for space in self._spaces:
                 if os.path.exists(f"{space.local}/{FAILING_CHECKS}"):
                     from garner.upkeep.checks.flagging import flag
@@ -154,6 +213,8 @@ class Base:
 
         def attempt() -> Result:
             reading = partial(progress, "Reading notes") if progress else None
+            if not space.shared:
+                self._bind()
             with first_load(space.db, "cursor"):
                 space.catch_up(scan=not (looks and space.watched), progress=reading)
             return decide(space)

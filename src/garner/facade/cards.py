@@ -23,6 +23,7 @@ class Cards(Compiling):
         def waiting(library: Library) -> Queue:
             found = queue(library.space.db, library.space.policy.cards_per_producer)
             note_shown(library.space, self.actor, found.cards)
+            self._name_deciders(hit for card in found.cards for hit in card.evidence)
             return found
 
         return self._with_cards("review cards", waiting, looks=True)

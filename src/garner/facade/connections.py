@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from garner.errors import InputError
 from garner.facade.base import day_of
 from garner.facade.cards import Cards
 from garner.facade.dreaming import Dreaming
@@ -29,9 +28,8 @@ class Connections(Dreaming, Transcripts, Cards):
         from garner.hosts.launch import Launch
 
         self.actor.require_owner("connect a host")
-        if not self.root:
-            raise InputError("Only a vault in a folder can be connected this way.")
-        plan = (plan_remove if remove else plan_connect)(Launch.of(self.root), host)
+        root = self._require_machine("connect a host this way")
+        plan = (plan_remove if remove else plan_connect)(Launch.of(root), host)
         if not confirm(plan.shown):
             return plan.shown
         self._spaces[0].local.mkdir(mode=0o700, parents=True, exist_ok=True)

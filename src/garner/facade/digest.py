@@ -82,7 +82,7 @@ class Digests(Gaps, Cards):
 
     def destinations(self) -> list[Destination]:
         """Where this machine sends to, and how that last went. Their URLs are never given back."""
-        return self._outbox().destinations()
+        return self._outbox().destinations() if self.root else []
 
     def add_destination(self, name: str, url: str, *, topics: Sequence[str] = (), person: str = "") -> Destination:
         """`url` is Apprise's. `topics` narrows it to some of weekly, gaps and skills; `person`, to one's gaps."""
@@ -99,4 +99,5 @@ class Digests(Gaps, Cards):
         from garner.learning.delivery import Outbox
 
         self.actor.require_owner("manage notifications")
+        self._require_machine("send notifications")
         return Outbox(self._spaces[0].local)

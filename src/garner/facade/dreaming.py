@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from garner.errors import InputError
 from garner.facade.base import Result, StrPath
 from garner.facade.knowledge import Compiling
 from garner.facade.transcripts import Transcripts
@@ -11,7 +10,6 @@ from garner.rules.constitution import Action
 
 if TYPE_CHECKING:
     from garner.hosts.schedule import Scheduled
-    from garner.index.space import Space
     from garner.intake.dream.curating import HandedBack, Handout
     from garner.intake.dream.night import Dreamed
     from garner.knowledge.library import Library
@@ -35,7 +33,7 @@ class Dreaming(Transcripts, Compiling):
         from garner.llm.seam import Seam
 
         self.actor.require_owner("run a dream pass")
-        staged = self.stage(paths, progress=progress) if stage else None
+        staged = self.stage(paths, progress=progress) if stage and (self.root or paths) else None
         seam = Seam(self._spaces[0], self.actor)
         result = night.dream(
             self._on_library,
@@ -74,14 +72,9 @@ class Dreaming(Transcripts, Compiling):
         from garner.hosts import schedule
 
         self.actor.require_owner("schedule the nightly run")
-        if not self.root:
-            raise InputError("Only a vault in a folder can be scheduled.")
-        return schedule.remove(self.root) if remove else schedule.install(self.root)
+        root = self._require_machine("schedule the nightly run")
+        return schedule.remove(root) if remove else schedule.install(root)
 
     def _on_library(self, work: Callable[[Library], Result]) -> Result:
-        def refreshed(space: Space) -> Result:
-            space.refresh(scan=False)
-            return work(self._library(space))
-
         self.actor.require(Action.DREAM)
-        return self._changing(refreshed)
+        return self._proposing(work)

@@ -16,7 +16,7 @@ class Export(Compiling):
         from garner.upkeep.export import Plan, destination, plan, write
 
         self.actor.require_owner("export")
-        target = destination(Path(folder), self.root)
+        target = destination(Path(folder), self._require_machine("export to a folder"))
 
         def gather() -> Plan:
             for space in self._spaces:

@@ -32,7 +32,8 @@ class Gaps(Base):
         """Report something that was needed and missing: knowledge, data, permission, tool or other."""
         from garner.learning.gaps.acts import report
 
-        return self._changing(lambda space: report(space, self.actor, question, kind, detail))
+        mine = self._mine
+        return mine._changing(lambda space: report(space, mine.actor, question, kind, detail))
 
     def assign_gap(self, gap: str, owner: str | None = None, *, priority: str | None = None) -> Handled:
         """Give a gap an owner (an empty one takes it back), or a priority: high, normal or low."""
@@ -75,11 +76,13 @@ class Gaps(Base):
         """
         from garner.learning.feedback import give
 
-        def work(space: Space) -> Noted:
-            self._refresh_all()
-            return give(self._spaces, self.actor, verdict, reason, on or "", path, day_of(None))
+        mine = self._mine
 
-        return self._changing(work)
+        def work(space: Space) -> Noted:
+            mine._refresh_all()
+            return give(mine._spaces, mine.actor, verdict, reason, on or "", path, day_of(None))
+
+        return mine._changing(work)
 
     def feedback_given(self) -> list[Feedback]:
         """Newest first."""
@@ -87,15 +90,11 @@ class Gaps(Base):
 
         return self._looking("see the feedback", lambda space: given(space.db)[::-1])
 
-    def _refresh_all(self) -> None:
-        for space in self._spaces:
-            space.refresh(scan=False)
-
     def _settle_gaps(self) -> None:
         from garner.learning.gaps.closing import settle
 
         self._refresh_all()
-        settle(self._spaces, self.actor, day_of(None))
+        settle(self._quotable, self.actor, day_of(None))
 
     def _triage(self, gap: str, act: Callable[[Space, Change, Case], bool | None]) -> Handled:
         from garner.learning.gaps.acts import Handled, find

@@ -114,7 +114,7 @@ class Health(Gaps, Cards):
 
         return self._grounded(
             lambda: ask(
-                self._spaces, actor, question, keyword=keyword, today=day_of(None), passages_only=passages_only
+                self._quotable, actor, question, keyword=keyword, today=day_of(None), passages_only=passages_only
             ),
             lambda answer: answer.citations,
         )

@@ -36,6 +36,7 @@ class Imports(Base):
         from garner.intake.reading import read_all
         from garner.review.trust import Cover
 
+        self._require_machine("import files and URLs")
         places = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         choices = Choices(trust, Cover.of(sender, calendar), private)
         self._importing(lambda space: choices.cover.check(space.policy))
@@ -77,6 +78,7 @@ class Imports(Base):
         from garner.intake.sources import Sources
 
         self.actor.require_owner("use named sources")
+        self._require_machine("use named sources")
         return Sources(self._spaces[0].local, self.root, self.actor, self._importing)
 
     def _importing(self, step: Callable[[Space], None]) -> None:

@@ -1,20 +1,24 @@
 """Facts and the pages compiled from them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
+from garner.errors import NotFoundError, RefusedError
 from garner.facade.base import Base, Result, day_of
+from garner.rules.constitution import Role
 
 if TYPE_CHECKING:
     from datetime import date
 
     from garner.index.space import Space
     from garner.knowledge.acts import Merged, Remembered
+    from garner.knowledge.assertion import Assertion
     from garner.knowledge.compiling import Compiled
     from garner.knowledge.history import History, RolledBack
     from garner.knowledge.library import Library
     from garner.knowledge.page import Page, PageEntry
     from garner.knowledge.proposing import Proposed
+    from garner.learning.sharing.records import Shared
     from garner.rules.constitution import Actor
     from garner.rules.receipt import Hit
 
@@ -33,6 +37,15 @@ class Compiling(Base):
         if changes:
             self._mending(lambda: self._compile(self._spaces[0]))
         return result
+
+    def _proposing(self, act: Callable[[Library], Result]) -> Result:
+        """For any role. The library shows only what the actor may see."""
+
+        def work(space: Space) -> Result:
+            space.refresh(scan=False)
+            return act(self._library(space))
+
+        return self._changing(work)
 
     def _compile(self, space: Space) -> Compiled:
         from garner.knowledge.compiling import compile_pages
@@ -59,24 +72,59 @@ class Knowledge(Compiling):
         private: bool = False,
         share: bool = False,
     ) -> Remembered:
-        """Assert a fact. What it replaces becomes dated history. A sensitive one is private unless you `share` it."""
+        """Assert a fact. What it replaces becomes dated history. A sensitive one is private unless you `share` it.
+
+        In a team's space a member's fact only opens a card, and anyone's private one goes to their own space.
+        """
         from garner.knowledge.acts import remember
         from garner.knowledge.assertion import Assertion
 
-        said = Assertion(subject, predicate, value, _text(since), _text(until), one, share)
-        return self._compiled("assert a fact", lambda library: remember(library, said, private), changes=True)
+        said, brain = Assertion(subject, predicate, value, _text(since), _text(until), one, share), self
+        if self._mine is not self and self._mine.actor.decides:
+            if private or (not share and (self._mine._is_sensitive(said) or self._is_sensitive(said))):
+                brain, private = self._mine, True
+            elif self.actor.role is Role.MEMBER:
+                from garner.learning.sharing.offering import offer_fact
+
+                return self._offered(said, self._proposing(lambda library: offer_fact(library, said)))
+        return brain._compiled("assert a fact", lambda library: remember(library, said, private), changes=True)
+
+    def _is_sensitive(self, said: Assertion) -> bool:
+        """Either space may be the one that knows the subject to be a child."""
+        from garner.knowledge.statements import check
+
+        return self._proposing(lambda library: check(library, said).sensitive is not None)
+
+    def _offered(self, said: Assertion, shared: Shared) -> Remembered:
+        from garner.knowledge.acts import Remembered
+
+        if shared.status == "rejected":
+            raise RefusedError("A reviewer has turned that down already. Ask one to reopen its card.")
+        is_known = shared.status != "waiting"
+        card = None if is_known else shared.card
+        return Remembered(shared.id or "", said.subject, shared.title, is_known, [], False, None, self.spaces[0], card)
 
     def correct(self, name: str, claim: str, value: str) -> Remembered:
         """Replace one claim of a page, given by its id. Other values of the same predicate stay."""
         from garner.knowledge.acts import restate
 
-        return self._compiled("correct a claim", lambda library: restate(library, name, claim, value), changes=True)
+        if (brain := self._claiming(name, claim)).actor.role is Role.MEMBER:
+            from garner.learning.sharing.offering import offer_correction
+
+            return brain._offered(*brain._proposing(lambda library: offer_correction(library, name, claim, value)))
+        return brain._compiled("correct a claim", lambda library: restate(library, name, claim, value), changes=True)
 
     def reconfirm(self, name: str, claim: str) -> Remembered:
         """Add your own word to the evidence for one claim of a page."""
         from garner.knowledge.acts import restate
 
-        return self._compiled("confirm a claim", lambda library: restate(library, name, claim, None), changes=True)
+        brain = self._claiming(name, claim)
+        return brain._compiled("confirm a claim", lambda library: restate(library, name, claim, None), changes=True)
+
+    def _claiming(self, name: str, claim: str) -> Self:
+        """A page pools the spaces, so the claim says in which to act."""
+        claims = self.page(name, prose=False).claims if len(self.spaces) > 1 else []
+        return next((self.working_in(one.space) for one in claims if one.id == claim), self)
 
     def propose(
         self,
@@ -97,11 +145,10 @@ class Knowledge(Compiling):
 
         said = Assertion(subject, predicate, value, _text(since), _text(until))
 
-        def work(space: Space) -> Proposed:
-            space.refresh(scan=False)
-            return propose(self._library(space), said, evidence, quote, why, certainty)
+        def put(brain: Self) -> Proposed:
+            return brain._proposing(lambda library: propose(library, said, evidence, quote, why, certainty))
 
-        return self._changing(work)
+        return self._either(self._mine, self, put)  # the card is raised where its evidence is
 
     def merge(self, name: str, into: str) -> Merged:
         """Make two pages one. `undo` parts them again."""
@@ -115,12 +162,36 @@ class Knowledge(Compiling):
 
     def pages(self, *, stubs: bool = False) -> list[PageEntry]:
         """The content index."""
-        from garner.knowledge.views import entries
+        from garner.knowledge.pooling import pooled_entries
 
+        return pooled_entries(self.working_in(space)._entries(stubs) for space in self.spaces)
+
+    def _entries(self, stubs: bool) -> list[PageEntry]:
+        from garner.knowledge.views import entries, shared_entries
+
+        def listed(library: Library) -> list[PageEntry]:
+            return library.space.remembered(f"entries {library.day} {stubs}", lambda: shared_entries(library, stubs))
+
+        if self.actor.roles and not self.actor.decides:
+            return self._proposing(listed)
         return self._compiled("list the pages", lambda library: entries(library, stubs), looks=True)
 
     def page(self, name: str, *, as_of: date | str | None = None, prose: bool = True) -> Page:
         """What is known of a subject, by its name or an alias, as it holds today or held on another day."""
+        if len(self.spaces) == 1:
+            return self._page(name, as_of, prose)
+        from garner.knowledge.pooling import pooled_page
+
+        found: list[Page] = []
+        for space in self.spaces:
+            try:
+                found.append(self.working_in(space)._page(name, as_of, prose and not found))
+            except NotFoundError:
+                if space == self.spaces[-1] and not found:
+                    raise
+        return pooled_page(found)
+
+    def _page(self, name: str, as_of: date | str | None, prose: bool) -> Page:
         from garner.facade.prose import summarised
         from garner.knowledge.library import Library
         from garner.knowledge.views import page
@@ -140,7 +211,13 @@ class Knowledge(Compiling):
         """What approved cards vetted of a note or an import, whose other text may be unvetted."""
         from garner.knowledge.views import approved_quotes
 
-        return self._compiled("see approved quotes", lambda library: approved_quotes(library, path), looks=True)
+        def look(library: Library) -> list[Hit]:
+            self._name_deciders(quotes := approved_quotes(library, path))
+            return quotes
+
+        if self.actor.roles and not self.actor.decides:
+            return self._proposing(look)
+        return self._compiled("see approved quotes", look, looks=True)
 
     def page_history(self, name: str) -> History:
         """A page's revisions, each with what it added and removed."""

@@ -1,7 +1,7 @@
 """Forgetting, and reading the journal and the record of questions."""
 
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from garner.facade.knowledge import Compiling
 
@@ -17,7 +17,7 @@ class Leaving(Compiling):
         """What `forget` would erase."""
         from garner.upkeep.forget.acts import preview
 
-        return self._compiled("forget", lambda library: preview(library, what, subject))
+        return self._holding(what, subject)._compiled("forget", lambda library: preview(library, what, subject))
 
     def forget(self, what: str, *, subject: bool = False, shown: Forgetting | None = None) -> Forgetting:
         """Erase an item, claim or card by its id, or else a subject by its name. This can't be undone.
@@ -27,8 +27,17 @@ class Leaving(Compiling):
         """
         from garner.upkeep.forget.acts import finish, forget
 
-        done = self._compiled("forget", lambda library: forget(library, what, subject, shown))
-        return self._mending(lambda: finish(self._spaces[0], done))
+        brain = self._holding(what, subject)
+        done = brain._compiled("forget", lambda library: forget(library, what, subject, shown))
+        return brain._mending(lambda: finish(brain._spaces[0], done))
+
+    def _holding(self, what: str, subject: bool) -> Self:
+        """One's own item or claim is forgotten by its id from either space. A name is meant in the space worked in."""
+        from garner.upkeep.forget.targets import is_item_or_claim
+
+        mine = self._mine
+        is_possible = mine is not self and mine.actor.decides and not subject
+        return mine if is_possible and mine._compiled("forget", lambda one: is_item_or_claim(one, what)) else self
 
     def allow(self, what: str) -> Allowed:
         """Let a forgotten subject or item be learned again."""
@@ -47,4 +56,4 @@ class Leaving(Compiling):
         from garner.recall.asked import questions
 
         most = min(max(limit, 0), 1 << 30)
-        return self._looking("read the record of questions", lambda space: list(islice(questions(space), most)))
+        return self._mine._looking("read the record of questions", lambda space: list(islice(questions(space), most)))

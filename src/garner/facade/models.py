@@ -21,6 +21,7 @@ class Models(Base):
         from garner.llm.choice import Choice, model_of
 
         self.actor.require_owner("choose models")
+        self._require_machine("choose models")
         model = model_of(Choice(provider, name, **options))
         self._set(lambda old: replace(old, models=old.models | dict.fromkeys(_purposes(purposes), model)))
         return model
@@ -48,6 +49,7 @@ class Models(Base):
         from garner.llm import settings
 
         self.actor.require_owner("choose models and budgets")
+        self._require_machine("choose models and set their budgets")
         settings.update(self._spaces[0].local, edit)
 
 

@@ -60,7 +60,7 @@ class _Scratch:
         path, policy = f"{name}.md", self.policy
         if policy.ignores(path):
             return None
-        if Way.CONTRACT in policy.ways and policy.contract_types:
+        if Way.CONTRACT in policy.ways and policy.contract_types and not policy.review_contracts:
             self.write(path, _CONTRACT.format(policy.contract_types[0]) + body)
             self.owner.sync(keyword=True)
         elif Way.ADOPTION in policy.ways:

@@ -64,14 +64,15 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
                 return None
 
         night.conflicts = step("Merging conflict copies", self.reconcile)
-        night.sources = step("Reading sources", lambda: self.read_sources(progress))
+        night.sources = step("Reading sources", lambda: self.read_sources(progress) if self.root else [])
         night.revisions = step("Compiling", lambda: self._deciding("compile", self._compile).revisions)
         night.dreamed = step("Dreaming", lambda: self.dream(progress=progress))
         night.digested = step("Digesting", lambda: [day for day in self.digest().days if day.ran])
         # An old backlog that the pass didn't reach must not be erased unread.
         night.expired = step("Retention", lambda: self.enforce_retention(keep_unread=True).erased)
         night.notice = step("Indexing", lambda: self.sync(keyword=keyword, progress=progress).notice)
-        step("Checking", self.check)
+        if self.root:
+            step("Checking", self.check)
         step("Linting", self.lint)
         if evaluated := step("Evaluating", lambda: self.evaluate(keyword=keyword)):
             night.evals = evaluated.verdict

@@ -34,10 +34,11 @@ def answered(brain: Base, question: str, ask_as: Callable[[Actor], Answer]) -> A
         worded = unworded(model)
     elif len(source) > MAX_SOURCE_CHARACTERS or len(question) > MAX_SOURCE_CHARACTERS:
         worded = unworded("The answer is too long to reword.")
-    elif any(cleared(text, model, brain._spaces[0].policy) != text for text in (source, question)):
+    elif any(cleared(text, model, brain._mine._spaces[0].policy) != text for text in (source, question)):
         worded = unworded("This has sensitive or off-limits text, which isn't sent to the model.")
     else:
-        private = brain.actor.sees_private and not _is_within(source, ask_as(_ANYONE))
+        sees_private = brain.actor.sees_private or brain._mine.actor.sees_private
+        private = sees_private and not _is_within(source, ask_as(_ANYONE))
         worded = _word(brain, Purpose.ANSWER, source, question, private)[0]
         answer = ask_as(brain.actor)
         if _statements(answer) != source:

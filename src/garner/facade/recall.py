@@ -92,11 +92,13 @@ class Recall(Base):
     def _recorded(self, kind: Kind, question: str, result: Served, started: float) -> Served:
         from garner.recall.asked import record
 
+        mine = self._mine
         with self._turn:
-            return replace(result, id=record(self._spaces[0], self.actor, kind, question, result, started))
+            return replace(result, id=record(mine._spaces[0], mine.actor, kind, question, result, started))
 
-    def read(self, path: StrPath) -> Reading:
-        """The citable text of one note, by its path, name or alias."""
+    def read(self, path: StrPath, *, space: str | None = None) -> Reading:
+        """The citable text of one note, by its path, name or alias. A hit's `space` tells apart two of one path."""
         from garner.recall.read import read
 
-        return self._grounded(lambda: read(self._spaces, self.actor, self._relative(path)), lambda note: [note])
+        brain, most = (self.working_in(space), 1) if space else (self, None)
+        return self._grounded(lambda: read(brain._spaces[:most], self.actor, self._relative(path)), lambda note: [note])

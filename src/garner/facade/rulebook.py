@@ -18,6 +18,7 @@ class Rulebook(Cards):
         from garner.intake.served_rules import served
 
         def current() -> Rules:
+            self._bind()
             self._spaces[0].catch_up(scan=False)
             return served(self._spaces[0])
 

@@ -97,10 +97,12 @@ class Skills(Base):
 
     def install_skills(self, host: str | None = None) -> Installed:
         """Put the approved skills into a host's folder, and keep them current. With no host, only update."""
+        self._require_machine("install skills")
         return self._deciding("install skills", lambda space: _update_hosts(space, add=host))
 
     def uninstall_skills(self, host: str) -> Installed:
         """Take out what `install_skills` put there."""
+        self._require_machine("uninstall skills")
         return self._deciding("uninstall skills", lambda space: _update_hosts(space, remove=host))
 
     def _deciding(self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:

@@ -17,6 +17,7 @@ class Upkeep(Base):
         """The rules as they stand now, or without `fresh` as they stood for the last call."""
         with self._turn:
             if fresh:
+                self._mending(self._bind)
                 self._mending(lambda: self._spaces[0].catch_up(scan=False))
             return self._spaces[0].policy
 
@@ -24,6 +25,7 @@ class Upkeep(Base):
         """Until closed, follow changes to the files and make vectors in the background."""
         from garner.upkeep.watcher import Watcher
 
+        self._require_machine("watch for changes")
         self._watchers = self._watchers or [Watcher(space, keyword) for space in self._spaces]
 
     def sync(self, *, keyword: bool = False, reconcile: bool = False, progress: StageProgress | None = None) -> Synced:
@@ -36,7 +38,8 @@ class Upkeep(Base):
         from garner.upkeep.sync import sync
 
         def indexed() -> Synced:
-            return sync(self._spaces, self.actor, keyword, progress)
+            self._bind()
+            return sync(self._spaces[:1], self.actor, keyword, progress)
 
         self.actor.require_owner("list the vault's files")
         synced = self._mending(indexed)
@@ -64,6 +67,7 @@ class Upkeep(Base):
         from garner.index.embedding import choose_model
 
         self.actor.require_owner("choose a model")
+        self._require_machine("choose a model")
         choose_model(name_or_folder)
 
     def doctor(self, *, write_off: bool = False) -> Diagnosis:
@@ -71,5 +75,6 @@ class Upkeep(Base):
         from garner.upkeep.doctor import diagnose
 
         self.actor.require_owner("examine the vault")
+        self._require_machine("run the doctor")
         rebuilt = iter((False, True))
         return self._mending(lambda: diagnose(self._spaces[0], self.actor, write_off, next(rebuilt)))

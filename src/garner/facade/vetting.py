@@ -1,9 +1,12 @@
 """Capturing text, and deciding what crosses the gate."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, overload
 
+from garner.errors import NotFoundError, StaleError
 from garner.facade.base import Base, StrPath
+from garner.rules.constitution import Action
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -28,10 +31,16 @@ class Vetting(Base):
             from garner.intake.sections import capture_to
 
             note = self._relative(to)
-            return self._changing(lambda space: capture_to(space, self.actor, text, note, author))
+            return self._either(
+                self._mine,
+                self,
+                lambda one: one._changing(lambda space: capture_to(space, one.actor, text, note, author)),
+            )
         from garner.intake.capture import capture
 
-        return capture(self._store, self.actor, text, self.actor.name or author)
+        mine = self._mine
+        policy = mine._changing(lambda space: space.policy, looks=True) if mine.actor.roles else None
+        return capture(mine._store, mine.actor, text, self.actor.name or author, policy)
 
     def survey(self) -> Survey:
         """The vault's folders, with counts and a suggestion for each."""
@@ -73,10 +82,33 @@ class Vetting(Base):
         return self._deciding("promote", lambda space: promote(space, self.actor, self._relative(note), answers))
 
     def undo(self, change: str) -> Undone:
-        """Take back a change by its id, or the start of it."""
+        """Take back a change by its id, or the start of it. Anyone may take back what they put to their team."""
+        if len(self.spaces) == 1:
+            return self._undo(change)
+        try:
+            undone = self._either(self if self.actor.decides else self._mine, self._mine, lambda one: one._undo(change))
+        except NotFoundError as error:
+            with suppress(NotFoundError):
+                return self._withdraw(change)
+            self.actor.require_owner("undo a change of the team's")
+            raise error from None
+        if undone.action is Action.FEEDBACK:  # one that opened a card is in both spaces, under one id
+            with suppress(NotFoundError, StaleError):
+                self._withdraw(change)
+            with suppress(NotFoundError, StaleError):
+                self._mine._undo(change)
+        return undone
+
+    def _undo(self, change: str) -> Undone:
         from garner.review.undo import undo
 
         return self._deciding("undo", lambda space: undo(space, self.actor, change))
+
+    def _withdraw(self, change: str) -> Undone:
+        from garner.review.undo import withdraw
+
+        team = self._team()
+        return team._changing(lambda space: withdraw(space, team.actor, change))
 
     def why(self, note: StrPath) -> Explanation:
         """Whether a note is citable, the reason, and the way across."""

@@ -50,6 +50,8 @@ class Verdict(Struct, frozen=True):
     held: Sequence[Held]
     mark: Mark[Adoption] | Mark[Standing] | Mark[SectionMark] | None = None
     signed: Sequence[Signed] = ()  # none if an override keeps the note out
+    has_contract: bool = False  # where contracts are reviewed, and so vet nothing by themselves
+    is_adoptable: bool = False  # said only of a note that no way vets
 
 
 def judge(path: str, note: Note, policy: Policy, marks: NoteMarks, is_conflict_copy: bool) -> Verdict:
@@ -84,17 +86,19 @@ def _judge_unsigned(
     open_blocks, held = _set_aside(note, signed)
     if overrides := _overrides(path, note, properties, policy, marks, is_conflict_copy):
         return Verdict(None, overrides, private, (), open_blocks, held)
-    if Way.CONTRACT in policy.ways and "type" in properties and _meets_contract(open_blocks, policy):
+    has_contract = Way.CONTRACT in policy.ways and "type" in properties and _meets_contract(open_blocks, policy)
+    if has_contract and not policy.review_contracts:
         return Verdict(Way.CONTRACT, (), private, open_blocks, (), held)
     if Way.STANDING in policy.ways and marks.standing and not is_scratch(path):
         return Verdict(Way.STANDING, (), private, open_blocks, (), held, marks.standing)
-    if Way.ADOPTION in policy.ways and marks.adoptions:
+    is_adoptable = has_contract or Way.ADOPTION in policy.ways  # approving a contract adopts its text
+    if is_adoptable and marks.adoptions:
         adopted = marks.adopted_keys()
         citable, waiting = _split(open_blocks, adopted)
         # With no adopted text left this is another note under an old name, and its name isn't vetted either.
         if citable or not adopted:
-            return Verdict(Way.ADOPTION, (), private, citable, waiting, held, marks.adoptions[-1])
-    return Verdict(None, (), private, (), open_blocks, held)
+            return Verdict(Way.ADOPTION, (), private, citable, waiting, held, marks.adoptions[-1], (), has_contract)
+    return Verdict(None, (), private, (), open_blocks, held, None, (), has_contract, is_adoptable)
 
 
 def judge_evidence(item: Evidence, word: Word, policy: Policy) -> str | None:

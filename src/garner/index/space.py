@@ -205,6 +205,10 @@ class Space:
 
     def commit(self, *changes: Change) -> None:
         """Raises StaleError if the journal has moved on since the index last caught up."""
+        if changes and changes[0].actor.roles:
+            from garner.index.people import introducing
+
+            changes = (*introducing(self.db, changes[0].actor), *changes)
         commit(self.store, self._cursor, *changes)
         self.expire()
 

@@ -21,6 +21,10 @@ def require(space: Space, name: str, schema: str) -> None:
         raise IndexDamagedError("The index is of another version.")
 
 
+def is_following(space: Space, follower: str) -> bool:
+    return database.get(space.db, f"followed/{follower}") is not None
+
+
 def rejudged(space: Space, follower: str) -> list[str]:
     """The paths whose text or vetting has changed, or that have gone, since this follower last asked.
 

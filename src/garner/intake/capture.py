@@ -9,6 +9,7 @@ from msgspec import Struct
 from garner.errors import InputError, StaleError
 from garner.markdown.edits import portable_name, yaml_scalar
 from garner.rules.constitution import Action, Actor
+from garner.rules.policy import Policy
 from garner.store.change import Change, commit
 from garner.store.paths import vault_path
 from garner.store.policy import read_policy
@@ -24,9 +25,9 @@ class Captured(Struct, frozen=True):
     path: str
 
 
-def capture(store: Store, actor: Actor, text: str, author: str | None) -> Captured:
+def capture(store: Store, actor: Actor, text: str, author: str | None, policy: Policy | None = None) -> Captured:
     """The note's own properties come first, so nothing in the text can pass for them."""
-    policy = read_policy(store)
+    policy = policy or read_policy(store)
     policy.require(actor, Action.CAPTURE)
     note = _frontmatter(author) + body_of(text)
     try:

@@ -48,12 +48,12 @@ def capture_to(space: Space, actor: Actor, text: str, given: str, author: str | 
     """The owner's section waits too: anyone with a shell can leave `--as` out, and capturing never vets."""
     policy = space.policy
     policy.require(actor, Action.APPEND)
-    file = _visible_note(space, actor, given) if actor.is_agent else find_note(space, given)
-    if actor.is_agent:
+    file = find_note(space, given) if actor.decides else _visible_note(space, actor, given)
+    if not actor.decides:
         policy.require_writable(file.path)
         policy.require_within_limits(text[:MAX_SECTION_CHARACTERS])
     change = Change(actor, Action.APPEND)
-    signer = _name(actor.name or "") if actor.is_agent else _name(author) if author else OWNER
+    signer = _name(actor.name or "") if actor.is_agent or actor.roles else _name(author) if author else OWNER
     before = _text(space, change, file.path)
     if before is None or content_hash(before.encode()) != file.hash:
         raise StaleError(f"{file.path} is being changed. Try again.")

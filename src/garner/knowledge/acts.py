@@ -25,6 +25,8 @@ class Remembered(Struct, frozen=True):
     replaced: list[str]  # the values that are history now
     private: bool
     sensitive: Sensitive | None
+    space: str = ""  # where it is kept
+    card: str | None = None  # if it waits for a team's reviewer. Then `undo` takes the id, and withdraws it
 
 
 class Merged(Struct, frozen=True):
@@ -56,7 +58,12 @@ def restate(library: Library, name: str, claim_id: str, value: str | None) -> Re
 
 
 def assert_into(
-    library: Library, change: Change, said: Assertion, private: bool, instead_of: Sequence[Valued] = ()
+    library: Library,
+    change: Change,
+    said: Assertion,
+    private: bool,
+    instead_of: Sequence[Valued] = (),
+    author: str | None = None,
 ) -> Remembered:
     checked = statements.check(library, said)
     said, dossier = checked.said, library.dossier(checked.entity)
@@ -71,11 +78,15 @@ def assert_into(
         as_before = (old.origin, old.stated.since, old.stated.until, old.private, old.published)
         same = as_before == (Origin.ASSERTION, said.since, said.until, private, said.share) and old.one >= said.one
         if same and not (replaced or dossier.pins or any(claim.contested for claim in dossier.claims)):
-            return Remembered(old.id, said.subject, said.sentence, True, [], private, checked.sensitive)
+            return Remembered(
+                old.id, said.subject, said.sentence, True, [], private, checked.sensitive, library.space.name
+            )
     said = replace(said, replaces=tuple(sorted({valued.fact.id for valued in ended})))
-    item = as_evidence(said, date.today().isoformat(), library.actor.name or library.actor.id, private)
+    item = as_evidence(said, date.today().isoformat(), author or library.actor.name or library.actor.id, private)
     change.add(item)
-    return Remembered(item.ref, said.subject, said.sentence, False, replaced, private, checked.sensitive)
+    return Remembered(
+        item.ref, said.subject, said.sentence, False, replaced, private, checked.sensitive, library.space.name
+    )
 
 
 def merge(library: Library, name: str, into: str) -> Merged:

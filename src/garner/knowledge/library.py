@@ -6,7 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from garner.errors import NotFoundError
-from garner.index import documents
+from garner.index import documents, log
 from garner.index.database import as_json, column
 from garner.index.documents import Document
 from garner.index.forgotten import Forgotten
@@ -154,9 +154,19 @@ class Library:
         document = self.document(fact.source)
         if fact.origin is Origin.APPROVAL:
             document = document or self._unvetted(fact.source)
-            document = document and replace(document, way=APPROVED, vetted_at=fact.recorded, vetted_by=None)
+            document = document and replace(
+                document, way=APPROVED, vetted_at=fact.recorded, vetted_by=self._approver(fact)
+            )
         lines = (stated.line, stated.line + stated.quote.count("\n"))
         return document.spoken_by(fact.speaker).cite(self.space.name, stated.quote, lines) if document else None
+
+    def _approver(self, fact: Fact) -> str | None:
+        """Only where several people decide."""
+        if not self.space.shared:
+            return None
+        about = tables.records_about(self.space.db, [name_key(fact.stated.subject)], Decision)
+        decided = [record for record, _, decision in about if decision.card == fact.id]
+        return next((record.actor for record in log.in_force(self.space.db, decided)), None)
 
     def _unvetted(self, path: str) -> Document | None:
         """The approval vetted the quote, and not the title or summary around it."""

@@ -39,6 +39,10 @@ class CitedClaim(Struct, frozen=True):
     sensitive: Sensitive | None
     evidence: list[Hit]
 
+    @property
+    def space(self) -> str:
+        return self.evidence[0].space
+
 
 class TimelineEntry(Struct, frozen=True):
     date: str
@@ -64,6 +68,7 @@ class Page(Struct, frozen=True):
     summary: str | None = None  # its claims in a model's words, which are never a claim
     summary_by: str | None = None
     notice: str | None = None  # why there is no summary, although a model is named
+    space: str = ""  # whose revision and cards these are
 
     @property
     def citations(self) -> list[Hit]:

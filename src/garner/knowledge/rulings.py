@@ -11,6 +11,8 @@ PUBLISH = "publish"
 PROPOSAL = "proposal"
 DUPLICATE = "duplicate"
 WRONG = "wrong"
+SHARED_FACT = "shared fact"
+SHARED_NOTE = "shared note"
 
 _Value = tuple[str, str]  # a canonical predicate and a value's key
 

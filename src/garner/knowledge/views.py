@@ -58,13 +58,14 @@ def page(library: Library, entity: Entity) -> Page:
         mentions=sentences,
         links=[name for name in dict.fromkeys(related) if name and name != entity.name],
         cards=_waiting_cards(library, entity) if library.actor.sees_private else [],
+        space=library.space.name,
     )
 
 
 def approved_quotes(library: Library, path: str) -> list[Hit]:
-    """The owner's view, since it takes no account of what is private."""
     facts = map(decode_fact, column(library.space.db, "SELECT body FROM facts WHERE source = ?", path))
-    cited = filter(None, (library.cite(fact) for fact in facts if fact.origin is Origin.APPROVAL))
+    approved = (fact for fact in facts if fact.origin is Origin.APPROVAL and fact.private <= library.actor.sees_private)
+    cited = filter(None, map(library.cite, approved))
     return sorted({hit.text: hit for hit in cited}.values(), key=lambda hit: hit.lines)
 
 
@@ -94,7 +95,26 @@ def entries(library: Library, stubs: bool) -> list[PageEntry]:
     return sorted(found, key=lambda entry: entry.name.casefold())
 
 
+def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
+    """The content index of someone who doesn't see what is private. The stored one counts that, so it isn't used."""
+    query = """SELECT target FROM names WHERE NOT private UNION SELECT subject FROM facts WHERE NOT private
+        UNION SELECT key FROM links WHERE NOT private"""
+    found = []
+    for entity in {library.entities.get(key) for key in column(library.space.db, query)}:
+        dossier = library.dossier(entity)
+        count = _mention_count(library, entity, dossier.mentions)
+        salience = _salience(count, dossier.is_asserted)
+        shows = dossier.claims or dossier.past or dossier.upcoming or dossier.occasions
+        is_listed = (stubs or salience is not Salience.STUB) and not library.forgotten.named_in(entity.name)
+        if is_listed and (shows or _has_prose_or_links_in(library, entity)):
+            claims = len(dossier.claims)
+            found.append(PageEntry(entity.name, dossier.type, entity.kind, salience, claims, count, entity.note))
+    return sorted(found, key=lambda entry: entry.name.casefold())
+
+
 def _has_prose_or_links_in(library: Library, entity: Entity) -> bool:
+    if not entity.name:  # a link that ends in a slash names nothing
+        return False
     has_lead = entity.note and mentions.lead(library.space, library.tiers, entity.note)
     return bool(has_lead or mentions.sentences(library, entity, 1) or library.incoming(entity))
 

@@ -52,6 +52,7 @@ class Noted(Struct, frozen=True):
     verdict: Verdict
     cards: list[str]
     notice: str | None  # why "wrong" opened no card
+    space: str = ""  # where the first card waits
 
 
 def given(db: sqlite3.Connection) -> list[Feedback]:
@@ -60,7 +61,7 @@ def given(db: sqlite3.Connection) -> list[Feedback]:
 
 
 def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: str, path: str, today: date) -> Noted:
-    """Call once the spaces are refreshed."""
+    """Call once the spaces are refreshed, with the giver's own first."""
     space, change = spaces[0], Change(actor, Action.FEEDBACK)
     if not (known := next((one for one in VERDICTS if one == verdict), None)):
         raise InputError(f"Feedback is one of: {', '.join(VERDICTS)}.")
@@ -81,18 +82,47 @@ def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: s
         pages=list(asked.pages),
         disputes=disputes.raised_by(spaces, actor, asked, path, today) if known == "wrong" else [],
     )
+    opened = {space.name: _keep(space, change, feedback)} | {
+        team.name: _object(team, spaces, actor, change.id, feedback, asked, path, today)
+        for team in spaces[1:]
+        if actor.within(team.name).may(Action.FEEDBACK)
+    }
+    waiting = {one.name: _undecided(one, opened.get(one.name, ())) for one in spaces}
+    listed = [card for in_space in waiting.values() for card in in_space]
+    notice = _why_no_card(asked, any(opened.values())) if known == "wrong" and not listed else None
+    first_in = next((name for name, in_space in waiting.items() if in_space), space.name)
+    return Noted(change.id, asked.id, asked.question, known, listed, notice, first_in)
+
+
+def _keep(space: Space, change: Change, feedback: Feedback, only_disputes: bool = False) -> list[str]:
+    """It replaces the giver's earlier word on the same answer. Returns the cards that it calls for."""
     opened = [dispute.card for dispute in feedback.disputes]
     for record, earlier in in_force(space.db, Feedback):
-        if (earlier.asked, earlier.by, earlier.by_agent) == (asked.id, feedback.by, actor.is_agent):
+        if (earlier.asked, earlier.by, earlier.by_agent) == (feedback.asked, feedback.by, feedback.by_agent):
             change.supersede([record.id])
-            others = [old for old in earlier.disputes if known == "wrong" and old.card not in opened]
+            others = [old for old in earlier.disputes if feedback.verdict == "wrong" and old.card not in opened]
             feedback = replace(feedback, disputes=[*others, *feedback.disputes])
-    change.add(feedback)
-    space.commit(change)
-    decided = {decision.card for _, decision in cards.decisions(space.db)}
-    waiting = [card for card in opened if card not in decided]
-    notice = _why_no_card(asked, bool(opened)) if known == "wrong" and not waiting else None
-    return Noted(change.id, asked.id, asked.question, known, waiting, notice)
+    if feedback.disputes or not only_disputes:
+        change.add(feedback)
+    if change:
+        space.commit(change)
+    return opened
+
+
+def _object(
+    team: Space, spaces: Sequence[Space], actor: Actor, key: str, own: Feedback, asked: Asked, path: str, today: date
+) -> list[str]:
+    """A team hears who called which of its own claims or passages wrong, and never the question or the reason."""
+    actor, ordered = actor.within(team.name), [team, *(space for space in spaces if space is not team)]
+    change = Change(actor, Action.FEEDBACK)
+    change.id = key  # so that one `undo` takes back both
+    raised = disputes.raised_by(ordered, actor, asked, path, today) if own.verdict == "wrong" else []
+    return _keep(team, change, replace(own, question="", reason="", cited=[], pages=[], disputes=raised), True)
+
+
+def _undecided(space: Space, opened: Sequence[str]) -> list[str]:
+    decided = {decision.card for _, decision in cards.decisions(space.db)} if opened else set()
+    return [card for card in opened if card not in decided]
 
 
 def _find(space: Space, actor: Actor, on: str) -> Asked:

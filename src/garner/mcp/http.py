@@ -17,7 +17,7 @@ _CHECKED_ALREADY = TransportSecuritySettings(enable_dns_rebinding_protection=Fal
 
 def responder(brain: Brain, *, keyword: bool) -> ASGIApp:
     """Answers one request, whose Host, Origin and token the caller has checked."""
-    server = _server(brain.actor.role, keyword)
+    server = _server(brain.actor.role, keyword, len(brain.spaces) > 1)
 
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         # A manager for each request, so that no task outlives it or sees another's brain.
@@ -33,5 +33,5 @@ def responder(brain: Brain, *, keyword: bool) -> ASGIApp:
 
 
 @functools.cache
-def _server(role: Role, keyword: bool) -> MCPServer:
-    return server_for(role, _brain.get, keyword=keyword)
+def _server(role: Role, keyword: bool, in_team: bool) -> MCPServer:
+    return server_for(role, _brain.get, keyword=keyword, in_team=in_team)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from garner.knowledge.page import CitedClaim, Page
 from garner.mcp.replies import BYTES_PER_TOKEN, encode
 from garner.recall.citation import failure, place, receipt
+from garner.rules.constitution import VAULT
 from garner.rules.receipt import Hit
 
 _LONGEST_TEXT = 400
@@ -27,8 +28,9 @@ def _reply(page: Page, room: dict[str, int]) -> dict[str, Any]:
     sources: dict[str, str] = {}
 
     def cite(hit: Hit) -> str:
-        sources[hit.path] = receipt(replace(hit, failing=()))[:_LONGEST_TEXT]
-        return f"{place(hit)} {failure(hit)}".rstrip()
+        space = f"{hit.space}:" * (hit.space != VAULT)  # two spaces may each have the path
+        sources[space + hit.path] = receipt(replace(hit, failing=()))[:_LONGEST_TEXT]
+        return f"{space}{place(hit)} {failure(hit)}".rstrip()
 
     def claim(cited: CitedClaim) -> dict[str, Any]:
         remarks = {name: getattr(cited, name) for name in ("detail", "since", "until", "contested")}

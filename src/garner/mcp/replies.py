@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
-from garner.recall.citation import failure
+from garner.recall.citation import decider, failure
 from garner.recall.read import Reading
 from garner.recall.results import Answer, Hit, SearchResult
+from garner.rules.constitution import VAULT
 
 BYTES_PER_TOKEN = 3  # true of Chinese and of JSON; English prose takes fewer tokens
 
@@ -89,6 +90,7 @@ def _frame(result: SearchResult | Answer) -> Reply:
 
 def _receipt(cited: Hit | Reading) -> Reply:
     return _stated(
+        space=cited.space != VAULT and cited.space,
         path=cited.path,
         title=_clipped(cited.title, _LONGEST_LABEL),
         summary=_clipped(cited.summary, _LONGEST_LABEL),
@@ -96,7 +98,7 @@ def _receipt(cited: Hit | Reading) -> Reply:
         date_from=cited.date_from,
         author=_clipped(cited.author or "", _LONGEST_LABEL),
         hash=cited.hash[:_HASH_DIGITS],
-        vetted=f"{cited.way} {(cited.vetted_at or '')[:10]}",
+        vetted=f"{cited.way} {(cited.vetted_at or '')[:10]}{decider(cited)}",
         edits_waiting=cited.edits_waiting,
         failing=_clipped(failure(cited), _LONGEST_LABEL),
     )

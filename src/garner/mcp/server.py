@@ -31,6 +31,9 @@ it stands alone, and leave out secrets. A capture can't be cited until the perso
 - When evidence states a lasting fact that its page lacks, propose it with the quote. Say when a claim is contested.
 - When you lack knowledge, data, a permission or a tool, call record_gap. An unanswered ask is recorded already.
 - When the person says that a result helped, didn't, or is wrong, call feedback with its `id`."""
+_IN_A_TEAM = """
+- Each result is from a `space`: `mine` is this person's own, and `team` is shared. Put nothing from `mine` into what \
+you propose to the team. Where both have a path, read it as `mine:PATH` or `team:PATH`."""
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
@@ -41,10 +44,13 @@ def build_server(brain: Brain, *, keyword: bool = False) -> MCPServer:
     return server_for(brain.actor.role, lambda: brain, keyword=keyword, alone=True)
 
 
-def server_for(role: Role, brain: Callable[[], Brain], *, keyword: bool, alone: bool = False) -> MCPServer:
+def server_for(
+    role: Role, brain: Callable[[], Brain], *, keyword: bool, alone: bool = False, in_team: bool = False
+) -> MCPServer:
     """The tools of a role. Each call asks `brain` whose it is."""
     read_only = role is Role.READ_ONLY
     instructions = _SEARCHING if read_only else _SEARCHING + _ASKING_AND_CAPTURING
+    instructions += _IN_A_TEAM * in_team
     server = MCPServer("garner", instructions=instructions, version=version("garner-brain"), log_level="WARNING")
 
     def search(
@@ -71,7 +77,9 @@ def server_for(role: Role, brain: Callable[[], Brain], *, keyword: bool, alone: 
 
     def read(path: str, line: Annotated[int, Field(ge=1)] = 1, skip: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read the vetted text of a note, by path or name. For a long note, call again with the values in `next`."""
-        return replies.reading_reply(brain().read(path), line, skip, brain().policy().reply_tokens)
+        space, colon, rest = path.partition(":")
+        note = brain().read(rest, space=space) if colon and space in brain().spaces else brain().read(path)
+        return replies.reading_reply(note, line, skip, brain().policy().reply_tokens)
 
     def page(name: str) -> str:
         """What is known of a person, thing or routine: its claims, timeline and mentions, each with its source."""

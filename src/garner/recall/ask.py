@@ -50,8 +50,8 @@ def ask(
     as_of: date | None = None,
     passages_only: bool = False,
 ) -> Answer:
-    retrieval = Retrieval(spaces, actor.citable_tiers, question, filters, today)
-    waiting = retrieval.matches_in(actor.waiting_tiers)
+    retrieval = Retrieval(spaces, actor.citable_in, question, filters, today)
+    waiting = retrieval.matches_in(actor.waiting_in)
     inquiry = parse(question, today)
     shelf = None if passages_only else Shelf(spaces, actor, retrieval.corpus, today, as_of)
     if shelf and (composed := compose(shelf, inquiry)):
@@ -61,7 +61,7 @@ def ask(
     if not as_of and filters == NO_FILTERS and (given := given_answer(spaces, actor, question)):
         return Answer("answered", given.text, [given], "keyword", None, waiting)
     if as_of:
-        retrieval = Retrieval(spaces, actor.citable_tiers, question, _up_to(filters, as_of), today)
+        retrieval = Retrieval(spaces, actor.citable_in, question, _up_to(filters, as_of), today)
     if not keyword:
         retrieval.add_meaning()
     status, answer, citations = _conclude(retrieval, shelf, inquiry)

@@ -53,6 +53,7 @@ class Asked(Struct, frozen=True):
     served: dict[str, str]  # by path, best first, the start of its content hash
     pages: Sequence[CompiledFrom]
     unvetted_matches: int
+    by_owner: bool = False
 
 
 def record(
@@ -78,6 +79,7 @@ def record(
             {hit.path: hit.hash[:_HASH_DIGITS] for hit in hits[:_MOST_SERVED]},
             pages,
             result.unvetted_matches,
+            actor.decides,
         )
         line = msgspec.json.encode(_without_forgotten(space, asked))
         if common := space.store.common:

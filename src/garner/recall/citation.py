@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from garner.rules.constitution import APPROVED, ASSERTED, EVIDENCE_FOLDER, TRUSTED, Way
+from garner.rules.constitution import APPROVED, ASSERTED, EVIDENCE_FOLDER, SOLE_OWNER, TRUSTED, VAULT, Way
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading
@@ -37,13 +37,19 @@ def failure(cited: Hit | Reading) -> str:
     return f"FAILING a check against this machine (line {lines})" if lines else ""
 
 
+def decider(cited: Hit | Reading) -> str:
+    """A vault has one owner, who goes without saying."""
+    return f" by {cited.vetted_by}" if cited.vetted_by not in (None, SOLE_OWNER) else ""
+
+
 def receipt(cited: Hit | Reading) -> str:
     parts = [
+        *([cited.space] if cited.space != VAULT else []),
         *([failure(cited)] if cited.failing else []),
         *([f"“{cited.title[:_LONGEST_TITLE]}”"] if cited.path.startswith(EVIDENCE_FOLDER) else []),
         f"dated {cited.date} ({cited.date_from})",
         f"by {cited.author} ({cited.author_from})" if cited.author else "no author given",
-        f"{WAYS[cited.way]} {(cited.vetted_at or '')[:10]}" if cited.way else "not vetted",
+        f"{WAYS[cited.way]} {(cited.vetted_at or '')[:10]}{decider(cited)}" if cited.way else "not vetted",
         f"#{cited.hash[:_HASH_DIGITS]}",
     ]
     if cited.edits_waiting:

@@ -1,7 +1,7 @@
 """The text that one request may search: some tiers of some spaces, with their statistics pooled."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +17,9 @@ from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
     from garner.index.space import Space
+
+
+Tiers = Callable[[str], Sequence[Tier]]  # of a space, by its name
 
 
 class Outline(Struct, frozen=True, gc=False):
@@ -57,12 +60,12 @@ class Source(Struct, frozen=True, eq=False):
 
 
 class Corpus:
-    def __init__(self, spaces: Sequence[Space], tiers: Sequence[Tier], filters: Filters) -> None:
+    def __init__(self, spaces: Sequence[Space], tiers: Tiers, filters: Filters) -> None:
         filters = msgspec.structs.replace(filters, since=_day(filters.since), until=_day(filters.until))
         self.sources = [
             Source(space, tier, reader, None if filters == NO_FILTERS else _passing(space, tier, filters))
             for space in spaces
-            for tier in tiers
+            for tier in tiers(space.name)
             if (reader := space.remembered(f"reader/{tier}", partial(words.reader, space, tier))) and reader.size
         ]
         self.size = sum(source.words.size for source in self.sources)

@@ -23,7 +23,7 @@ def given_answer(spaces: Sequence[Space], actor: Actor, question: str) -> Hit | 
         answers = space.db.execute(query, (_SERIES,)).fetchall()
         wanted = answers and series_of(question, space.policy.language)
         for ref in (ref for series, ref in answers if series == wanted):
-            for document in documents.by_path(space.db, evidence.path_of(ref), actor.citable_tiers).values():
+            for document in documents.by_path(space.db, evidence.path_of(ref), actor.citable_in(space.name)).values():
                 if kept := evidence.load(space.db, ref):
                     return document.cite(space.name, kept.item.text, (1, 1))
     return None

@@ -41,8 +41,9 @@ class Reading(Struct, frozen=True):
     failing: tuple[tuple[int, int], ...] = ()  # its lines whose check fails on this machine
 
 
-def read(spaces: Sequence[Space], actor: Actor, given: str) -> Reading:
+def read(spaces: Sequence[Space], reader: Actor, given: str) -> Reading:
     for space in spaces:
+        actor = reader.within(space.name)
         if (ref := evidence.ref_in(given)) and (kept := evidence.load(space.db, ref)):
             lines = kept.item.text.split("\n")[: None if actor.sees_private else lines_for_agents(kept.item)]
             whole = Part((1, len(lines)), "\n".join(lines))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from garner.errors import ModelError
 from garner.index import files
 from garner.recall import coverage, hits, question, ranking, spelling
-from garner.recall.corpus import Corpus
+from garner.recall.corpus import Corpus, Tiers
 from garner.recall.results import Filters, Hit, Mode
 from garner.rules.constitution import Tier
 from garner.rules.folders import parent
@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 class Retrieval:
     """One query over some tiers. It goes by words until `add_meaning` succeeds."""
 
-    def __init__(
-        self, spaces: Sequence[Space], tiers: Sequence[Tier], query: str, filters: Filters, today: date
-    ) -> None:
+    def __init__(self, spaces: Sequence[Space], tiers: Tiers, query: str, filters: Filters, today: date) -> None:
         self._spaces = spaces
         self._filters = filters
         self._as_typed = question.analyse(query, spaces[0].policy.language, today)
@@ -48,16 +46,16 @@ class Retrieval:
     def best(self, limit: int) -> list[tuple[Candidate, Hit]]:
         return hits.read(ranking.rank(self.corpus, self.question, self.meaning, limit)[:limit])
 
-    def matches_in(self, tiers: Sequence[Tier]) -> int:
+    def matches_in(self, tiers: Tiers) -> int:
         """How many notes match well in other tiers."""
         return coverage.count_matching_notes(self._as_typed, Corpus(self._spaces, tiers, self._filters))
 
 
-def _unreadable(spaces: Sequence[Space], tiers: Sequence[Tier]) -> str | None:
+def _unreadable(spaces: Sequence[Space], tiers: Tiers) -> str | None:
     """Without this, a note that can't be read would look like one that doesn't exist."""
-    sees_private = not {Tier.PRIVATE, Tier.PRIVATE_WAITING}.isdisjoint(tiers)
     count = sum(
-        sees_private or not space.policy.private_folder(parent(path))
+        not {Tier.PRIVATE, Tier.PRIVATE_WAITING}.isdisjoint(tiers(space.name))
+        or not space.policy.private_folder(parent(path))
         for space in spaces
         for path in files.failures(space.db)
     )

@@ -29,11 +29,11 @@ def search(
     """With `unvetted`, looks through the waiting text instead, by words alone."""
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
-    if unvetted:
+    if unvetted and not (spaces := [space for space in spaces if actor.within(space.name).decides]):
         actor.require_owner("search unvetted text")
-    retrieval = Retrieval(spaces, actor.waiting_tiers if unvetted else actor.citable_tiers, query, filters, today)
+    retrieval = Retrieval(spaces, actor.waiting_in if unvetted else actor.citable_in, query, filters, today)
     if not (keyword or unvetted):
         retrieval.add_meaning()
     hits = [hit for _, hit in retrieval.best(limit)]
-    waiting = 0 if unvetted else retrieval.matches_in(actor.waiting_tiers)
+    waiting = 0 if unvetted else retrieval.matches_in(actor.waiting_in)
     return SearchResult(hits, retrieval.mode, retrieval.notice, waiting)

@@ -125,6 +125,8 @@ def obstacle(file: NoteFile, verdict: Verdict, marks: NoteMarks, policy: Policy)
             return "It is marked as a draft.", f"Remove its `draft` property, or run {promote}."
         case Override.DEMOTED:
             return "It was demoted.", f"Run {adopt} to vet it again."
+    if verdict.has_contract:
+        return "It meets the contract, which here only opens a card.", "Run `garner review`, and approve it."
     if Way.ADOPTION not in policy.ways:
         return "Nobody has vetted it, and the policy turns adoption off.", f"Run {promote}."
     if marks.adoptions:

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError
-from garner.index import log
+from garner.index import log, people
 from garner.index.database import as_json, column
 from garner.index.forgotten import Forgotten, Tombstone
-from garner.rules.constitution import Action, Surface
+from garner.rules.constitution import Action, Role, Surface
 from garner.store.protocol import Event
 
 _NAMED = 2
@@ -57,6 +57,8 @@ _TOLD = {
     "eval-bar": "bar {number}: {percent}% of {cases} or more cases",
     "eval-run": "run {number} of its series",
     "release": "{decision}, where the packet said {recommended}",
+    "offer": "{title}",
+    "introduction": "{name}",
     "sighting": "when new lines were first seen",
 }
 
@@ -79,11 +81,18 @@ def history(db: sqlite3.Connection, limit: int, action: str | None) -> list[Entr
         raise InputError("The limit must be 1 or more.")
     query = "SELECT body FROM events WHERE ?1 IS NULL OR action = ?1 ORDER BY at DESC, rowid DESC LIMIT ?2"
     events = [msgspec.json.decode(body, type=Event) for body in column(db, query, action, min(limit, 1 << 62))]
-    teller = _Teller(db)
+    teller, known = _Teller(db), people.names(db)
     return [
-        Entry(event.id, event.at, event.actor, event.surface, event.action, teller.tell(event), _is_undone(db, event))
-        for event in events
+        Entry(one.id, one.at, _who(one, known), one.surface, one.action, teller.tell(one), _is_undone(db, one))
+        for one in events
     ]
+
+
+def _who(event: Event, known: dict[str, str]) -> str:
+    """On a server an agent acts under its person's id."""
+    if not (name := known.get(event.actor)):
+        return event.actor
+    return f"{name}'s agent" if event.role is Role.AGENT else name
 
 
 class _Teller:

@@ -170,7 +170,7 @@ def _vet(vetting: Vetting, policy: Policy, old: NoteFile, new: NoteFile, marks: 
     vetting.lift_demotions(old.path, marks)
     vetting.lift_demotions(new.path, vetting.gatekeeper.marks.on(new.path, new.note))
     verdict = judge(new.path, new.note, policy, NoteMarks(), vetting.gatekeeper.is_conflict_copy(new, but_for=old.path))
-    if verdict.overrides or not (verdict.way or Way.ADOPTION in policy.ways):
+    if verdict.overrides or not (verdict.way or verdict.is_adoptable):
         raise InputError(f"{new.path} would still not be citable. {obstacle(new, verdict, NoteMarks(), policy)[0]}")
     if not verdict.way:
         vetting.adopt(vetting.adoption_of(new, adoptable(new, verdict), marks.adoptions), old.path, marks)

@@ -41,7 +41,7 @@ class Screen:
 
     def _is_about_private_text(self, question: str) -> bool:
         try:
-            retrieval = Retrieval([self._space], _PRIVATE, question, NO_FILTERS, date.today())
+            retrieval = Retrieval([self._space], lambda _: _PRIVATE, question, NO_FILTERS, date.today())
         except InputError:
             return True
         coverage = Coverage(retrieval.question, retrieval.corpus)

@@ -87,7 +87,7 @@ def asker(who: asked.Asked | Actor) -> str:
 
 
 def is_owners(question: asked.Asked) -> bool:
-    return question.actor == Actor().id
+    return question.by_owner or question.actor == Actor().id
 
 
 def now() -> str:

@@ -33,7 +33,9 @@ _SPEAKER = re.compile(r"\b(?:(?P<we>our|we)|my|I)\b", re.IGNORECASE)
 
 class Shelf:
     def __init__(self, spaces: Sequence[Space], actor: Actor, corpus: Corpus, day: date, as_of: date | None) -> None:
-        self._reaches = [Reach(Library(space, actor, day), _passing(corpus, space), as_of) for space in spaces]
+        self._reaches = [
+            Reach(Library(space, actor.within(space.name), day), _passing(corpus, space), as_of) for space in spaces
+        ]
 
     def named_in(self, inquiry: Inquiry) -> list[list[Named]]:
         """The groups of pages that the question may be about. Last come names that are only some claim's value."""

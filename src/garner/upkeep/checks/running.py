@@ -10,6 +10,7 @@ from garner.errors import InputError
 from garner.index.space import Space
 from garner.intake.rulebook import is_this_machine
 from garner.rules.secrets import redact
+from garner.store.folder import FolderStore
 from garner.store.witness import Witness
 from garner.upkeep.checks import local
 from garner.upkeep.checks.attached import Attached, attached
@@ -82,6 +83,8 @@ class Runner:
             kind, arguments = check.parsed()
         except InputError as error:
             return State.BAD, str(error), None
+        if not isinstance(self._space.store, FolderStore):  # or a note could probe the server's own disk
+            return State.ELSEWHERE, "Checks run only in a vault on your own machine.", None
         if check.machine and not is_this_machine(check.machine):
             return State.ELSEWHERE, f"It belongs to {check.machine}.", None
         if kind.needs_leave and check.digest not in self._allowed:

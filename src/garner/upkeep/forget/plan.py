@@ -140,7 +140,7 @@ def _keep_closed(library: Library, target: Target, change: Change, offends: reda
     """So that proposing the same again makes no card."""
     for card in open_cards(library):
         if card.id in target.cards and card.id not in {said.card for _, said in decisions(library.space.db)}:
-            subject = "" if offends(card.change["subject"]) else card.change["subject"]
+            subject = "" if offends(named := card.change.get("subject", "")) else named
             change.add(_decision(card.id, Outcome.REJECTED, {"subject": subject, "key": "", "value": ""}))
 
 

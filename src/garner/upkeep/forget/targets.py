@@ -49,6 +49,13 @@ def resolve(library: Library, given: str, as_subject: bool) -> Target:
     return Target("subject", subject_of(library, given))
 
 
+def is_item_or_claim(library: Library, given: str) -> bool:
+    prefix = given.strip().lower().removeprefix(EVIDENCE_FOLDER + "/")
+    if not re.fullmatch(f"[0-9a-f]{{{_SHORTEST_ID},}}", prefix):
+        return False
+    return any(item.ref.startswith(prefix) for item in every_item(library).values()) or any(_claims(library, prefix))
+
+
 def every_item(library: Library) -> dict[str, Evidence]:
     """By record. Those that are undone or replaced count too, as the packs still hold them."""
     rows = library.space.db.execute("SELECT id, body FROM records WHERE kind = ?", (Evidence.kind,))
@@ -73,8 +80,9 @@ def _by_id(library: Library, prefix: str) -> Iterator[Target]:
     db = library.space.db
     for ref in {item.ref for item in every_item(library).values() if item.ref.startswith(prefix)}:
         yield Target("item", refs={ref})
-    decisions = column(db, "SELECT body FROM records WHERE kind = ?", cards.Decision.kind)
-    decided = {msgspec.json.decode(body, type=cards.Decision).card for body in decisions}
+    # A withdrawn offer has no card any more, and its text is still stored.
+    bodies = column(db, "SELECT body FROM records WHERE kind IN (?, 'offer')", cards.Decision.kind)
+    decided = {msgspec.json.decode(body)["card"] for body in bodies}
     waiting = {card.id: card for card in open_cards(library)}
     for card in decided | waiting.keys():
         if card.startswith(prefix):

@@ -28,7 +28,7 @@ def nearest(space: Space, tiers: Sequence[Tier], path: str, blocks: Sequence[Blo
     prose = (block.text for block in blocks if block.kind in (Kind.PARAGRAPH, Kind.ITEM) and not block.task)
     lead = plain("\n".join(prose)[:_LEAD_LENGTH])
     try:
-        retrieval = Retrieval([space], tiers, lead, NO_FILTERS, date.today())
+        retrieval = Retrieval([space], lambda _: tiers, lead, NO_FILTERS, date.today())
     except InputError:
         return None
     coverage = Coverage(retrieval.question, retrieval.corpus)

@@ -61,7 +61,7 @@ def _open_questions(space: Space) -> list[tuple[asked.Asked, int]]:
 
 def _matches(space: Space, actor: Actor, question: str) -> Iterator[Hit]:
     try:
-        retrieval = Retrieval([space], actor.waiting_tiers, question, NO_FILTERS, date.today())
+        retrieval = Retrieval([space], actor.waiting_in, question, NO_FILTERS, date.today())
     except InputError:
         return
     coverage = Coverage(retrieval.question, retrieval.corpus)
