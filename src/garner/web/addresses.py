@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from garner.recall.results import Hit
-from garner.rules.constitution import EVIDENCE_FOLDER
+from garner.rules.constitution import EVIDENCE_FOLDER, VAULT
 
 
 def url(address: str, /, **query: object) -> str:
@@ -15,7 +15,8 @@ def url(address: str, /, **query: object) -> str:
 
 def source_url(hit: Hit) -> str:
     first, last = hit.lines
-    return url("/source", path=hit.path, first=first, last=last, hash=hit.hash[:8]) + "#quoted"
+    within = hit.space if hit.space != VAULT else ""
+    return url("/source", path=hit.path, first=first, last=last, hash=hit.hash[:8], within=within) + "#quoted"
 
 
 def obsidian_url(root: Path | None, path: str) -> str | None:

@@ -8,11 +8,26 @@ from garner.brain import Brain
 from garner.web.door import Visit
 
 VISIT = "garner.visit"  # its key in the ASGI scope
+SPACE_COOKIE = "garner-space"
+
+_WITHIN = "garner.within"
+
+
+def visit(request: Request) -> Visit:
+    admitted: Visit = request.scope[VISIT]
+    return admitted
 
 
 def brain(request: Request) -> Brain:
-    visit: Visit = request.scope[VISIT]
-    return visit.brain
+    """A form or a link names its space, since the switch may have been moved in another tab."""
+    admitted = visit(request).brain
+    named = request.scope.get(_WITHIN) or request.query_params.get("within")
+    return admitted.working_in(named) if named in admitted.spaces else admitted
+
+
+def work_in(request: Request, space: str) -> None:
+    """For the rest of this request."""
+    request.scope[_WITHIN] = space
 
 
 def csrf_token(request: Request) -> str:

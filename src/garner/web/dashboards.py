@@ -7,7 +7,6 @@ from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import Response
 
-from garner.errors import RefusedError
 from garner.web import context
 from garner.web.rendering import number, render
 
@@ -71,11 +70,6 @@ def columns(values: Mapping[str, float], most: float | None = None) -> list[Colu
         Column(told, round(slot * (at + 0.5) - width / 2, 2), round(width, 2), max(round(100 * value / top, 1), _STUB))
         for at, (told, value) in enumerate(values.items())
     ]
-
-
-def require_own_machine(request: Request, doing: str) -> None:
-    if context.brain(request).root is None:
-        raise RefusedError(f"You can {doing} only where Garner runs on your own machine.")
 
 
 def _page_for(command: str | None) -> tuple[str, str] | None:

@@ -9,8 +9,44 @@ from markupsafe import Markup, escape
 
 from garner.recall import citation
 from garner.recall.results import Hit
+from garner.rules.constitution import Action, Surface
 from garner.web import notes
 from garner.web.addresses import is_import, source_url
+
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_DEEDS: dict[str, str] = {
+    Action.INIT: "Began",
+    Action.CAPTURE: "Captured",
+    Action.ADOPT: "Adopted",
+    Action.DEMOTE: "Demoted",
+    Action.PROMOTE: "Promoted",
+    Action.UNDO: "Undid",
+    Action.INGEST: "Imported",
+    Action.TRUST: "Trusted",
+    Action.REMEMBER: "Remembered",
+    Action.PROPOSE: "Proposed",
+    Action.DECIDE: "Decided",
+    Action.MERGE: "Merged",
+    Action.COMPILE: "Compiled",
+    Action.ROLLBACK: "Rolled back",
+    Action.FORGET: "Forgot",
+    Action.APPEND: "Appended",
+    Action.MUTE: "Muted",
+    Action.CONFIRM: "Confirmed",
+    Action.TEND: "Tended",
+    Action.HARVEST: "Harvested",
+    Action.TALLY: "Gaps counted",
+    Action.TRIAGE: "Gap handled",
+    Action.DELETE_REPORT: "Report deleted",
+}
+_SURFACES: dict[str, str] = {
+    Surface.CLI: "in a terminal",
+    Surface.PYTHON: "from Python",
+    Surface.MCP: "over MCP",
+    Surface.HOOK: "from a hook",
+    Surface.WEB: "in the web app",
+    Surface.API: "through the API",
+}
 
 
 def count(number: int, noun: str) -> str:
@@ -48,6 +84,28 @@ def cited(answer: str, hits: Sequence[Hit]) -> Markup:
     return Markup("".join(f"<p>{line}</p>" for line in lines))
 
 
+def quotes(hits: Sequence[Hit]) -> list[tuple[Hit, Markup]]:
+    """Each text once, with the numbered links to all the sources that have it."""
+    alike: dict[str, tuple[Hit, Markup]] = {}
+    for number, hit in enumerate(hits, 1):
+        first, links = alike.setdefault(text := " ".join(hit.text.split()), (hit, Markup()))
+        alike[text] = first, links + cite(hit, number)
+    return list(alike.values())
+
+
+def deed(action: str) -> str:
+    return _DEEDS.get(action) or action.replace("-", " ").capitalize()
+
+
+def surface(name: str) -> str:
+    return _SURFACES.get(name) or f"by {name}"
+
+
+def hunk_start(line: str) -> int | None:
+    """Where the lines after a diff's `@@` line begin."""
+    return int(found[1]) if (found := _HUNK.fullmatch(line)) else None
+
+
 def vetting(cited: Hit) -> str:
     way = citation.WAYS.get(cited.way or "", "not vetted")
     return f"{way.capitalize()} {day(cited.vetted_at) if cited.way else ''}".strip()
@@ -59,11 +117,16 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "code": code,
     "count": count,
     "day": day,
+    "deed": deed,
+    "hunk_start": hunk_start,
+    "decider": citation.decider,
     "is_import": is_import,
     "place": citation.place,
     "quotation": notes.quotation,
+    "quotes": quotes,
     "receipt": citation.receipt,
     "source_url": source_url,
+    "surface": surface,
     "thousands": "{:,}".format,
     "vetting": vetting,
     "words": citation.words,

@@ -12,7 +12,7 @@ def mcp(request: Request) -> ASGIApp:
     from garner.mcp.http import responder  # the SDK takes a second to import
 
     brain = context.brain(request)
-    if brain.actor.sees_private:
+    if any(brain.actor.within(space).sees_private for space in brain.spaces):
         raise RefusedError("MCP takes an agent's token. A person's would show the agent their private notes.")
     return responder(brain, keyword=context.keyword(request))
 

@@ -22,18 +22,23 @@ _UPWARDS = re.compile(r"^(\.\.?/)+")
 _TASK = re.compile(r"\[([ xX])\] ")
 _NESTED_ITEM = re.compile(r"\s+(?:[-*+]|\d+[.)]) ")
 _MARKED = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
-_PROPERTIES = re.compile(r"\w[\w -]{0,40}:(?: .*)?(?:\n(?:\w[\w -]{0,40}:(?: .*)?|[ -].*))*(?=\n\n|\Z)")
+_PROPERTY = r"\w(?:[\w -]|\.(?=\w)){0,40}:(?: .*)?"
+_PROPERTIES = re.compile(rf"{_PROPERTY}(?:\n(?:{_PROPERTY}|[ -].*))*(?=\n\n|\Z)")
 _WRAPPED = 72  # a line this long was broken by an editor, not by its writer
 _NOWHERE = (0, 0)
 
 
 def source_html(text: str, path: str, first: int, quoted: tuple[int, int]) -> Markup:
-    """A note's properties come without the dashes around them, from line 2, and are not Markdown."""
-    if is_import(path) or first != 2 or not (properties := _PROPERTIES.match(text)):
+    """A note's properties come without the dashes around them, from line 2, and are not Markdown.
+
+    A mail's headers are set like them.
+    """
+    has_head = text.startswith("Subject: ") if is_import(path) else first == 2
+    if not has_head or not (properties := _PROPERTIES.match(text)):
         return as_html(text, path, first, quoted)
     lines = properties[0].split("\n")
     head = _as_typed(lines, quoted[0] - first, quoted[1] - first)
-    body = as_html(text[properties.end() + 1 :], path, first + len(lines), quoted)
+    body = as_html(text[properties.end() + 2 :], path, first + len(lines) + 1, quoted)
     return Markup('<div class="properties">{}</div>{}').format(head, body)
 
 
@@ -59,6 +64,8 @@ def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOW
 
 def quotation(text: str, path: str) -> Markup:
     """Rows cut from a table no longer parse as one, and an item cut from a nested list would parse as code."""
+    if is_import(path):
+        return source_html(text, path, 1, _NOWHERE)
     text = dedent(text).lstrip() if _NESTED_ITEM.match(text) else text
     is_rows = text.lstrip().startswith("|") and "-|" not in text.replace(" ", "").replace(":", "")
     rows = (" · ".join(cell.strip() for cell in row.strip("| ").split(" | ")) for row in text.split("\n"))
@@ -68,9 +75,9 @@ def quotation(text: str, path: str) -> Markup:
 def _as_typed(lines: list[str], low: int, high: int) -> Markup:
     if high < max(low, 0) or low >= len(lines):
         return Markup('<div class="typed">{}</div>').format("\n".join(lines))
-    low = max(low, 0)
+    anchor, low = Markup(' id="quoted"') if low >= 0 else "", max(low, 0)
     parts = ("".join(f"{line}\n" for line in part) for part in (lines[:low], lines[low : high + 1], lines[high + 1 :]))
-    return Markup('<div class="typed">{}<mark id="quoted" class="quoted">{}</mark>{}</div>').format(*parts)
+    return Markup('<div class="typed">{1}<mark{0} class="quoted">{2}</mark>{3}</div>').format(anchor, *parts)
 
 
 def _tick(token: Token) -> None:

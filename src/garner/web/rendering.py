@@ -7,7 +7,7 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import jinja2
 import msgspec
@@ -18,6 +18,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from garner.errors import GarnerError, InputError, NotFoundError, RefusedError, StaleError, UnavailableError
 from garner.web import addresses, context, filters
+from garner.web.seat import Seat
 
 Tone = Literal["good", "warn", "bad"]
 
@@ -44,7 +45,8 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.filters.update(filters.FILTERS)
-templates.globals.update(url=addresses.url)
+templates.tests["import"] = addresses.is_import
+templates.globals.update(seat=Seat(), url=addresses.url)
 
 
 class Message(msgspec.Struct, frozen=True):
@@ -68,7 +70,10 @@ class Form:
 
 
 def render(request: Request, template: str, status_code: int = 200, /, **values: object) -> HTMLResponse:
+    seat = Seat.of(request)
     shared = {
+        "seat": seat,
+        "url": seat.url,
         "request": request,
         "csrf": context.csrf_token(request),
         "message": _message(request) or _warning(request),
@@ -88,6 +93,7 @@ def action(act: Callable[[Request, Form], Response]) -> Callable[[Request], Awai
     async def endpoint(request: Request) -> Response:
         async with request.form(max_part_size=sys.maxsize) as data:  # the guards have bounded the body
             form = Form(data)
+            context.work_in(request, form["within"])
             try:
                 return await run_in_threadpool(act, request, form)
             except GarnerError as error:
@@ -112,9 +118,16 @@ def done(
     short = text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
     message = Message(short, tone, ids, after_undo if len(after_undo) <= _LONGEST_MESSAGE else "")
     body = base64.urlsafe_b64encode(msgspec.json.encode(message)).decode().rstrip("=")
-    response = RedirectResponse(local(to), HTTPStatus.SEE_OTHER)
+    response = RedirectResponse(_in_same_space(request, local(to)), HTTPStatus.SEE_OTHER)
     response.set_cookie(_MESSAGE_COOKIE, f"{body}.{_seal(request, body)}", 60, httponly=True, samesite="strict")
     return response
+
+
+def _in_same_space(request: Request, address: str) -> str:
+    seat, parts = Seat.of(request), urlsplit(address)
+    if seat.space == seat.chosen or "within" in parse_qs(parts.query):
+        return address
+    return parts._replace(query=f"{parts.query}&within={seat.space}".removeprefix("&")).geturl()
 
 
 def local(address: str, default: str = "/") -> str:

@@ -12,6 +12,7 @@ from garner.web import context
 from garner.web.addresses import url
 from garner.web.filters import count
 from garner.web.rendering import Form, action, done, number, render
+from garner.web.seat import Seat
 
 _HITS, _MOST_HITS = 10, 100
 
@@ -52,7 +53,9 @@ def feedback(request: Request, form: Form) -> Response:
     noted = context.brain(request).feedback(form["verdict"], form["text"], on=form["id"], path=form["path"])
     if noted.cards:
         text = f"Noted as wrong. That opened {count(len(noted.cards), 'card')} on what it cited."
-        return done(request, url("/review", card=noted.cards[0]), text, undo=noted.id, after_undo=form["back"])
+        seat = Seat.of(request)
+        to = seat.url("/review", card=noted.cards[0], within=noted.space) if seat.decides(noted.space) else form["back"]
+        return done(request, to, text, undo=noted.id, after_undo=form["back"])
     if form["in_place"]:
         return Response(status_code=HTTPStatus.NO_CONTENT)
     return done(request, form["back"], f"Noted as {noted.verdict}. {noted.notice or ''}", undo=noted.id)

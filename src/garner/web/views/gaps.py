@@ -11,6 +11,7 @@ from garner.learning.gaps.records import NEEDS, PRIORITIES
 from garner.web import context
 from garner.web.dashboards import paged, show
 from garner.web.rendering import Form, action, done
+from garner.web.seat import Seat
 
 _LISTED = 20
 _MOST_TO_MERGE = 300
@@ -46,6 +47,9 @@ def feedback(request: Request) -> Response:
 @action
 def record(request: Request, form: Form) -> Response:
     reported = context.brain(request).record_gap(form["text"], kind=form["kind"], detail=form["detail"])
+    if (seat := Seat.of(request)).in_team:
+        to = seat.url("/gaps/one", id=reported.id, within=seat.own)
+        return done(request, to, "Recorded in your own space. Share it to ask the team.")
     return done(request, "/gaps", f"Recorded: {reported.question}")
 
 

@@ -1,5 +1,6 @@
 """The walk through what waits to be vetted."""
 
+import hashlib
 from collections import Counter
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from starlette.routing import Route
 from garner.brain import Brain
 from garner.errors import InputError, StaleError
 from garner.rules.constitution import CONTRACT_TYPES
-from garner.upkeep.harvest.model import Harvested, Item
+from garner.upkeep.harvest.model import Harvested, Item, ItemKind
 from garner.upkeep.promotion import Promotion
 from garner.web import context
 from garner.web.addresses import obsidian_url, url
@@ -28,7 +29,16 @@ def listed(request: Request) -> Response:
     items = [item for item in waiting.items if folder in (None, _top(item))]
     start = number(request, "start") if number(request, "start") < len(items) else 0
     shown = {"items": items, "start": start, "size": _LISTED, "folder": folder, "folders": folders}
-    return render(request, "harvest.html", waiting=waiting, kinds=_KINDS, **shown)
+    new = _new(waiting.items, folder)
+    return render(request, "harvest.html", waiting=waiting, kinds=_KINDS, new=new, seen=_digest(new), **shown)
+
+
+def _new(items: list[Item], folder: str | None) -> list[Item]:
+    return [item for item in items if item.kind is ItemKind.NEW and folder in (None, _top(item))]
+
+
+def _digest(items: list[Item]) -> str:
+    return hashlib.sha256(repr(sorted((item.path, item.hash) for item in items)).encode()).hexdigest()
 
 
 def _top(item: Item) -> str:
@@ -69,10 +79,10 @@ def decide(request: Request, form: Form) -> Response:
     acts = {"Adopted": brain.harvest_adopt, "Archived": brain.harvest_archive, "Deleted": brain.harvest_delete}
     if form["do"] not in acts:
         raise InputError("Choose adopt, archive or delete.")
-    if not form.all("item"):
+    if not form.all("item") and not form["all"]:
         return done(request, form["back"], "Tick at least one item first.", tone="warn")
     try:
-        items = _as_shown(brain, form.all("item"))
+        items = _all_new(brain, form) if form["all"] else _as_shown(brain, form.all("item"))
         result = acts[form["do"]](items)
     except StaleError as error:
         return done(request, form["back"], str(error), tone="warn")
@@ -87,6 +97,13 @@ def _as_shown(brain: Brain, given: list[str]) -> list[Item]:
     hashes = {path: digest for digest, _, path in (one.partition(" ") for one in given)}
     waiting = {item.path: item for item in brain.harvest().items} if len(hashes) > 1 else {}
     return [replace(waiting.get(path) or brain.harvest_show(path).item, hash=seen) for path, seen in hashes.items()]
+
+
+def _all_new(brain: Brain, form: Form) -> list[Item]:
+    items = _new(brain.harvest().items, form["folder"] or None)
+    if _digest(items) != form["all"]:
+        raise StaleError("Notes were added or changed after this list was shown, so none was adopted. Look again.")
+    return items
 
 
 def _told(verb: str, items: list[Item], result: Harvested) -> str:

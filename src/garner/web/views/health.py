@@ -41,7 +41,8 @@ def evals(request: Request) -> Response:
 @action
 def run(request: Request, form: Form) -> Response:
     """Shown at once, since only a run's outcomes are kept, and not what was answered."""
-    return _evals_page(request, context.brain(request).evaluate(keyword=bool(form["keyword"])))
+    keyword = context.keyword(request) or bool(form["keyword"])
+    return _evals_page(request, context.brain(request).evaluate(keyword=keyword))
 
 
 def _evals_page(request: Request, ran: Evaluated | None) -> Response:
@@ -59,6 +60,7 @@ def _evals_page(request: Request, ran: Evaluated | None) -> Response:
         shares=columns(shares, 100),
         ran=ran,
         runs=_RUNS,
+        words_only=context.keyword(request),
     )
 
 

@@ -10,14 +10,22 @@ from garner.review.undo import FINAL
 from garner.rules.constitution import Action
 from garner.web import context
 from garner.web.dashboards import LISTED, paged, show
-from garner.web.filters import day
+from garner.web.filters import day, deed
 from garner.web.rendering import number
 
 
 def changes(request: Request) -> Response:
     chosen = request.query_params.get("action") or None
     entries = paged(request, context.brain(request).log(limit=_through_this_page(request), action=chosen))
-    return show(request, "log.html", listed=entries, chosen=chosen, actions=sorted(Action), final=FINAL, moment=_moment)
+    return show(
+        request,
+        "log.html",
+        listed=entries,
+        chosen=chosen,
+        actions=sorted(Action, key=deed),
+        final=FINAL,
+        moment=_moment,
+    )
 
 
 def asked(request: Request) -> Response:

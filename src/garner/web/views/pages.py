@@ -11,6 +11,7 @@ from starlette.routing import Route
 from garner.errors import NotFoundError, StaleError
 from garner.knowledge.acts import Remembered
 from garner.knowledge.page import CitedClaim, Page
+from garner.rules.constitution import MINE
 from garner.upkeep.forget.plan import Forgetting
 from garner.web import context
 from garner.web.addresses import url
@@ -38,6 +39,8 @@ def page(request: Request) -> Response:
             if not as_of:  # a linked note may have too little prose to make a page
                 return RedirectResponse(url("/source", path=brain.read(name).path))
         raise
+    if shown.space == MINE:  # so that a fact added to a private subject doesn't tell the team of it
+        context.work_in(request, MINE)
     return render(request, "page.html", page=shown, as_of=as_of, graph=neighbourhood(shown.links))
 
 
@@ -56,6 +59,7 @@ def _claim(request: Request) -> tuple[Page, CitedClaim]:
     found = next((one for one in shown.claims if one.id == request.query_params.get("id")), None)
     if not found:
         raise NotFoundError(f"{shown.name} no longer makes that claim. Its page shows what holds now.")
+    context.work_in(request, found.space)
     return shown, found
 
 
@@ -84,9 +88,13 @@ def remember(request: Request, form: Form) -> Response:
 
 def _said(request: Request, verb: str, said: Remembered, after_undo: str = "") -> Response:
     to = url("/page", name=said.subject)
+    if said.card:
+        return done(request, "/shares", f"It waits for a reviewer. {said.text}.", undo=said.id)
     if said.known:
         return done(request, to, f"Your word on this already stands. {said.text}.")
     text = f"{verb}. {said.text}." + " Agents don't see it." * said.private
+    if said.space != context.brain(request).spaces[0]:
+        text += " It is kept in your own space." if said.space == MINE else " It is kept in the team's space."
     return done(request, to, text, undo=said.id, after_undo=after_undo)
 
 

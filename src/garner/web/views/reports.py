@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from garner.errors import InputError
 from garner.learning.reports import SUBJECTS
+from garner.rules.constitution import MINE
 from garner.web import context
 from garner.web.dashboards import paged, show
 from garner.web.rendering import Form, action, done
@@ -42,6 +43,7 @@ def make(request: Request, form: Form) -> Response:
 @action
 def write(request: Request, form: Form) -> Response:
     made = context.brain(request).write_report(form["text"])
+    context.work_in(request, MINE)  # where it is kept, on a server
     return _made(request, made.id, made.title)
 
 

@@ -9,7 +9,7 @@ from garner.hosts.skills import homes
 from garner.learning.skills.acts import SkillChange
 from garner.web import context
 from garner.web.addresses import url
-from garner.web.dashboards import paged, require_own_machine, show
+from garner.web.dashboards import paged, show
 from garner.web.rendering import Form, action, done
 
 
@@ -71,7 +71,6 @@ def acknowledge(request: Request, form: Form) -> Response:
 
 @action
 def install(request: Request, form: Form) -> Response:
-    require_own_machine(request, "install skills")
     brain, host = context.brain(request), form["host"]
     installed = brain.uninstall_skills(host) if form["remove"] else brain.install_skills(host)
     told = f"Took the skills out of {host}." if form["remove"] else f"The skills are kept current in {host}."

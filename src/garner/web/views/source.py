@@ -19,9 +19,11 @@ def source(request: Request) -> Response:
         note = brain.read(given)
     except NotFoundError:
         approved = brain.approved_quotes(given)
-        if not approved and (is_import(given) or not given):
+        if not approved and (is_import(given) or not given or not brain.actor.decides):
             raise
         return _unvetted(request, given, approved)
+    context.work_in(request, note.space)
+    brain = context.brain(request)
     # Once the text has changed, the same line numbers may hold something that was never quoted.
     has_changed = not note.hash.startswith(request.query_params.get("hash", ""))
     first = 0 if has_changed else number(request, "first")
@@ -41,7 +43,7 @@ def source(request: Request) -> Response:
 
 def _unvetted(request: Request, given: str, approved: list[Hit]) -> Response:
     brain = context.brain(request)
-    why = None if is_import(given) else brain.why(given)
+    why = brain.why(given) if brain.actor.decides and not is_import(given) else None
     path = why.path if why else given
     shown = {"path": path, "why": why, "approved": approved, "is_waiting": _is_waiting(brain, path)}
     return render(request, "unvetted.html", obsidian=obsidian_url(brain.root, path), **shown)
@@ -49,7 +51,7 @@ def _unvetted(request: Request, given: str, approved: list[Hit]) -> Response:
 
 def _is_waiting(brain: Brain, path: str) -> bool:
     try:
-        return bool(brain.harvest_show(path))
+        return brain.actor.decides and bool(brain.harvest_show(path))
     except NotFoundError:
         return False
 

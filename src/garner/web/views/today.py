@@ -3,6 +3,7 @@
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import replace
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -14,10 +15,11 @@ from garner.upkeep.status import Status
 from garner.web import context
 from garner.web.filters import count
 from garner.web.rendering import Form, action, done, render
+from garner.web.seat import Seat
 
 _CHANGES = 6
 _GAPS = 3
-_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY, Action.OBSERVE)
+_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY, Action.OBSERVE, Action.INTRODUCE, Action.EVAL, Action.DIGEST)
 
 
 class Need(Struct, frozen=True):
@@ -30,6 +32,8 @@ class Need(Struct, frozen=True):
 
 def today(request: Request) -> Response:
     brain = context.brain(request)
+    if not brain.actor.decides:
+        return render(request, "today.html", today=date.today(), needs=_awaited(request), changes=None, is_new=False)
     status = brain.status()
     changes = [entry for entry in brain.log(limit=10 * _CHANGES) if entry.action not in _ROUTINE]
     return render(
@@ -38,7 +42,9 @@ def today(request: Request) -> Response:
         today=date.today(),
         needs=[need for need in _needs(brain, status) if need.number],
         changes=[entry for entry in changes if entry.description][:_CHANGES],
-        is_new=all(entry.action in (Action.INIT, Action.CAPTURE) for entry in changes) and len(changes) < _CHANGES,
+        is_new=brain.root is not None
+        and all(entry.action in (Action.INIT, Action.CAPTURE) for entry in changes)
+        and len(changes) < _CHANGES,
     )
 
 
@@ -58,6 +64,16 @@ def _needs(brain: Brain, status: Status) -> list[Need]:
         Need(counts["findings"], "Thing{s} to tidy in your notes", "/upkeep"),
         Need(counts["stale_skills"], "Skill{s} to look over", "/skills"),
     ]
+
+
+def _awaited(request: Request) -> list[Need]:
+    """Someone who doesn't decide for the team is needed only in their own space."""
+    seat = Seat.of(request)
+    if not seat.decides(seat.own):
+        return []
+    own = context.brain(request).working_in(seat.own)
+    needs = (need for need in _needs(own, own.status()) if need.number)
+    return [replace(need, address=seat.url(need.address, within=seat.own)) for need in needs]
 
 
 def _inbox(brain: Brain, status: Status) -> str:
@@ -80,7 +96,8 @@ def _ago(days: int) -> str:
 @action
 def capture(request: Request, form: Form) -> Response:
     captured = context.brain(request).capture(form["text"])
-    return done(request, "/", f"Captured as {captured.path}. It can be cited once you harvest it.")
+    where = " in your own space" * Seat.of(request).in_team
+    return done(request, "/", f"Captured as {captured.path}{where}. It can be cited once you harvest it.")
 
 
 @action

@@ -12,7 +12,7 @@ from garner.upkeep.lint import TENDABLE
 from garner.upkeep.lint.report import RULES
 from garner.web import context
 from garner.web.addresses import url
-from garner.web.dashboards import LISTED, Paged, columns, paged, require_own_machine, show
+from garner.web.dashboards import LISTED, Paged, columns, paged, show
 from garner.web.filters import count, day
 from garner.web.rendering import Form, action, done, number
 
@@ -58,7 +58,6 @@ def checks(request: Request) -> Response:
 @action
 def run_checks(request: Request, form: Form) -> Response:
     """Shown at once, since differences are worked out only by a run, and never kept."""
-    require_own_machine(request, "run checks")
     return _checks_page(request, context.brain(request).check(), ran=True)
 
 
@@ -70,7 +69,6 @@ def _checks_page(request: Request, report: Report, ran: bool) -> Response:
 
 @action
 def add_checks(request: Request, form: Form) -> Response:
-    require_own_machine(request, "add a check")
     brain, machine = context.brain(request), form["machine"].strip() or None
     if ids := form.all("id"):
         report = brain.accept_checks(ids, machine=machine)
