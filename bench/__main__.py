@@ -10,7 +10,7 @@ from bench import speed
 from bench.speed.measure import BenchError
 from bench.speed.rows import ROWS
 
-PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web"]
+PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web", "crashes"]
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -41,6 +41,10 @@ def main() -> None:
         from bench import web
 
         print(web.run(args.data, args.work, args.runs), end="\n\n", flush=True)
+    if args.only in (None, "crashes"):
+        from bench import crashes
+
+        print(crashes.run(args.work), end="\n\n", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -60,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     options.add_argument("--runs", type=count, help="runs of each row (default: 3 to 15, by the row)")
     options.add_argument("--notes", type=count, help="cut the inputs to this size, to try the harness")
     args = parser.parse_args()
-    if not args.data.is_dir():
+    if args.only != "crashes" and not args.data.is_dir():
         parser.error(f"{args.data} is not a folder. Name the one that holds the archives with DATA or --data.")
     if args.work.is_relative_to(CHECKOUT):
         parser.error(f"{args.work} is inside the checkout. Name a folder outside it with WORK or --work.")
