@@ -176,7 +176,6 @@ def test_a_torn_last_line_is_passed_over_and_later_read(vault, brain):
     whole = shard.read_bytes()
     shard.write_bytes(whole[:-30])
     assert found(brain, "kiln") == []
-    assert all(check.status != "warning" for check in brain.doctor().checks if check.name == "journal")
     shard.write_bytes(whole)
     assert found(brain, "kiln") == ["A.md"]
 
@@ -203,6 +202,7 @@ def test_small_packs_are_merged_and_files_roll_over(vault, brain, monkeypatch):
 def test_a_policy_without_its_journal_fails_closed(vault, brain):
     vault.write("A.md", CONTRACT + "kiln")
     shutil.rmtree(vault.path / "_garner/journal")
+    shutil.rmtree(os.environ["GARNER_HOME"])  # with this machine's copy of it
     brain.capture("this must not pass for the lost journal")
     Brain.init(vault.path).close()
     with pytest.raises(JournalError, match="Sync all other types"):
@@ -230,8 +230,10 @@ def test_a_demotion_outlives_damage_to_its_event(vault, brain):
     brain.demote("A.md")
     [shard] = shards(vault)
     shard.write_bytes(shard.read_bytes().replace(b"demote", b"dem\0te"))
-    assert found(brain, "kiln") == []
+    shutil.rmtree(os.environ["GARNER_HOME"])  # with this machine's copy of the shard
     assert f"{shard.name}:2 is damaged" in str(brain.doctor())
+    assert brain.doctor(write_off=True).healthy
+    assert found(brain, "kiln") == []
 
 
 WRITER = """

@@ -5,6 +5,7 @@ Order, repetition and clocks play no part, so every machine comes to the same an
 is never taken in, whichever pack still holds it.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import JournalError
+from garner.home import light_sha256
 from garner.index.database import as_json, column, enqueue, get, insert
 from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.store.protocol import Event, Record, Segment
@@ -19,7 +21,7 @@ from garner.store.protocol import Event, Record, Segment
 TOMBSTONE = "tombstone"
 
 # These only take trust away, so they count from the moment they arrive, even if their event is lost.
-NARROWING_KINDS = ("demotion", "standing-end", "distrust", TOMBSTONE)
+NARROWING_KINDS = ("demotion", "standing-end", "distrust", "strike", TOMBSTONE)
 _NARROWING_ACTIONS = (Action.DEMOTE, Action.UNDO)
 
 PURGE_QUEUE = "purge"  # the places where erased content may be left
@@ -37,6 +39,8 @@ CREATE INDEX mentions_by_event ON mentions (event);
 CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body BLOB NOT NULL);
 CREATE INDEX records_by_kind ON records (kind);
 CREATE TABLE erasures (record TEXT, cause TEXT, PRIMARY KEY (record, cause)) WITHOUT ROWID;
+-- Records that no pack holds any longer, for `doctor` to put back. Nothing else reads them.
+CREATE TABLE salvage (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body BLOB NOT NULL);
 """
 
 
@@ -48,6 +52,23 @@ class InForce(Struct, frozen=True):
     body: bytes
     at: str | None
     actor: str | None
+
+
+class Damage(Struct, frozen=True):
+    segment: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{GARNER_FOLDER}/{self.segment}:{self.line}"
+
+    @property
+    def id(self) -> str:
+        """What a write-off supersedes."""
+        return light_sha256(os.fsencode(str(self))).hexdigest()[:16]  # type: ignore[no-any-return]
+
+    @property
+    def is_in_journal(self) -> bool:
+        return self.segment.startswith("journal/")
 
 
 class _Erasing(Struct):
@@ -93,6 +114,8 @@ def _add_records(db: sqlite3.Connection, records: Sequence[Record]) -> set[str]:
     new = ids.difference(column(db, known, as_json(ids)))
     rows = [(record.id, record.kind, bytes(record.body)) for record in records if record.id in new]
     insert(db, "INSERT OR IGNORE INTO records", rows)
+    if column(db, "SELECT 1 FROM salvage LIMIT 1"):
+        db.execute("DELETE FROM salvage WHERE id IN (SELECT id FROM records)")
     return new
 
 
@@ -141,6 +164,7 @@ def _drop_unheld(db: sqlite3.Connection, released: list[str]) -> set[str]:
     gone = as_json(column(db, unheld, as_json(released)))
     db.execute("DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", (gone,))
     db.execute("DELETE FROM erasures WHERE cause IN (SELECT value FROM json_each(?))", (gone,))
+    db.execute("REPLACE INTO salvage SELECT * FROM records WHERE id IN (SELECT value FROM json_each(?))", (gone,))
     return {
         *column(db, "DELETE FROM records WHERE id IN (SELECT value FROM json_each(?)) RETURNING id", gone),
         *column(db, "DELETE FROM mentions WHERE event IN (SELECT value FROM json_each(?)) RETURNING record", gone),
@@ -201,6 +225,24 @@ def missing_records(db: sqlite3.Connection, actions: Iterable[Action] = tuple(Ac
     return column(db, query, as_json(actions))
 
 
+def salvaged(db: sqlite3.Connection) -> list[Record]:
+    """Records that the journal names and the packs have lost, as this index once read them."""
+    query = """SELECT * FROM salvage
+        WHERE id IN (SELECT record FROM mentions) AND id NOT IN (SELECT record FROM erasures)"""
+    return [Record(record, kind, msgspec.Raw(body)) for record, kind, body in db.execute(query)]
+
+
+def orphans(db: sqlite3.Connection) -> list[str]:
+    return column(db, "SELECT id FROM records WHERE id NOT IN (SELECT record FROM mentions)")
+
+
+def damage(db: sqlite3.Connection) -> list[Damage]:
+    """The lines that can't be read and that nobody has written off."""
+    lines = [Damage(*row) for row in db.execute("SELECT * FROM damage")]
+    written_off = superseded(db, [line.id for line in lines]) if lines else ()
+    return [line for line in lines if line.id not in written_off]
+
+
 def has_beginning(db: sqlite3.Connection) -> bool:
     return bool(column(db, "SELECT 1 FROM events WHERE action = ? LIMIT 1", Action.INIT))
 
@@ -212,6 +254,17 @@ def check(db: sqlite3.Connection) -> None:
         raise JournalError(
             f"The vault has a policy but its journal, {GARNER_FOLDER}/journal/, is missing or incomplete, so what "
             f"was demoted can't be told. {advice}. If it is lost, run `garner doctor --write-off`."
+        )
+    damaged = damage(db)
+    if line := next((line for line in damaged if line.is_in_journal), None):
+        raise JournalError(
+            f"{line} is damaged and may have taken something back, so nothing is cited for now. Run `garner doctor` "
+            "on the machine that wrote it, or restore it from a backup. If it is lost, run `garner doctor --write-off`."
+        )
+    if damaged and missing_records(db, [Action.DECIDE]):
+        raise JournalError(
+            f"{damaged[0]} is damaged and a decision is missing, so nothing is cited for now. Run `garner doctor`, "
+            "or restore it from a backup. If it is lost, run `garner doctor --write-off`."
         )
     if missing_records(db, _NARROWING_ACTIONS):
         raise JournalError(

@@ -5,6 +5,9 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
+# The plan of a commit that is under way, in this machine's folder: see `landing`.
+DRAFTING, READY = "commit.drafting", "commit.ready"
+
 
 def write_atomically(path: str, data: bytes) -> None:
     with staged([(path, data)]):
@@ -21,20 +24,32 @@ def staged(writes: Sequence[tuple[str, bytes | None]]) -> Iterator[None]:
     drafts: dict[str, str] = {}
     try:
         for path, data in writes:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            drafts[path] = os.path.join(os.path.dirname(path), f".garner-{os.urandom(6).hex()}.tmp")
-            _write(drafts[path], "xb", data or b"")
-            with contextlib.suppress(FileNotFoundError):
-                os.chmod(drafts[path], stat.S_IMODE(os.stat(path).st_mode))
+            drafts[path] = draft_name(path)
+            draft(drafts[path], path, data or b"")
         yield
         for path, data in sorted(writes, key=lambda write: write[1] is None):
             os.unlink(path) if data is None else os.replace(drafts[path], path)
     finally:
-        for draft in drafts.values():
+        for name in drafts.values():
             with contextlib.suppress(OSError):
-                os.unlink(draft)
+                os.unlink(name)
     for folder in set(map(os.path.dirname, drafts)):
-        _sync_folder(folder)
+        sync_folder(folder)
+
+
+def draft_name(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".garner-{os.urandom(6).hex()}.tmp")
+
+
+def draft(name: str, path: str, data: bytes) -> None:
+    """Write what is to replace `path`, with its permissions."""
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        _write(name, "xb", data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from error  # the draft's name means nothing to the reader
+    with contextlib.suppress(FileNotFoundError):
+        os.chmod(name, stat.S_IMODE(os.stat(path).st_mode))
 
 
 def append(path: str, data: bytes) -> None:
@@ -48,7 +63,7 @@ def _write(path: str, mode: str, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def _sync_folder(folder: str) -> None:
+def sync_folder(folder: str) -> None:
     # Windows and some network file systems can't do this, and don't need it.
     with contextlib.suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

@@ -3,22 +3,29 @@
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from garner.errors import GarnerError, IndexDamagedError, InputError, NotFoundError, StaleError, VaultError
-from garner.home import home, local_folder
+from garner.home import home, local_folder, local_path
 from garner.rules.constitution import FORMAT_VERSION, GARNER_FOLDER, POLICY_PATH
 from garner.store import disk, git, listing, log_files, tree
 from garner.store.change import content_hash
 from garner.store.lock import Lock
 from garner.store.log_files import Position
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
+from garner.store.spares import Spares
+
+if TYPE_CHECKING:
+    from garner.store.landing import Landing
+
+_LOST = " (lost)"  # ends the name of a segment that stands for lines gone from a shard
 
 _FORMAT_FILE = "format.json"
 _READ_ATTEMPTS = 5
@@ -37,6 +44,7 @@ class _Seen(Struct, frozen=True, array_like=True):
     git_stamp: int = 0
     git_head: str = ""
     listing: bytes = b""  # the id of the listing that has exactly these files, if all had settled
+    lost: dict[str, int] = {}  # by shard, the line of an undoing that this machine wrote there and that has gone
 
 
 @lru_cache(maxsize=4)
@@ -79,6 +87,8 @@ class FolderStore:
         """Mark the folder as a vault, if it isn't one."""
         with self._writing():
             if not (self._garner / _FORMAT_FILE).exists():
+                if not (self._garner / log_files.JOURNAL).exists():
+                    self._spares.discard()  # those of a vault that was here before
                 marker, _ = tree.locate(self.identity, f"{GARNER_FOLDER}/{_FORMAT_FILE}")
                 disk.write_atomically(marker, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")
 
@@ -106,14 +116,20 @@ class FolderStore:
     def changes(self, cursor: Cursor | None) -> Changes:
         self._just_scanned = {}
         self.check()
+        if self._was_interrupted():
+            with suppress(VaultError):  # reading goes on, and the next write or `doctor` gives the reason
+                self.finish_interrupted()
         before = _seen(cursor)
         log, segments = self._read_log(before.log)
+        lost = self._lost_lines(before.lost, log, segments)
+        segments += [Segment(name + _LOST, replaces=True) for name in before.lost.keys() - lost.keys()]
+        segments += [Segment(name + _LOST, True, damaged_lines=[n]) for name, n in lost.items() - before.lost.items()]
         repository = git.find_repository(self.root)
         git_stamp = git.head_stamp(repository)
         git_head, recommitted = before.git_head, set[str]()
         listed = listing.Scan(self.identity)
         if git_stamp == before.git_stamp and listed.id == before.listing:
-            after, changed, removed = replace(before, log=log), [], []
+            after, changed, removed = replace(before, log=log, lost=lost), [], []
         else:
             stamps, known = listed.files(), _stamps(cursor)
             if git_stamp != before.git_stamp:
@@ -126,7 +142,7 @@ class FolderStore:
             self._just_scanned = {info.path: stamps[info.path] for info in changed if not info.skipped}
             removed = [path for path in known if path not in stamps]
             settled = b"" if tree.UNSETTLED in stamps.values() else listed.id
-            after = _Seen(Raw(msgspec.msgpack.encode(stamps)), log, git_stamp, git_head, settled)
+            after = _Seen(Raw(msgspec.msgpack.encode(stamps)), log, git_stamp, git_head, settled, lost)
         if (
             cursor
             and not (changed or removed or segments)
@@ -136,6 +152,36 @@ class FolderStore:
             return Changes(cursor)
         self.check()  # it may have been unmounted during the scan
         return Changes(msgspec.msgpack.encode(after), changed, removed, segments)
+
+    @property
+    def _spares(self) -> Spares:
+        return Spares(self._garner, Path(local_path(self.identity)))
+
+    def _lost_lines(self, before: Collection[str], log: Collection[str], news: list[Segment]) -> dict[str, int]:
+        spares, unsure = self._spares, {*before, *(segment.name for segment in news)}
+        shards = (shard for shard in spares.shards() if shard in unsure or shard not in log)
+        return {shard: line for shard in shards if (line := spares.lost_undoing(shard))}
+
+    def _was_interrupted(self) -> bool:
+        local = local_path(self.identity)
+        return os.path.exists(f"{local}/{disk.DRAFTING}") or os.path.exists(f"{local}/{disk.READY}")
+
+    def finish_interrupted(self) -> None:
+        """Finish or take back a commit that a kill or a full disk cut short. One that is under way is waited for."""
+        if self._was_interrupted():
+            listing.drop_scan_made_ahead(self.identity)
+            with self._writing():
+                pass
+
+    def mend_journal(self) -> list[str]:
+        """Put right the shards that this machine wrote, and name those that needed it."""
+        if not any(self._spares.mended()):
+            return []
+        with self._writing():
+            mended = dict(self._spares.mended())
+            for shard, data in mended.items():
+                disk.write_atomically(str(self._garner / shard), data)
+        return list(mended)
 
     def _describe(self, path: str, stamps: dict[str, tree.Stamp]) -> FileInfo:
         """A note that has gone since the scan is left unsettled, so that it is looked at again."""
@@ -246,19 +292,16 @@ class FolderStore:
         records: Sequence[Record],
         events: Sequence[Event],
     ) -> None:
-        from garner.store.writer import Writer
-
         self.check()
         with self._writing():
             if expected is not None and not self._log_is_current(_seen(expected)):
                 raise StaleError("The vault's history moved on while this was being prepared. Try again.")
-            targets = [(self._verified_target(write), write.data) for write in files]
-            writer = Writer(self._garner, local_folder(self.identity) / "writer.json")
-            with disk.staged(targets):
-                writer.write_records(records)
-            if events:
-                writer.write_events(events)
-            writer.finish()
+            self._landing().commit([(self._verified_target(write), write) for write in files], records, events)
+
+    def _landing(self) -> Landing:
+        from garner.store.landing import Landing
+
+        return Landing(self._garner, local_folder(self.identity))
 
     def purge(self, records: Collection[str]) -> None:
         from garner.store.repack import repack_without
@@ -279,11 +322,12 @@ class FolderStore:
     def _writing(self) -> Iterator[None]:
         try:
             with Lock(local_folder(self.identity) / "commit.lock"):
+                if self._was_interrupted():
+                    self._landing().recover()
                 yield
         except OSError as error:
-            raise VaultError(
-                f"Can't write to {error.filename or self.root}: {error.strerror}. Fix that and try again."
-            ) from error
+            where = os.fsdecode(error.filename2 or error.filename or self.root)
+            raise VaultError(f"Can't write to {where}: {error.strerror}. Fix that and try again.") from error
 
     def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
         import watchfiles

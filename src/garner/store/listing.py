@@ -43,6 +43,10 @@ def scanning_ahead(root: str) -> Iterator[None]:
             _under_way.pop(root, None)
 
 
+def drop_scan_made_ahead(root: str) -> None:
+    _under_way.pop(root, None)
+
+
 class Scan:
     """The vault as it is now. Scans with the same id found the same."""
 

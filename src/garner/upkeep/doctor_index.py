@@ -1,0 +1,70 @@
+"""The doctor's look at this machine's index. Most damage leaves a file readable, so it is held against a new one."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from garner.index import database, embedding, model_files, vectors, words
+from garner.index.documents import PASSAGE_BITS, Document
+from garner.index.space import Space
+from garner.rules.constitution import Tier
+
+_SEGMENT_FILES = (".idx", ".pos", ".term", ".store", ".fast", ".fieldnorm")
+_COMPARED = (
+    *(f"SELECT * FROM {table}" for table in ("notes", "marks", "records", "events")),
+    f"SELECT {', '.join(Document.__struct_fields__)}, first, last, heading, text, vector_key FROM documents d "
+    f"FULL JOIN passages p ON p.id >> {PASSAGE_BITS} = d.id",
+)
+
+
+def renew(space: Space) -> list[str]:
+    """Replace the index with a new one. Returns the parts of the old one that were damaged."""
+    with space.alone():  # so that no writer is halfway through a file
+        are_words_sound = all(map(_is_sealed, _word_files(space)))
+    is_sound = database.column(space.db, "PRAGMA integrity_check") == ["ok"]
+    space.refresh()
+    if are_words_sound:
+        words.catch_up(space, tuple(Tier))  # raises if one can't be opened
+    cursor, before = database.get(space.db, "cursor"), _digest(space.db)
+    space.discard_index()
+    space.refresh()
+    words.catch_up(space, tuple(Tier))
+    is_sound = is_sound and (_digest(space.db) == before or bool(space.store.changes(cursor)))
+    return ["rows"] * (not is_sound) + ["words"] * (not are_words_sound)
+
+
+def drop_damaged_vectors(space: Space) -> int:
+    """Returns how many there were."""
+    if not (files := model_files.find(embedding.current_model())):
+        return 0
+    cache = vectors.cache_for(space, files)
+    stored = list(cache.stored())
+    return len(stored) - len(cache.get(stored))
+
+
+def _digest(db: sqlite3.Connection) -> int:
+    return sum(hash(row) for query in _COMPARED for row in db.execute(query))
+
+
+def _word_files(space: Space) -> Iterator[Path]:
+    """Those in use. A writer that was killed leaves others, half written."""
+    for meta in (space.folder / "words").glob("*/meta.json"):
+        listed = meta.read_bytes().replace(b"-", b"")
+        yield from (
+            file for file in meta.parent.iterdir() if file.suffix in _SEGMENT_FILES and file.stem.encode() in listed
+        )
+
+
+def _is_sealed(file: Path) -> bool:
+    """tantivy ends each file of a segment with JSON that holds its CRC-32, that JSON's length, and four more bytes."""
+    try:
+        data = file.read_bytes()
+        end = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+        return bool(msgspec.json.decode(data[end:-8])["crc"] == zlib.crc32(data[:end]))
+    except FileNotFoundError:
+        return True
+    except OSError, ValueError, LookupError, TypeError:
+        return False
