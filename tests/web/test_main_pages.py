@@ -72,3 +72,40 @@ def test_notes_read_as_their_writer_meant():
     assert quotation("    - nested", "a.md") == "<ul>\n<li>nested</li>\n</ul>\n"
     marked = source_html("kind: pot\nglaze: ash\n\nFirst.\n\nSecond.", "a.md", 2, (7, 7))
     assert re.findall('id="quoted"[^>]*>([^<]*)', marked) == ["Second."]
+
+
+def test_properties_and_a_mails_headers_are_set_apart_from_the_text():
+    note = source_html("ms.date: 2026\naliases:\n  - kill\n\n# Stop", "a.md", 2, (0, 0))
+    assert note.endswith("  - kill</div></div><h2>Stop</h2>\n")
+    mail = source_html("Subject: Pool\nFrom: Noor\n\nDear all,\nIt is shut.", "_garner/evidence/1", 1, (5, 5))
+    assert 'From: Noor</div></div><div class="typed">Dear all,\n<mark id="quoted" class="quoted">It is shut.' in mail
+
+
+def test_all_new_notes_of_a_folder_are_adopted_at_once_but_only_as_they_were_counted(site, vault, brain):
+    for path in ("Pots/A.md", "Pots/B.md", "Other/C.md", "Inbox/D.md"):
+        vault.write(path, f"The kiln is in {path}.\n")
+
+    def adopt(seen):
+        return site.post("/harvest/decide", do="Adopted", folder="Pots", all=seen, back="/harvest")
+
+    seen = field(site.client.get("/harvest?folder=Pots"), "all")
+    vault.write("Pots/E.md", "The kiln is new.\n")
+    assert "none was adopted" in adopt(seen).text
+    assert found(brain, "kiln") == []
+    adopted = adopt(field(site.client.get("/harvest?folder=Pots"), "all"))
+    assert sorted(found(brain, "kiln")) == ["Pots/A.md", "Pots/B.md", "Pots/E.md"]
+    site.post("/undo", id=field(adopted, "id"))
+    assert found(brain, "kiln") == []
+
+
+def test_an_answer_that_several_notes_give_is_quoted_once_and_cites_each(site, vault):
+    for path in ("2025/Kiln.md", "2026/Kiln.md"):
+        vault.write(path, f"{CONTRACT}The kiln fires on Mondays.\n")
+    page = site.client.get("/ask", params={"q": "When does the kiln fire?"}).text
+    assert (page.count("fires on Mondays"), page.count('aria-label="Source ')) == (1, 2)
+
+
+def test_a_link_to_a_folder_makes_no_nameless_page(vault, brain):
+    for number in range(4):
+        vault.write(f"Note {number}.md", f"{CONTRACT}The kiln is described in [the manual](/docs/kiln/).\n")
+    assert [entry.name for entry in brain.pages(stubs=True)] == [f"Note {number}" for number in range(4)]

@@ -19,7 +19,9 @@ def nightly(session: Session, keyword: bool) -> None:
 
     Exits 1 if any of it failed.
     """
-    with progress_bar() as progress:
+    from garner.index import embedding
+
+    with progress_bar() as progress, embedding.forbidden(keyword):
         night = session.brain.nightly(keyword=keyword, progress=progress)
     session.show(night, _show_night)
     if night.failed:

@@ -1,6 +1,8 @@
 """Which embedding model this machine uses, and loading it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -18,6 +20,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _RECIPE = 1  # raise it when the same passage would get another vector
 _SAMPLE_BYTES = 1 << 16
+_is_forbidden = False
 
 
 def current_model() -> str:
@@ -39,7 +42,20 @@ def choose_model(name_or_folder: str) -> None:
     draft.replace(_setting())
 
 
+@contextmanager
+def forbidden(keyword: bool) -> Iterator[None]:
+    """With `keyword`, no thread loads a model meanwhile, so even what gaps and feedback ask again goes by words."""
+    global _is_forbidden
+    before, _is_forbidden = _is_forbidden, _is_forbidden or keyword
+    try:
+        yield
+    finally:
+        _is_forbidden = before
+
+
 def load(files: ModelFiles) -> Encoder:
+    if _is_forbidden:
+        raise ModelError("Garner was started with --keyword.")
     return _load(files, fingerprint(files))
 
 
