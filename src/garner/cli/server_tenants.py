@@ -38,7 +38,7 @@ def tenants(session: Session, add: str | None, owner: str, delete: str | None, y
     elif delete is not None:
         _delete(session, node, delete, yes)
     else:
-        sizes = dict(node.broker.rows("SELECT tenant, count(*) FROM people GROUP BY tenant"))
+        sizes: dict[str, int] = dict(node.broker.rows("SELECT tenant, count(*) FROM people GROUP BY tenant"))
         rows = [{"id": one.id, "name": one.name, "people": sizes.get(one.id, 0)} for one in tenants.listed(node.broker)]
         lines = [f"{row['id']}  {row['name']}  ({row['people']:,} joined)" for row in rows]
         session.show({"tenants": rows}, lambda _: say("\n".join(lines) or "No tenants. Add one with --add NAME."))

@@ -2,9 +2,9 @@
 
 import math
 import re
-import time
 from collections import OrderedDict
 from collections.abc import Iterable
+from time import monotonic
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -28,7 +28,7 @@ class Allowance:
     def spend(self, key: object) -> None:
         if not (most := self._per_minute):
             return
-        now = time.monotonic()
+        now = monotonic()
         left, then = self._left.pop(key, (most, now))
         left = min(most, left + (now - then) * most / 60)
         self._left[key] = (left - 1 if left >= 1 else left, now)

@@ -105,7 +105,7 @@ class Provider:
 
     def _client(self) -> OAuth2Client:
         client_id, secret = self._settings.client_id, self._settings.client_secret or None
-        options = {"scope": "openid", "code_challenge_method": "S256", "timeout": _TIMEOUT_SECONDS}
+        options: dict[str, Any] = {"scope": "openid", "code_challenge_method": "S256", "timeout": _TIMEOUT_SECONDS}
         return OAuth2Client(client_id, secret, redirect_uri=self._callback, **options)
 
     def _published(self, *, again: bool = False) -> tuple[Claims, KeySet]:
