@@ -19,7 +19,7 @@ def programs() -> Path | None:
     """The folder of `initdb` and `pg_ctl`, which most systems keep off the PATH."""
     usual = [folder for place in _USUAL_PLACES for folder in sorted(glob.glob(place), reverse=True)]
     found = shutil.which("initdb", path=os.pathsep.join([*os.get_exec_path(), *usual]))
-    return Path(found).parent if found else None
+    return Path(found).resolve().parent if found else None
 
 
 def free_port() -> int:
