@@ -20,12 +20,17 @@ if TYPE_CHECKING:
 COMMANDS = {
     "init": "server_start",
     "run": "server_start",
+    "worker": "server_operations",
+    "jobs": "server_operations",
+    "health": "server_operations",
+    "dashboard": "server_operations",
     "tenants": "server_tenants",
     "people": "server_tenants",
     "invite": "server_tenants",
     "flags": "server_tenants",
     "import": "server_transfer",
     "export": "server_transfer",
+    "model": "server_models",
     "budget": "server_tenants",
 }
 

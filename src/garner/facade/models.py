@@ -7,7 +7,7 @@ from garner.facade.base import Base
 
 if TYPE_CHECKING:
     from garner.llm.overview import Overview
-    from garner.llm.settings import Model, Purpose, Settings
+    from garner.llm.settings import Model, Settings
 
 
 class Models(Base):
@@ -16,21 +16,19 @@ class Models(Base):
 
         `provider` is anthropic, openai, command or claude. The options are the fields of `llm.choice.Choice`.
         """
-        from msgspec.structs import replace
-
         from garner.llm.choice import Choice, model_of
+        from garner.llm.settings import naming
 
         self.actor.require_owner("choose models")
         self._require_machine("choose models")
         model = model_of(Choice(provider, name, **options))
-        self._set(lambda old: replace(old, models=old.models | dict.fromkeys(_purposes(purposes), model)))
+        self._set(naming(purposes, model))
         return model
 
     def remove_model(self, purposes: str | Iterable[str]) -> None:
-        from msgspec.structs import replace
+        from garner.llm.settings import naming
 
-        gone = _purposes(purposes)
-        self._set(lambda old: replace(old, models={p: model for p, model in old.models.items() if p not in gone}))
+        self._set(naming(purposes, None))
 
     def set_budgets(self, *, daily: float | None = None, monthly: float | None = None) -> None:
         """In US dollars. One that isn't given stays as it is."""
@@ -51,10 +49,3 @@ class Models(Base):
         self.actor.require_owner("choose models and budgets")
         self._require_machine("choose models and set their budgets")
         settings.update(self._spaces[0].local, edit)
-
-
-def _purposes(given: str | Iterable[str]) -> list[Purpose]:
-    from garner.llm.settings import Purpose, purpose_named
-
-    names = [name.strip() for name in given.split(",")] if isinstance(given, str) else list(given)
-    return list(Purpose) if names == ["all"] else [purpose_named(name) for name in names]

@@ -152,8 +152,8 @@ def _clear_sources(space: Space) -> None:
         disk.write_atomically(str(file), msgspec.json.encode(sources))
 
 
-def _question_test(db: sqlite3.Connection) -> Callable[[bytes], bool]:
-    """A question goes if it names what was forgotten, or was answered from evidence that is gone."""
+def question_test(db: sqlite3.Connection, *, own: bool = True) -> Callable[[bytes], bool]:
+    """A question goes if it names what was forgotten, or if it is this space's own and its evidence is gone."""
     forgotten, kept = Forgotten(db), {None, *column(db, "SELECT ref FROM evidence")}
 
     def stays(line: bytes) -> bool:
@@ -162,13 +162,14 @@ def _question_test(db: sqlite3.Connection) -> Callable[[bytes], bool]:
         except ValueError:
             return False
         said = [asked["question"], *asked["served"], *(page["page"] for page in asked["pages"])]
-        return kept.issuperset(map(ref_in, asked["served"])) and not any(map(forgotten.shows_in, said))
+        has_evidence = not own or kept.issuperset(map(ref_in, asked["served"]))
+        return has_evidence and not any(map(forgotten.shows_in, said))
 
     return stays
 
 
 def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
-    stays = _question_test(db)
+    stays = question_test(db)
     for file in (local / name for name in ASKED_FILES):
         with contextlib.suppress(FileNotFoundError):
             lines = [line for line in file.read_bytes().split(b"\n") if stays(line)]
@@ -177,7 +178,7 @@ def _clear_questions(local: Path, db: sqlite3.Connection) -> None:
 
 def _clear_common(space: Space) -> None:
     if common := space.store.common:
-        common.keep_questions(_question_test(space.db))
+        common.keep_questions(question_test(space.db))
         stored = common.vector_keys()  # first, so that what another node adds meanwhile isn't taken for dead
         space.refresh()
         common.remove_vectors(stored.difference(column(space.db, "SELECT vector_key FROM passages")))

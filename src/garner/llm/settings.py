@@ -1,13 +1,14 @@
 """The models and budgets that the owner has set for a space on this machine. None of it is read from the vault."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from garner.errors import InputError, VaultError
 from garner.home import home
@@ -70,6 +71,17 @@ def purpose_named(name: str) -> Purpose:
     if name not in tuple(Purpose):
         raise InputError(f"There is no purpose {name!r}. Give one of: {', '.join(Purpose)}.")
     return Purpose(name)
+
+
+def purposes_named(given: str | Iterable[str]) -> list[Purpose]:
+    names = [name.strip() for name in given.split(",")] if isinstance(given, str) else list(given)
+    return list(Purpose) if names == ["all"] else [purpose_named(name) for name in names]
+
+
+def naming(purposes: str | Iterable[str], model: Model | None) -> Callable[[Settings], Settings]:
+    """The edit that names a model for these purposes, or with None takes theirs away."""
+    given = dict.fromkeys(purposes_named(purposes), model)
+    return lambda old: replace(old, models={purpose: one for purpose, one in (old.models | given).items() if one})
 
 
 def of(space: Space) -> Settings:

@@ -1,15 +1,13 @@
 """One of the machines that serve a database. It holds nothing that another couldn't work out again."""
 
-import logging
-import threading
 from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, closing, contextmanager
 from functools import partial
 
 import anyio
 
 from garner.brain import Brain, Reach
-from garner.errors import GarnerError, InputError, NotFoundError, UnavailableError
+from garner.errors import InputError, NotFoundError
 from garner.home import home
 from garner.index.space import Space
 from garner.intake import setup
@@ -18,9 +16,10 @@ from garner.rules.constitution import MINE, TEAM, Actor, Role
 from garner.rules.policy import Policy
 from garner.server import schema
 from garner.server.budgets_account import TenantAccount
-from garner.server.grants import REQUEST_SECONDS, Grant, drop_expired, granted
+from garner.server.grants import REQUEST_SECONDS, Grant, granted
 from garner.server.node_disk import Disk
 from garner.server.node_spaces import OpenSpaces
+from garner.server.node_sweep import Sweeper
 from garner.server.principal import Principal, TeamRole
 from garner.store.postgres.access import Database, holding
 from garner.store.postgres.store import PostgresStore
@@ -35,7 +34,6 @@ _IN_TEAM = {
     TeamRole.AGENT: Role.AGENT,
     TeamRole.READ_ONLY: Role.READ_ONLY,
 }
-_log = logging.getLogger(__name__)
 
 
 class Node:
@@ -55,14 +53,13 @@ class Node:
         self._space_mb = space_mb
         self._disk = Disk(home() / "node")
         self._spaces = OpenSpaces(open_spaces)
-        self._swept: dict[str, int] = {}  # by space, the last forgetting that this process has carried out
-        self._sweep_lock = threading.Lock()
         with ExitStack() as opened:
             self.serving = opened.enter_context(closing(Database(logins.serving)))
             schema.verify(self.serving)
             self.broker = opened.enter_context(closing(Database(logins.broker)))
             opened.callback(self._spaces.close)
             self._opened = opened.pop_all()
+        self._sweeper = Sweeper(self.broker, self.serving, self._disk, self._spaces, self._holding)
 
     def close(self) -> None:
         self._opened.close()
@@ -119,6 +116,11 @@ class Node:
     @contextmanager
     def working_in(self, space: str) -> Iterator[Brain]:
         """One space, as its owner, for as long as a job takes."""
+        with self._holding(space) as one:
+            yield Brain.over(SERVER, [Reach(one, Role.OWNER)])
+
+    @contextmanager
+    def _holding(self, space: str) -> Iterator[Space]:
         team = self._team_of(space)
         with self._using(space, shared=team == space) as one:
             if team != space:
@@ -127,7 +129,7 @@ class Node:
                 with one.turn:
                     one.bind(policy)
             with granted(self.broker, writes=[space]) as grant, grant.renewed():
-                yield Brain.over(SERVER, [Reach(one, Role.OWNER)])
+                yield one
 
     def _team_of(self, space: str) -> str:
         query = (
@@ -152,58 +154,11 @@ class Node:
 
     def sweep(self) -> None:
         """Carry what was forgotten or deleted anywhere to this machine's disk, whether or not that space is open."""
-        with self._sweep_lock:
-            held = {*self._disk.spaces(), *self._spaces.ids()}  # first: a space has its row before it has a folder
-            forgot = dict(self.broker.rows("SELECT space, forgot FROM heads WHERE space = ANY(%s)", (list(held),)))
-            opened = set(self._spaces.ids())
-            for space in held:
-                if space not in forgot:
-                    self._drop(space)
-                elif forgot[space] != self._swept.get(space, 0):
-                    # Another process may have done the disk, but not what this one has open.
-                    is_done = space not in opened and self._disk.swept(space) == forgot[space]
-                    if is_done or self._erase(space, forgot[space]):
-                        self._swept[space] = forgot[space]
-            drop_expired(self.broker)
+        self._sweeper.sweep()
 
-    def _erase(self, space: str, forgot: int) -> bool:
-        """As after any forgetting, which also finishes one that a crash cut short."""
-        try:
-            with self.working_in(space) as brain:
-                brain.sync(keyword=True)
-        except UnavailableError:
-            raise
-        except GarnerError:  # a space that can't be indexed must not keep its old index
-            return self._drop(space)
-        self._disk.note_swept(space, forgot)
-        return True
-
-    def _drop(self, space: str) -> bool:
-        self._swept.pop(space, None)
-        return self._spaces.discard(space, partial(self._disk.remove, space))
-
-    @contextmanager
-    def sweeping(self, seconds: float = SWEEP_SECONDS) -> Iterator[None]:
-        """Sweep at once, for what happened while the machine was off, and then so often."""
-        ended = threading.Event()
-
-        def keep() -> None:
-            while not ended.is_set():
-                try:
-                    self.sweep()
-                except UnavailableError as error:
-                    _log.warning("The cache wasn't swept: %s", error)
-                except Exception:
-                    _log.exception("The cache wasn't swept.")
-                ended.wait(seconds)
-
-        thread = threading.Thread(target=keep, name="garner_sweep", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            thread.join()
+    def sweeping(self, seconds: float = SWEEP_SECONDS) -> AbstractContextManager[None]:
+        """Sweep in a thread: at once, for what happened while the machine was off, and then so often."""
+        return self._sweeper.running(seconds)
 
 
 def _roles(principal: Principal) -> dict[str, Role]:

@@ -31,7 +31,8 @@ class OpenSpaces:
     @contextmanager
     def using(self, key: str, make: Callable[[], Space]) -> Iterator[Space]:
         with self._lock:
-            space = self._open[key] = self._open.pop(key, None) or self._closed.pop(key, None) or make()
+            known = self._open if key in self._open else self._closed
+            space = self._open[key] = known.pop(key) if key in known else make()
             self._users[key] += 1
         try:
             yield space

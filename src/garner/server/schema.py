@@ -99,8 +99,12 @@ def verify(serving: Database) -> None:
         powers = """SELECT rolname FROM pg_roles r WHERE pg_has_role(r.oid, 'MEMBER') AND (
                 rolsuper OR rolbypassrls OR rolcreaterole OR rolreplication
                 OR rolname IN ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program')
-                OR has_table_privilege(r.oid, 'garner.grants', 'INSERT, UPDATE')
-                OR r.oid IN (SELECT relowner FROM pg_class WHERE relnamespace = 'garner'::regnamespace))"""
+                OR has_schema_privilege(r.oid, 'garner', 'CREATE')
+                OR has_any_column_privilege(r.oid, 'garner.grants', 'INSERT, UPDATE')
+                OR has_any_column_privilege(r.oid, 'garner.spaces', 'SELECT')  -- as each of the other roles has
+                OR EXISTS (
+                    SELECT FROM pg_class c WHERE relnamespace = 'garner'::regnamespace AND relkind IN ('r', 'p', 'v')
+                    AND (relowner = r.oid OR has_table_privilege(r.oid, c.oid, 'TRUNCATE, TRIGGER'))))"""
         if mighty := db.execute(powers).fetchone():
             raise RefusedError(
                 f"The serving role has the rights of {mighty[0]}, which could pass over row-level security. "

@@ -160,6 +160,8 @@ class PostgresStore:
 
     def _advance(self, db: Connection) -> tuple[Place, int]:
         """Number a commit. The lock on the head orders them: a serial number would skip one that lands late."""
+        # A node that freezes from here on must not hold up the others for ever.
+        db.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
         before = _found(db.execute(_HEAD + "FOR UPDATE", (self.space,)).fetchall())
         made = {"space": self.space, "number": before.number + 1, "stamp": new_id()}
         db.execute(
