@@ -1,5 +1,6 @@
 """`garner mirror`."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -53,7 +54,7 @@ def act(session: Session, brain: Mirrors, action: str, target: str | None, choic
     elif action == "remove":
         session.show(brain.remove_mirror(target or ""), _show_removed)
     elif action == "add":
-        repository = click.get_text_stream("stdin").readline() if target == "-" else target
+        repository = sys.stdin.readline() if target == "-" else target
         with progress_bar() as progress:
             added = brain.add_mirror(repository or "", progress=progress, **choices)
         session.show(added, show_synced)

@@ -37,7 +37,8 @@ class Stamp(About, frozen=True):
     kind = "mirror-stamp"
     commit: str
     depth: int  # how many commits lead up to it
-    held: str  # a digest of the files that were kept and the rules that chose them
+    rules: str  # a digest of the policy that the files were read under
+    held: str  # a digest of those that were kept, and of what was forgotten
 
 
 class Failure(About, frozen=True):

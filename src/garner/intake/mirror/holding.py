@@ -3,7 +3,8 @@
 import sqlite3
 from collections.abc import Iterable
 
-from garner.index import mirrors
+from garner.index import evidence, mirrors
+from garner.index.evidence import Evidence
 from garner.index.forgotten import Forgotten, tombstones
 from garner.index.mirrors import About, Failure, Mirror, Stamp
 from garner.index.space import Space
@@ -24,8 +25,21 @@ def state(db: sqlite3.Connection, mirror: Mirror) -> Synced:
 
 
 def is_current(space: Space, mirror: Mirror, commit: str) -> bool:
-    stamps = [(stamp.commit, stamp.held) for _, stamp in mirrors.in_force(space.db, Stamp, mirror.key)]
-    return stamps == [(commit, _digest(space, (ref for _, ref, _ in held(space.db, mirror.key))))]
+    """Whether syncing to this commit would change nothing."""
+    stamps = [(stamp.commit, stamp.rules, stamp.held) for _, stamp in mirrors.in_force(space.db, Stamp, mirror.key)]
+    refs = (ref for _, ref, _ in held(space.db, mirror.key))
+    return stamps == [(commit, fingerprint(space.policy), _digest(space.db, refs))]
+
+
+def reusable(space: Space, mirror: Mirror) -> list[Evidence]:
+    """The files that were read under today's policy."""
+    if {stamp.rules for _, stamp in mirrors.in_force(space.db, Stamp, mirror.key)} != {fingerprint(space.policy)}:
+        return []
+    return [
+        kept.item
+        for _, ref, _ in held(space.db, mirror.key)
+        if (kept := evidence.load(space.db, ref)) and kept.item.mirror == mirror.key
+    ]
 
 
 def hold(space: Space, change: Change, mirror: Mirror, snapshot: Snapshot) -> Synced:
@@ -35,7 +49,7 @@ def hold(space: Space, change: Change, mirror: Mirror, snapshot: Snapshot) -> Sy
     change.supersede([record for record, ref, _ in before if not missing.pop(ref, None)])
     for item in missing.values():
         change.add(item)
-    put(db, change, Stamp(mirror.key, snapshot.commit, snapshot.depth, _digest(space, items)))
+    put(db, change, Stamp(mirror.key, snapshot.commit, snapshot.depth, snapshot.rules, _digest(db, items)))
     known = {series for _, _, series in before}
     changed = sum(item.series in known for item in missing.values())
     return Synced(
@@ -71,6 +85,5 @@ def release(db: sqlite3.Connection, change: Change, key: str) -> int:
     return len({series for _, _, series in files})
 
 
-def _digest(space: Space, refs: Iterable[str]) -> str:
-    """With all else that a sync goes by, so that one is skipped only when it would change nothing."""
-    return fingerprint(sorted(refs), space.policy, sorted(tombstones(space.db)))
+def _digest(db: sqlite3.Connection, refs: Iterable[str]) -> str:
+    return fingerprint(sorted(refs), sorted(tombstones(db)))

@@ -45,7 +45,7 @@ class Keeper:
         try:
             with self._opened(address) as repository:
                 mirror = wish.mirror(address, repository.tip(wish.branch)[0])
-                snapshot = read_branch(repository, mirror, policy, progress)
+                snapshot = read_branch(repository, mirror, policy, (), progress)
         except FetchError as error:
             raise InputError(f"{address.place} can't be mirrored: {error}") from None
         if not snapshot.items:
@@ -116,7 +116,8 @@ class Keeper:
                 policy, began = self._deciding(lambda space: (_allowing(space, mirror.name), _stamps(space, mirror)))
                 _, tip = repository.tip(mirror.branch)
                 if not self._deciding(lambda space: holding.is_current(space, mirror, tip)):
-                    snapshot = read_branch(repository, mirror, policy, progress)
+                    known = self._deciding(lambda space: holding.reusable(space, mirror))
+                    snapshot = read_branch(repository, mirror, policy, known, progress)
                 return self._committing(keep)
         except (FetchError, RefusedError) as error:
             return replace(self._committing(fail), failure=str(error))

@@ -41,13 +41,16 @@ _LONGEST_TITLE = 200
 class Snapshot(Struct):
     commit: str
     depth: int
+    rules: str
     items: list[Evidence] = field(default_factory=list)
     left_out: list[Problem] = field(default_factory=list)
 
 
-def read_branch(repository: Repository, mirror: Mirror, policy: Policy, progress: Progress | None) -> Snapshot:
-    """All of it, or an error."""
-    snapshot = Snapshot(*repository.copy(mirror.branch))
+def read_branch(
+    repository: Repository, mirror: Mirror, policy: Policy, known: Sequence[Evidence], progress: Progress | None
+) -> Snapshot:
+    """All of it, or an error. A `known` file isn't fetched again while its last commit stays the same."""
+    snapshot = Snapshot(*repository.copy(mirror.branch), fingerprint(policy))
     files = {path: blob for path, blob in repository.files(snapshot.commit).items() if _is_wanted(path, mirror)}
 
     def leave_out(cause_of: Callable[[str], str | None]) -> None:
@@ -58,10 +61,16 @@ def read_branch(repository: Repository, mirror: Mirror, policy: Policy, progress
 
     leave_out(lambda path: keeps_out_of_mirror(path, policy))
     _within_limit(len(files), MAX_FILES, "files")
+    commits = repository.last_commits(snapshot.commit, files)
+    for item in known:
+        if item.origin in files and commits[item.origin].id == item.details["commit"]:
+            snapshot.items.append(item)
+            del files[item.origin]
     sizes, largest = repository.sizes(snapshot.commit, list(files.values())), MAX_ITEM_CHARACTERS
     leave_out(lambda path: f"over the limit of {largest:,} bytes; split it" if sizes[files[path]] > largest else None)
-    _within_limit(sum(sizes[blob] for blob in files.values()) / MB, MAX_MB, "MB")
-    contents, commits = repository.contents(list(files.values())), repository.last_commits(snapshot.commit, files)
+    size = sum(sizes[blob] for blob in files.values()) + sum(len(item.text) for item in snapshot.items)
+    _within_limit(size / MB, MAX_MB, "MB")
+    contents = repository.contents(list(files.values()))
     for done, (path, blob) in enumerate(files.items(), 1):
         try:
             snapshot.items.append(_item(mirror, policy, path, contents[blob], commits[path], snapshot.depth))
