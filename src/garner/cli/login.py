@@ -25,7 +25,7 @@ def login(session: Session, url: str | None) -> None:
     from garner.cli.remote import logins
     from garner.cli.remote.address import Address
 
-    if not (url := url or session.server):
+    if not (url := url or session.vault):
         session.show({"logins": [_shown(held.origin, held.caller) for held in logins.listed()]}, _show_logins)
         return
     origin = Address.of(url).origin

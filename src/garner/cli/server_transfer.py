@@ -72,7 +72,9 @@ def _show_imported(done: Imported, choices: Choices) -> None:
         say(f"The team {gets} the rules of the vault's policy, and can read the folders and topics that it names.")
     if done.contracts and not choices.vet_contracts:
         notes = count(len(done.contracts), "note")
-        say(f"In a team a contract only opens a card, and the vault has {notes} with one. To vet all: --vet-contracts")
+        say(
+            f"In a team a contract only opens a card, so {notes} that one vetted must wait. To vet all: --vet-contracts"
+        )
     if done.skipped:
         say(f"Not read ({len(done.skipped):,}):", err=True, fg="yellow")
         say_list([f"{skipped.path}: {skipped.reason}" for skipped in done.skipped], err=True)

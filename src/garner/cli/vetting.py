@@ -36,7 +36,7 @@ def adopt_and_index(session: Session, paths: tuple[str, ...], standing: bool = F
     with progress_bar() as progress:
         adopted = session.brain.adopt(paths, standing=standing, progress=progress)
     session.show(adopted, _show_adopted)
-    if session.may_prompt and adopted.adopted:
+    if session.may_prompt and adopted.adopted and not session.server:
         offer_vectors(session)
 
 

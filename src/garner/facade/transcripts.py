@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from garner.facade.base import Base, StrPath
-from garner.rules.constitution import MINE
 
 if TYPE_CHECKING:
     from garner.intake.transcripts.handed import Handed
@@ -52,7 +51,7 @@ class Transcripts(Base):
         from garner.intake.transcripts.handed import checked
         from garner.intake.transcripts.staging import Staging
 
-        own = self.working_in(MINE) if MINE in self.spaces else self
+        own = self._mine
         staging = Staging(own.actor, lambda step: own._deciding("stage transcripts", step))
         staging.take(checked(handed))
         return staging.finish()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from garner.cli.remote.calls import Calls
 from garner.cli.remote.wire import TooLargeError
+from garner.errors import InputError
 from garner.intake.formats.common import Problem, cause_of, one_line
 from garner.intake.rulebook import this_machine
 from garner.intake.transcripts import logs
@@ -35,6 +36,8 @@ class Sending:
                 self._hand_over(handed)
             except TooLargeError:
                 self.result.failed.append(Problem(one_line(log), "one of its turns is more than the server takes."))
+            except InputError as error:  # sending it again wouldn't help
+                self.result.failed.append(Problem(one_line(log), str(error)))
 
     def _read(self, log: Path) -> Iterator[Handed]:
         try:

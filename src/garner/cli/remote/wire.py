@@ -88,7 +88,7 @@ class Wire:
             return SignedOutError(
                 f"{self.origin} doesn't know this token. It may have been revoked. Run `garner login {self.origin}`."
             )
-        if status == httpx2.codes.REQUEST_ENTITY_TOO_LARGE:
+        if status == httpx2.codes.CONTENT_TOO_LARGE:
             return TooLargeError(f"That is more than {self.origin} takes at once. Send it in parts.")
         if reply.is_redirect:
             return UnavailableError(

@@ -14,7 +14,7 @@ from garner.index.marks import Standing
 from garner.index.space import Space
 from garner.intake.rulebook import COMPANIONS
 from garner.rules.constitution import GARNER_FOLDER, POLICY_PATH
-from garner.rules.folders import within
+from garner.rules.folders import parent, within
 from garner.rules.policy import Policy
 from garner.rules.policy_file import parse_policy
 from garner.rules.rivals import narrower
@@ -111,12 +111,12 @@ def _check_tombstones(space: Space, new: Contents, whose: str) -> None:
 def _check_standing(space: Space, contents: Contents, arriving: list[str], whose: str) -> None:
     ours = {mark.id: msgspec.json.decode(mark.body, type=Standing) for mark in log.of_kind(space.db, Standing.kind)}
     theirs = dict(_in_force(contents, Standing))
+    policy = parse_policy(contents.files[POLICY_PATH].data)
     only_ours = [path for path in files.note_paths(space.db) if path not in contents.files]
     for trusted, others, notes in ((ours, theirs, arriving), (theirs, ours, only_ours)):
         folders = {said.path for said in trusted.values()} - {said.path for said in others.values()}
-        if swept := [
-            path for path in notes if not path.startswith(f"{GARNER_FOLDER}/") and any(within(path, f) for f in folders)
-        ]:
+        vettable = (path for path in notes if not (within(path, GARNER_FOLDER) or policy.capture_folder(parent(path))))
+        if swept := [path for path in vettable if any(within(path, folder) for folder in folders)]:
             raise InputError(
                 f"{whose} and the vault don't trust the same folders, so joining them would vet {_some(swept)}. "
                 "Nothing was imported. Undo that `adopt --standing`, and adopt the folder as it stands."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import msgspec
+from msgspec.structs import replace
 
 from garner.index import evidence, files
 from garner.index.database import as_json, column
@@ -17,7 +18,7 @@ from garner.knowledge import tables
 from garner.knowledge.library import Library
 from garner.knowledge.names import name_key
 from garner.markdown.links import note_name
-from garner.rules.constitution import EVIDENCE_FOLDER, GARNER_FOLDER, Way
+from garner.rules.constitution import EVIDENCE_FOLDER, GARNER_FOLDER
 from garner.rules.copies import original_of
 from garner.rules.folders import parent
 from garner.server.transfer.reading import Source
@@ -32,7 +33,8 @@ class Sharing:
         self._source, self._library = source, library
         self._db, self._policy = source.space.db, source.space.policy
         self.paths: set[str] = set()  # of the shared notes, files and evidence
-        self.contracts: list[str] = []  # the shared notes that a contract vets
+        self.contracts: list[str] = []  # the shared notes with text that only a contract vets
+        self._heeds_contracts = not self._policy.review_contracts
         self.marks: dict[bool, set[str]] = {True: set(), False: set()}  # by whether a note that they are on is shared
         self.struck: set[str] = set()  # the blocks of shared notes that were found wrong
         self._linked: set[str] = set()  # as names, and as paths from the root or from the note
@@ -43,7 +45,7 @@ class Sharing:
         self.paths.update(item.path for item in self.items)
 
     def _judge_notes(self) -> None:
-        gatekeeper, private = Gatekeeper(self._db, self._policy), set[str]()
+        gatekeeper, private = Gatekeeper(self._db, replace(self._policy, review_contracts=True)), set[str]()
         notes = sorted(files.every_note(self._db), key=lambda file: original_of(file.path) is not None)
         for file in notes:
             marks = gatekeeper.marks.on(file.path, file.note)
@@ -58,7 +60,9 @@ class Sharing:
                 for target in (link.target.casefold() for block in file.note.blocks for link in block.links):
                     beside = posixpath.normpath(f"/{parent(file.path).casefold()}/{target}").lstrip("/")
                     self._linked.update((_name(target), f"/{target.lstrip('/')}", f"/{beside}"))
-                self.contracts += [file.path] * (verdict.way == Way.CONTRACT)
+                self.contracts += [file.path] * (
+                    self._heeds_contracts and verdict.has_contract and bool(verdict.waiting)
+                )
             self.marks[shared].update(_ids(marks))
 
     def _shares_file(self, path: str) -> bool:
