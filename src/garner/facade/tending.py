@@ -36,7 +36,11 @@ class Tending(Base):
         except msgspec.ValidationError as error:
             raise InputError(f"Each edit has the texts `old` and `new`, and no more: {error}.") from None
         # The card itself shows the lines around each edit, which may be hidden from the caller.
-        card = self._changing(lambda space: from_agent(space, self.actor, note, given, day_of(None))).card
+        card = self._either(
+            self._mine,
+            self,
+            lambda one: one._changing(lambda space: from_agent(space, one.actor, note, given, day_of(None))),
+        ).card
         return card.id if card else None
 
     def _visit(self, space: Space, note: StrPath) -> Visit:

@@ -57,7 +57,7 @@ _TOLD = {
     "eval-bar": "bar {number}: {percent}% of {cases} or more cases",
     "eval-run": "run {number} of its series",
     "release": "{decision}, where the packet said {recommended}",
-    "offer": "{title}",
+    "offer": "card {card}: {title}",
     "introduction": "{name}",
     "sighting": "when new lines were first seen",
 }
