@@ -6,7 +6,7 @@ from datetime import date
 from garner.index.space import Space
 from garner.learning.digest.weekly import Week, week
 from garner.learning.gaps.closing import settle
-from garner.learning.reports.writing import chart, table, text
+from garner.learning.reports.writing import chart, command, table, text
 from garner.rules.constitution import Actor
 from garner.rules.days import today
 
@@ -28,7 +28,11 @@ def _parts(view: Week) -> Iterator[str]:
     for heading, rows in view.sections.items():
         yield f"## {heading}"
         cells = [(row.what, f"{row.number:,}", "; ".join(row.examples), row.command) for row in rows]
-        yield table(("What", "Number", "Such as", "Run"), cells, numbers=["Number"]) if rows else "Nothing."
+        yield (
+            table(("What", "Number", "Such as", "Run"), cells, numbers=["Number"], commands="Run")
+            if rows
+            else "Nothing."
+        )
     if view.suggestions:
         yield "## Suggestions"
-        yield "\n".join(f"- {text(one.text)} Run: {text(one.command)}" for one in view.suggestions)
+        yield "\n".join(f"- {text(one.text)} Run: {command(one.command)}" for one in view.suggestions)

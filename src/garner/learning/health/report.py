@@ -29,15 +29,20 @@ def markdown(space: Space, actor: Actor, since: date | None, until: date | None)
 
 def _parts(found: Checkup) -> Iterator[str]:
     yield f"# Health, {found.since} to {found.until}"
-    yield f"The packet recommends: **{packet(found).recommendation}**. A person decides."
+    yield f"Recommendation: **{packet(found).recommendation}**. A person decides."
     yield from (f"> Alarm. {text(alarm)}" for alarm in found.alarms)
     rates = [one for area in found.areas.values() for one in area if one.unit == "%" and one.value is not None]
-    values = {"Rate": [one.value for one in rates]}
+    values = {
+        "Fine": [None if one.button else one.value for one in rates],
+        "To mend": [one.value if one.button else None for one in rates],
+    }
     yield chart("hbar", "Rates that were measured", [one.label for one in rates], values, unit="%", out_of=100)
     for name, figures in found.areas.items():
         yield f"## {name.capitalize()}"
         rows = [(one.label, one.reading, one.basis, one.bar, one.button or "") for one in figures]
-        yield table(["Figure", "Reading", "From", "Bar", "To mend it"], rows, numbers=["Reading"])
+        yield table(
+            ["Figure", "Reading", "From", "Bar", "To mend it"], rows, numbers=["Reading"], commands="To mend it"
+        )
     yield from _producers(found)
     yield from _evals(found.series) if found.series else ()
     yield from _listed("Full caps", [cap.told for cap in found.caps])

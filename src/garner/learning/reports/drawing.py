@@ -15,15 +15,15 @@ from garner.learning.reports.charts import Chart
 
 _WIDTH_INCHES = 6.6
 _LETTERS_ACROSS = 80
-_COLOURS = ("#3f6f8f", "#d09a4e", "#6f9c7d", "#a8606a", "#8579a8", "#8b9299")
-_INK, _RULE = "#555c63", "#e6e8ea"
+_COLOURS = ("#2b6a4d", "#d09a4e", "#7d9cb5", "#a8606a", "#8579a8", "#8b9299")
+_INK, _RULE = "#55584f", "#e9e7e0"
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "garner",  # the same chart gives the same bytes
     "text.parse_math": False,
     "font.size": 8,
     "text.color": _INK,
-    "axes.edgecolor": "#b9bec3",
+    "axes.edgecolor": "#b8b5aa",
     "axes.axisbelow": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -83,7 +83,7 @@ def _label_rows(axes: Axes, chart: Chart) -> None:
     for place, values in enumerate(zip(*chart.series.values(), strict=True)):
         known = [value for value in values if value is not None]
         figure = _amount(sum(known), chart.unit) if known else "not measured"
-        axes.text(1.0, place, figure, transform=axes.get_yaxis_transform(), va="center")
+        axes.text(1.02, place, figure, transform=axes.get_yaxis_transform(), va="center")
 
 
 def _label_columns(axes: Axes, chart: Chart) -> None:

@@ -1,6 +1,7 @@
 """Markdown as one HTML page that needs nothing else. HTML in the text is shown as text, and images by their names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -17,6 +18,8 @@ _LONGEST_TITLE = 120
 _LETTERS_ACROSS = 84
 _WHOLE_LETTERS = 10  # a sum or a date is never broken
 _WIDE_COLUMNS = 7
+_WIDEST_CELL = 56
+_GUTTER = 7  # letters
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]|\n]{1,300})\]\]")
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -52,6 +55,7 @@ class Page:
                 token.type, token.meta["chart"] = "chart", charts.read(token.content, token.map[0] + 1)
         limits.check_layout(self._tokens)
         _fit_tables(self._tokens)
+        _line_up_tables(self._tokens)
 
     @property
     def title(self) -> str:
@@ -91,6 +95,23 @@ def _fit_tables(tokens: Sequence[Token]) -> None:
             longest = max(map(len, tokens[at + 1].content.split()), default=0)
             if longest > max(_LETTERS_ACROSS / columns, _WHOLE_LETTERS):
                 token.attrSet("class", "long")
+
+
+def _line_up_tables(tokens: Sequence[Token]) -> None:
+    """Tables with the same heads get the same columns, so that they read as one."""
+    alike: defaultdict[tuple[str, ...], list[list[int]]] = defaultdict(list)
+    for start in (at for at, token in enumerate(tokens) if token.type == "table_open"):
+        within = takewhile(lambda at: tokens[at].type != "table_close", count(start))
+        cells = [at for at in within if tokens[at].type in ("th_open", "td_open")]
+        alike[tuple(tokens[at + 1].content for at in cells if tokens[at].tag == "th")].append(cells)
+    for heads, tables in alike.items():
+        if len(tables) < 2:
+            continue
+        lengths = [min(len(tokens[at + 1].content), _WIDEST_CELL) for cells in tables for at in cells]
+        widths = [max(lengths[column :: len(heads)]) + _GUTTER for column in range(len(heads))]
+        for cells in tables:
+            for at, width in zip(cells, widths, strict=False):
+                tokens[at].attrSet("style", f"width:{width / sum(widths):.0%};{tokens[at].attrGet('style') or ''}")
 
 
 def _chart(_: object, tokens: Sequence[Token], at: int, *rest: Any) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from operator import call
 from typing import Literal
 
 Shape = Literal["bar", "hbar", "line"]
@@ -14,11 +15,21 @@ def text(value: object) -> str:
     return re.sub(r"^(\d*)([-+]|(?<=\d)[.)])(?=[ -]|$)", r"\1\\\2", line)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Iterable[str] = ()) -> str:
-    """Cells are plain text. The columns named in `numbers` are set to the right."""
+def command(value: object) -> str:
+    """Set as code, unless it holds a mark that would end the code or a table's cell."""
+    line = " ".join(str(value).split())
+    return f"`{line}`" if re.fullmatch(r"[^`|\\]+", line) else text(line)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Iterable[str] = (), commands: str = ""
+) -> str:
+    """Cells are plain text. The columns named in `numbers` are set to the right, and the column `commands` as code."""
     right = set(numbers)
     lines = [map(text, header), ("--:" if name in right else "---" for name in header)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [*lines, *(map(text, row) for row in rows)])
+    setters = [command if commands and name == commands else text for name in header]
+    body = (map(call, setters, row, strict=True) for row in rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [*lines, *body])
 
 
 def chart(
