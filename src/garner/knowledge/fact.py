@@ -49,8 +49,9 @@ class Fact(Struct, frozen=True, array_like=True, gc=False):
 
 
 def local_day(moment: str) -> str:
-    """The journal's times are in UTC, and people's days are not."""
-    return datetime.fromisoformat(moment).astimezone().date().isoformat() if len(moment) > 10 else moment
+    """The journal's times are in UTC, and people's days are not. What a fast clock dated has happened all the same."""
+    day = datetime.fromisoformat(moment).astimezone().date().isoformat() if len(moment) > 10 else moment
+    return min(day, date.today().isoformat())
 
 
 def shifted(day: str, days: int) -> str:
