@@ -1,6 +1,9 @@
 """A check-up of the vault's Garner files and of this machine's index."""
 
+import contextlib
 import os
+import shutil
+import sqlite3
 import time
 from collections.abc import Iterator
 from typing import Literal
@@ -9,7 +12,7 @@ from msgspec import Struct
 
 from garner.errors import GarnerError, IndexDamagedError, JournalError, VaultError
 from garner.index import embedding, erasure, files, log, vectors
-from garner.index.database import column
+from garner.index.database import column, is_damage
 from garner.index.marks import Marks, Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor
@@ -20,6 +23,7 @@ from garner.upkeep import doctor_index
 from garner.upkeep.sync import problems
 
 _DAY_SECONDS = 86_400
+_LEAST_FREE_BYTES = 1_000_000
 
 
 class Check(Struct, frozen=True):
@@ -35,6 +39,29 @@ class Diagnosis(Struct, frozen=True):
 
 def diagnose(space: Space, actor: Actor, write_off: bool, rebuilt: bool) -> Diagnosis:
     """Raises IndexDamagedError so that the caller rebuilds the index, and calls again with `rebuilt`."""
+    room = list(_room(space))
+    try:
+        found = _examine(space, actor, write_off, rebuilt)
+    except Exception as error:
+        if isinstance(error, OSError) or (isinstance(error, sqlite3.Error) and not is_damage(error)):
+            return Diagnosis(False, [*room, Check("index", "error", f"{space.folder} can't be used: {error}.")])
+        if rebuilt or isinstance(error, GarnerError):
+            raise
+        # A changed byte in a row can make any code fail. If it was not that, a new index fails in the same way.
+        raise IndexDamagedError("The index's rows are damaged.") from error
+    return Diagnosis(found.healthy, [*room, *found.checks])
+
+
+def _room(space: Space) -> Iterator[Check]:
+    for folder in [space.local, *([space.store.root] if isinstance(space.store, FolderStore) else [])]:
+        with contextlib.suppress(OSError):
+            if (free := shutil.disk_usage(folder).free) < _LEAST_FREE_BYTES:
+                yield Check(
+                    "disk", "warning", f"The disk of {folder} is full: {free // 1000:,} kB are left. Make room."
+                )
+
+
+def _examine(space: Space, actor: Actor, write_off: bool, rebuilt: bool) -> Diagnosis:
     try:
         space.store.check()
         mended = list(_mend_store(space.store)) if isinstance(space.store, FolderStore) else []
