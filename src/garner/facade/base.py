@@ -164,7 +164,7 @@ class Base:
             from garner.index import people
 
             for space in self._spaces:
-                known = space.remembered("names", partial(people.names, space.db))
+                known = space.remembered("people", partial(people.names, space.db))
                 people.name_deciders(known, (cited for cited in by_someone if cited.space == space.name))
 
     def _grounded(self, recall: Callable[[], Result], cited: Callable[[Result], Iterable[Hit | Reading]]) -> Result:

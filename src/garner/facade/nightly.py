@@ -13,6 +13,7 @@ from garner.facade.digest import Digests
 from garner.facade.health import Health
 from garner.facade.imports import Imports
 from garner.facade.linting import Linting
+from garner.facade.mirror import Mirrors
 from garner.facade.rulebook import Rulebook
 from garner.facade.skills import Skills
 from garner.facade.upkeep import Upkeep
@@ -21,6 +22,7 @@ from garner.upkeep import last_night
 if TYPE_CHECKING:
     from garner.intake.dream.night import Dreamed
     from garner.intake.ingest import Ingested
+    from garner.intake.mirror.results import Synced
     from garner.learning.delivery import Delivered
     from garner.learning.digest.daily import Day
     from garner.learning.evals.series import Verdict
@@ -33,6 +35,7 @@ class Night(Struct):
 
     conflicts: Reconciled | None = None
     sources: list[Ingested] | None = None
+    mirrors: list[Synced] | None = None
     dreamed: Dreamed | None = None
     expired: int | None = None  # conversations erased by retention
     revisions: int | None = None
@@ -49,7 +52,7 @@ class Night(Struct):
         return bool(self.problems or unread or (self.dreamed and self.dreamed.problems))
 
 
-class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook, Imports, Upkeep):
+class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook, Mirrors, Imports, Upkeep):
     def nightly(self, *, keyword: bool = False, progress: StageProgress | None = None) -> Night:
         """Do all the routine work. One step's failure stops no other, and with nothing new it writes nothing."""
         self.actor.require_owner("run the nightly jobs")
@@ -65,6 +68,8 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
 
         night.conflicts = step("Merging conflict copies", self.reconcile)
         night.sources = step("Reading sources", lambda: self.read_sources(progress) if self.root else [])
+        night.mirrors = step("Syncing mirrors", lambda: self.sync_mirrors(None, progress)) if self.root else None
+        night.problems += [f"Syncing {one.name}: {one.failure}" for one in night.mirrors or () if one.failure]
         night.revisions = step("Compiling", lambda: self._deciding("compile", self._compile).revisions)
         night.dreamed = step("Dreaming", lambda: self.dream(progress=progress))
         night.digested = step("Digesting", lambda: [day for day in self.digest().days if day.ran])

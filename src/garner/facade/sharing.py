@@ -19,6 +19,7 @@ class Sharing(Compiling):
         from garner.learning.sharing import offering
         from garner.learning.sharing.finding import Copy, find
 
+        self._mine.actor.require_owner("share")
         team, given = self._team(), self._relative(what)
         found = self._mine._compiled("share", lambda library: find(library, given))
         if isinstance(found, Copy):
@@ -31,6 +32,6 @@ class Sharing(Compiling):
         """What you have put to the team, newest first, and what became of each."""
         from garner.learning.sharing.records import shared_by
 
-        team = self._team()
         self._mine.actor.require_owner("see what was shared")
+        team = self._team()
         return team._changing(lambda space: shared_by(space, team.actor), looks=True)

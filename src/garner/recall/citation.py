@@ -52,6 +52,8 @@ def receipt(cited: Hit | Reading) -> str:
         f"{WAYS[cited.way]} {(cited.vetted_at or '')[:10]}{decider(cited)}" if cited.way else "not vetted",
         f"#{cited.hash[:_HASH_DIGITS]}",
     ]
+    if mirror := cited.mirror:
+        parts += [f"{mirror.name} synced as of {mirror.commit[:_HASH_DIGITS]} ({mirror.synced_at[:10]})", mirror.url]
     if cited.edits_waiting:
         parts.append(f"{cited.edits_waiting} later edit{'s wait' if cited.edits_waiting > 1 else ' waits'} for review")
     return " · ".join(parts)

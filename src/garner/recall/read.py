@@ -13,6 +13,7 @@ from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block
 from garner.rules.constitution import Actor
+from garner.rules.receipt import Mirrored
 
 
 class Part(Struct, frozen=True):
@@ -39,6 +40,7 @@ class Reading(Struct, frozen=True):
     vetted_by: str | None
     edits_waiting: int
     failing: tuple[tuple[int, int], ...] = ()  # its lines whose check fails on this machine
+    mirror: Mirrored | None = None
 
 
 def read(spaces: Sequence[Space], reader: Actor, given: str) -> Reading:

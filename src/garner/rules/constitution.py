@@ -92,6 +92,7 @@ class Action(StrEnum):
     UNDO = "undo"
     WRITE_OFF = "write-off"
     INGEST = "ingest"
+    MIRROR = "mirror"
     TRUST = "trust"
     REMEMBER = "remember"
     PROPOSE = "propose"

@@ -3,6 +3,17 @@
 from msgspec import Struct
 
 
+class Mirrored(Struct, frozen=True):
+    """Where a file of a git mirror comes from."""
+
+    name: str  # of the mirror
+    file: str  # from the root of the repository
+    url: str
+    branch: str
+    commit: str  # that the mirror is synced as of
+    synced_at: str
+
+
 class Hit(Struct, frozen=True):
     """A passage with its receipt."""
 
@@ -25,3 +36,4 @@ class Hit(Struct, frozen=True):
     edits_waiting: int  # blocks of the same note that wait to be adopted
     score: float  # comparable only within one result
     failing: tuple[tuple[int, int], ...] = ()  # its lines whose check fails on this machine
+    mirror: Mirrored | None = None
