@@ -43,7 +43,7 @@ def test_a_capture_is_cited_only_after_harvest(page, brain):
     assert found(brain, "valve") == ["House/Valve.md"]
 
 
-def test_a_citation_opens_its_source_at_the_quote(page, vault):
+def test_a_citation_opens_its_source_at_the_quote(page, vault, brain):
     vault.write("Water.md", f"{CONTRACT}The meter is read in May.\n\n{VALVE}\n")
     page.goto("/ask")
     page.get_by_role("searchbox").fill("Where is the main water valve?")
@@ -58,6 +58,9 @@ def test_a_citation_opens_its_source_at_the_quote(page, vault):
     expect(page.locator(".quoted")).to_have_text(VALVE)
     expect(page.get_by_role("complementary")).to_contain_text("Vetted by contract")
     assert page.get_by_role("link", name="Open in Obsidian").get_attribute("href").endswith("Water.md")
+    page.go_back()
+    expect(page.locator(".verdict.answered")).to_contain_text(VALVE)
+    assert len(brain.asked()) == 1
 
     page.goto("/ask?q=When does my passport expire?")
     expect(page.locator(".verdict.none")).to_contain_text("No answer")

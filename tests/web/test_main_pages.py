@@ -109,3 +109,12 @@ def test_a_link_to_a_folder_makes_no_nameless_page(vault, brain):
     for number in range(4):
         vault.write(f"Note {number}.md", f"{CONTRACT}The kiln is described in [the manual](/docs/kiln/).\n")
     assert [entry.name for entry in brain.pages(stubs=True)] == [f"Note {number}" for number in range(4)]
+
+
+def test_loading_an_answer_again_is_one_question_until_the_answer_changes(site, vault, brain):
+    address = "/ask?q=When does the kiln fire?"
+    site.client.get(address)
+    site.client.get(address)
+    vault.write("Kiln.md", f"{CONTRACT}The kiln fires on Mondays.\n")
+    site.client.get(address)
+    assert [one.status for one in brain.asked()] == ["answered", "none"]

@@ -4,6 +4,7 @@ import stat
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -43,6 +44,24 @@ def test_it_prints_its_link_follows_the_vault_and_stops_cleanly(vault, serve):
         finally:
             server.send_signal(signal.SIGINT)
         assert (*server.communicate(timeout=60), server.returncode) == ("", "", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_with_keyword_no_page_loads_the_model(vault, brain, model):
+    vault.write("Kiln.md", CONTRACT + "The kiln fires on Fridays.\n")
+    brain.sync()
+    assert brain.ask("Who repairs the kiln?").status == "related"  # so its gap is asked again, by meaning
+    vault.write("Glaze.md", CONTRACT + "The glaze is in the shed.\n")
+    options = ["serve", "--port", "0", "--keyword", "--no-nightly", "--json", "--vault", vault.path]
+    with subprocess.Popen([sys.executable, "-m", "garner", *options], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            printed = json.loads("".join(iter(server.stdout.readline, "}\n")) + "}")
+            with httpx2.Client(base_url=printed["url"], trust_env=False, follow_redirects=True, timeout=60) as client:
+                assert "Who repairs the kiln?" in client.get(printed["link"]).text
+                assert "Fridays" in client.get("/search?q=kiln").text
+            assert "onnxruntime" not in Path(f"/proc/{server.pid}/maps").read_text()
+        finally:
+            server.terminate()
 
 
 def test_a_busy_port_is_explained(site, serve):

@@ -10,6 +10,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
@@ -19,7 +20,7 @@ from garner.errors import UnavailableError, VaultError
 from garner.home import ASKED_FILES, MISSED_FILE
 from garner.index import log
 from garner.recall.results import Answer, CompiledFrom, SearchResult
-from garner.rules.constitution import Action, Actor
+from garner.rules.constitution import Action, Actor, Surface
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -33,6 +34,7 @@ FORGOTTEN = "(forgotten)"
 _LONGEST_QUESTION = 500
 _MOST_SERVED = 100
 _HASH_DIGITS = 16
+_REVISIT_SECONDS, _REVISIT_QUESTIONS = 600, 10
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 # Each secret that `redact` knows has one of these labels or is a long word. Loading it takes milliseconds.
 _SECRET_LABELS = ("pass", "pwd", "secret", "token", "key", "://", "authorization")
@@ -67,7 +69,7 @@ def record(
     try:
         asked = Asked(
             os.urandom(8).hex(),
-            time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time())),
+            _moment(time.time()),
             actor.id,
             actor.name,
             actor.surface,
@@ -81,16 +83,33 @@ def record(
             result.unvetted_matches,
             actor.decides,
         )
-        line = msgspec.json.encode(_without_forgotten(space, asked))
+        asked = _without_forgotten(space, asked)
+        if actor.surface is Surface.WEB and (earlier := _just_asked(space, asked)):
+            return earlier.id
+        line = msgspec.json.encode(asked)
         if common := space.store.common:
             common.add_question(line)
             return asked.id
         _append(str(space.local), line)
         if kind == "ask" and status != "answered":
             (space.local / MISSED_FILE).write_text(asked.id)
-    except OSError, UnicodeError, sqlite3.Error, UnavailableError:
+    except OSError, UnicodeError, sqlite3.Error, UnavailableError, VaultError:
         return None
     return asked.id
+
+
+def _moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _just_asked(space: Space, asked: Asked) -> Asked | None:
+    """A browser loads an answer again on the way back from each source. That isn't asking again."""
+    since = _moment(time.time() - _REVISIT_SECONDS)
+    for one in islice(questions(space), _REVISIT_QUESTIONS):
+        alike = msgspec.structs.replace(asked, id=one.id, at=one.at, milliseconds=one.milliseconds)
+        if one.at >= since and msgspec.json.encode(one) == msgspec.json.encode(alike):
+            return one
+    return None
 
 
 def _keepable(space: Space, question: str) -> str:

@@ -15,7 +15,7 @@ from garner.web.addresses import is_import, source_url
 
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 _DEEDS: dict[str, str] = {
-    Action.INIT: "Began",
+    Action.INIT: "Start",
     Action.CAPTURE: "Captured",
     Action.ADOPT: "Adopted",
     Action.DEMOTE: "Demoted",
