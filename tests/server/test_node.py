@@ -129,6 +129,28 @@ def test_interleaved_async_visits_keep_their_own_tokens_and_a_cancelled_one_ends
     assert not one.broker.rows("SELECT 1 FROM grants WHERE space = %s", (tenant.shared,))
 
 
+def test_a_crowd_waits_while_other_people_and_tenants_are_served(one, tenant, monkeypatch):
+    monkeypatch.setattr("garner.server.node.SEATS", 2)
+    second, third = tenant.add(TeamRole.MEMBER), tenant.add(TeamRole.MEMBER)
+    stranger, order = Tenant(one).owner, []
+
+    async def visit(person):
+        async with one.visiting(person):
+            order.append(person)
+
+    async def run():
+        async with anyio.create_task_group() as group, one.visiting(tenant.owner):
+            group.start_soon(visit, tenant.owner)
+            async with one.visiting(second):
+                group.start_soon(visit, third)
+                await anyio.wait_all_tasks_blocked()
+                await visit(stranger)
+                assert order == [stranger]
+
+    anyio.run(run)
+    assert set(order) == {stranger, tenant.owner, third}
+
+
 def test_a_job_reaches_one_space_under_its_tenants_and_the_operators_policy(start):
     node = start(ceiling=Policy(off_limits=("payroll",)))
     tenant = Tenant(node)
@@ -240,8 +262,8 @@ def test_a_deleted_tenant_leaves_every_disk_once_its_last_request_ends(one, othe
         assert (node.holds("cone six"), node.holds("Celadon")) == (False, True)
 
 
-def test_sweeping_goes_on_after_the_database_was_away(one, monkeypatch):
-    calls = threading.Semaphore(0)
+def test_sweeping_goes_on_after_the_database_was_away(start, monkeypatch):
+    one, calls = start(keyword=True), threading.Semaphore(0)
 
     def away():
         calls.release()
@@ -288,13 +310,13 @@ def test_questions_are_in_the_persons_own_space_on_every_node(one, other, tenant
 
 def test_a_card_is_checked_against_what_that_reviewer_saw_on_any_node(one, other, tenant):
     second = tenant.add(TeamRole.REVIEWER)
-    remember(one, tenant.owner, "Ada Quill", "city", "Oslo")
+    remember(one, tenant.owner, "Ada Quill", "lives in", "Oslo")
     tenant.file({"Move.md": "Ada Quill has moved to Lima.\n"})
     with one.visit(replace(tenant.owner, role=TeamRole.AGENT)) as brain:
-        brain.propose("Ada Quill", "city", "Lima", evidence="Move.md", quote="Ada Quill has moved to Lima.")
+        brain.propose("Ada Quill", "lives in", "Lima", evidence="Move.md", quote="Ada Quill has moved to Lima.")
     with one.visit(tenant.owner) as brain:
         [card] = brain.review().cards
-    remember(one, second, "Ada Quill", "city", "Turin")
+    remember(one, second, "Ada Quill", "lives in", "Turin")
     with one.visit(second) as brain:
         assert [shown.id for shown in brain.review().cards] == [card.id]
     with other.visit(tenant.owner) as brain, pytest.raises(StaleError):

@@ -37,7 +37,7 @@ def fill(
     _prune_common(space)
     _prune(space, cache)
     wanted = _wanted(space)
-    _exchange(space, files, wanted.keys(), gives=True)
+    _exchange(space, files, wanted.keys())
     missing = sorted(wanted[key] for key in wanted.keys() - cache.stored())
     made = len(wanted) - len(missing)
     if progress and missing:
@@ -60,19 +60,24 @@ def coverage(space: Space) -> tuple[int, int]:
     return len(wanted.keys() & (cache_for(space, files).stored() | elsewhere)), len(wanted)
 
 
-def _exchange(space: Space, files: ModelFiles, wanted: Set[bytes], *, gives: bool = False) -> None:
-    """Take what other nodes have made, and if asked give them what they lack."""
-    if not (common := space.store.common):
-        return
-    cache, model = cache_for(space, files), embedding.fingerprint(files)
-    here = cache.stored()
-    if not gives and wanted <= here:
-        return
-    there = common.vector_keys(model)
-    for keys in batched((wanted & there) - here, _EXCHANGED_AT_ONCE, strict=False):
-        cache.put(common.vectors(model, keys))
-    for keys in batched((wanted & here) - there if gives else (), _EXCHANGED_AT_ONCE, strict=False):
-        _give(space, files, cache.get(keys))
+def _exchange(space: Space, files: ModelFiles, wanted: Set[bytes]) -> None:
+    """Take what other nodes have made, and give them what they lack."""
+    if common := space.store.common:
+        cache = cache_for(space, files)
+        here, there = cache.stored(), common.vector_keys(embedding.fingerprint(files))
+        _take(space, files, (wanted & there) - here)
+        for keys in batched((wanted & here) - there, _EXCHANGED_AT_ONCE, strict=False):
+            _give(space, files, cache.get(keys))
+
+
+def _take(space: Space, files: ModelFiles, keys: Set[bytes]) -> dict[bytes, bytes]:
+    taken: dict[bytes, bytes] = {}
+    if common := space.store.common:
+        for some in batched(keys, _EXCHANGED_AT_ONCE, strict=False):
+            taken |= common.vectors(embedding.fingerprint(files), some)
+    if taken:
+        cache_for(space, files).put(taken)
+    return taken
 
 
 def _give(space: Space, files: ModelFiles, made: dict[bytes, bytes]) -> None:
@@ -101,24 +106,34 @@ def _embed(space: Space, files: ModelFiles, passages: list[int]) -> Iterator[dic
 def _complete(space: Space, tier: Tier, files: ModelFiles) -> list[tuple[int, bytes]]:
     """Each passage's id and vector, in order. Makes a few that are missing, and refuses if many are."""
     cache = cache_for(space, files)
+    refusal = ModelError(_BEING_MADE if space.store.common else _MANY_MISSING)
     # Each question comes here while a large vault's vectors are being made, so that refusal must be cheap.
     generation, count = space.cache.get(f"vectors wanted/{tier}", (None, 0))
-    if generation == space.generation and count - len(cache) > _MADE_ON_THE_SPOT and not space.store.common:
-        raise ModelError(_MANY_MISSING)
+    if generation == space.generation and _is_far_short(space, files, count):
+        raise refusal
     rows = _passage_keys(space, tier)
     wanted = {key: passage for passage, key in rows}
     space.cache[f"vectors wanted/{tier}"] = space.generation, len(wanted)
-    _exchange(space, files, wanted.keys())
-    stored = cache.get(list(wanted)) if len(wanted) - len(cache) <= _MADE_ON_THE_SPOT else {}
+    if _is_far_short(space, files, len(wanted)):
+        raise refusal
+    stored = cache.get(list(wanted))
+    stored |= _take(space, files, wanted.keys() - stored.keys())
     missing = [passage for key, passage in wanted.items() if key not in stored]
     if len(missing) > _MADE_ON_THE_SPOT:
-        raise ModelError(_BEING_MADE if space.store.common else _MANY_MISSING)
+        raise refusal
     for batch in _embed(space, files, missing):
         stored |= batch
     if missing:
         _prune(space, cache)
     # A passage still lacks one only if another process has just removed it.
     return [(passage, stored[key]) for passage, key in rows if key in stored]
+
+
+def _is_far_short(space: Space, files: ModelFiles, wanted: int) -> bool:
+    least, common = wanted - _MADE_ON_THE_SPOT, space.store.common
+    if least <= 0 or len(cache_for(space, files)) >= least:
+        return False
+    return not common or common.vector_count(embedding.fingerprint(files)) < least
 
 
 def table(space: Space, tier: Tier, files: ModelFiles) -> VectorTable:

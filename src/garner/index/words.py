@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tantivy import Index, IndexWriter
@@ -11,8 +12,6 @@ from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, sch
 from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from garner.index.passages import Passage
     from garner.index.space import Space
 
@@ -66,10 +65,16 @@ class _TierIndex:
     def __init__(self, space: Space, tier: Tier) -> None:
         self._space = space
         self._tier = tier
-        self._folder = space.folder / "words" / tier
-        self._state_file = self._folder.with_suffix(".state")
-        self._meta_file = self._folder / "meta.json"
+        self._place = f"{space.folder}/words/{tier}"  # as text: paths would be a tenth of opening a space
         self._snapshot: tuple[bytes, WordReader] | None = None
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self._place)
+
+    @property
+    def _state_file(self) -> Path:
+        return Path(f"{self._place}.state")
 
     def current(self) -> WordReader | None:
         if self._is_behind(state := self._state()):
@@ -108,9 +113,9 @@ class _TierIndex:
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def _reader(self) -> WordReader:
-        segments = _contents(self._meta_file)
+        segments = _contents(f"{self._place}/meta.json")
         if self._snapshot is None or self._snapshot[0] != segments:
-            self._snapshot = segments, WordReader(Index.open(str(self._folder)))
+            self._snapshot = segments, WordReader(Index.open(self._place))
         return self._snapshot[1]
 
     @property
@@ -119,7 +124,7 @@ class _TierIndex:
 
     def _state(self) -> bytes:
         try:
-            return _contents(self._state_file)
+            return _contents(f"{self._place}.state")
         except FileNotFoundError:
             return b""
 
@@ -173,7 +178,7 @@ def _memory_for(numbers: list[int]) -> int:
     return _LEAST_WRITER_BYTES if len(numbers) < _FEW_DOCUMENTS else _WRITER_BYTES
 
 
-def _contents(file: Path) -> bytes:
+def _contents(file: str) -> bytes:
     """Read several times on every search, so without a buffer's set-up."""
     with open(file, "rb", buffering=0) as opened:
         return opened.readall()

@@ -1,14 +1,19 @@
 """One of the machines that serve a database. It holds nothing that another couldn't work out again."""
 
+import asyncio
+import logging
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, closing, contextmanager
 from functools import partial
+from weakref import WeakValueDictionary
 
 import anyio
 
 from garner.brain import Brain, Reach
-from garner.errors import InputError, NotFoundError
+from garner.errors import InputError, ModelError, NotFoundError
 from garner.home import home
+from garner.index import embedding, model_files
 from garner.index.space import Space
 from garner.intake import setup
 from garner.llm.account import HostedSpace
@@ -26,6 +31,8 @@ from garner.store.postgres.store import PostgresStore
 
 SERVER = Actor("server")  # of jobs and imports
 SWEEP_SECONDS = 5.0
+# A tenant's requests at once, half of them one person's. The rest wait without a thread, so that others get one.
+SEATS = 16
 
 _IN_TEAM = {
     TeamRole.OWNER: Role.OWNER,
@@ -53,6 +60,7 @@ class Node:
         self._space_mb = space_mb
         self._disk = Disk(home() / "node")
         self._spaces = OpenSpaces(open_spaces)
+        self._seats = WeakValueDictionary[object, asyncio.Semaphore]()
         with ExitStack() as opened:
             self.serving = opened.enter_context(closing(Database(logins.serving)))
             schema.verify(self.serving)
@@ -88,13 +96,17 @@ class Node:
     async def visiting(self, principal: Principal, working_in: str = TEAM) -> AsyncIterator[Brain]:
         """`visit`, with the waiting done off the event loop."""
         held = ExitStack()
-        try:
-            token, brain = await anyio.to_thread.run_sync(self._admit, held, principal, working_in)
-            with holding(token):
-                yield brain
-        finally:
-            with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(held.close)
+        async with self._seat(principal.own, SEATS // 2), self._seat(principal.shared, SEATS):
+            try:
+                token, brain = await anyio.to_thread.run_sync(self._admit, held, principal, working_in)
+                with holding(token):
+                    yield brain
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await anyio.to_thread.run_sync(held.close)
+
+    def _seat(self, space: str, seats: int) -> asyncio.Semaphore:
+        return self._seats.setdefault((asyncio.get_running_loop(), space), asyncio.Semaphore(seats))
 
     def _admit(self, held: ExitStack, principal: Principal, working_in: str) -> tuple[str, Brain]:
         if working_in not in (MINE, TEAM):
@@ -157,8 +169,20 @@ class Node:
         self._sweeper.sweep()
 
     def sweeping(self, seconds: float = SWEEP_SECONDS) -> AbstractContextManager[None]:
-        """Sweep in a thread: at once, for what happened while the machine was off, and then so often."""
+        """Sweep in a thread: at once, for what happened while the machine was off, and then so often.
+
+        A node that keeps running also needs the embedding model, to embed questions, so this fetches it meanwhile.
+        """
+        if not self.keyword:
+            threading.Thread(target=_fetch_model, name="garner_model", daemon=True).start()
         return self._sweeper.running(seconds)
+
+
+def _fetch_model() -> None:
+    try:
+        model_files.fetch(embedding.current_model())
+    except ModelError as error:
+        logging.getLogger(__name__).warning("Search on this machine is keyword-only. %s", error)
 
 
 def _roles(principal: Principal) -> dict[str, Role]:

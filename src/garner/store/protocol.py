@@ -90,6 +90,8 @@ class Common(Protocol):
     def vector_keys(self, model: str | None = None) -> set[bytes]:
         """Of one model, or of any."""
 
+    def vector_count(self, model: str) -> int: ...
+
     def vectors(self, model: str, keys: Collection[bytes]) -> dict[bytes, bytes]: ...
 
     def put_vectors(self, model: str, vectors: Mapping[bytes, bytes], seen: Cursor) -> None:

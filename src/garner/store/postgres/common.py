@@ -65,6 +65,11 @@ class PostgresCommon:
         query = "SELECT key FROM vectors WHERE space = %s AND model = coalesce(%s, model)"
         return {key for (key,) in self._rows(query, (self._space, model))}
 
+    def vector_count(self, model: str) -> int:
+        return int(
+            self._rows("SELECT count(*) FROM vectors WHERE space = %s AND model = %s", (self._space, model))[0][0]
+        )
+
     def vectors(self, model: str, keys: Collection[bytes]) -> dict[bytes, bytes]:
         query = "SELECT key, vector FROM vectors WHERE space = %s AND model = %s AND key = ANY(%b)"
         return dict(self._rows(query, (self._space, model, list(keys))))
