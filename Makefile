@@ -9,10 +9,14 @@ INSTALLED := .venv/.installed
 EXTRAS = $$($(BIN)/python -c 'import tomllib; \
 	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")')
 
-.PHONY: demo test check bench install
+.PHONY: demo server-demo test check bench install
 
 demo: install
 	@$(BIN)/python examples/demo.py
+
+# Needs PostgreSQL's programs, and starts a cluster of its own.
+server-demo: install
+	@$(BIN)/python examples/server_demo.py
 
 test: install
 	$(BIN)/pytest -n 2

@@ -10,7 +10,7 @@ from bench import speed
 from bench.speed.measure import BenchError
 from bench.speed.rows import ROWS
 
-PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web", "crashes"]
+PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web", "server", "crashes"]
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -41,6 +41,10 @@ def main() -> None:
         from bench import web
 
         print(web.run(args.data, args.work, args.runs), end="\n\n", flush=True)
+    if args.only in (None, "server"):
+        from bench import server
+
+        print(server.run(args.data, args.work, args.runs, args.spaces), end="\n\n", flush=True)
     if args.only in (None, "crashes"):
         from bench import crashes
 
@@ -63,6 +67,8 @@ def parse_arguments() -> argparse.Namespace:
     options.add_argument("--no-peers", action="store_true", help="time Garner alone")
     options.add_argument("--runs", type=count, help="runs of each row (default: 3 to 15, by the row)")
     options.add_argument("--notes", type=count, help="cut the inputs to this size, to try the harness")
+    server = parser.add_argument_group("server")
+    server.add_argument("--spaces", type=count, help="how many to serve (default: 1,000)")
     args = parser.parse_args()
     if args.only != "crashes" and not args.data.is_dir():
         parser.error(f"{args.data} is not a folder. Name the one that holds the archives with DATA or --data.")

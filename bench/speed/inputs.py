@@ -45,7 +45,7 @@ def large(data: Path, limit: int | None) -> Corpus:
     short = sorted(name for name, content in pages.items() if len(content) <= LARGE_NOTE_BYTES)
     chance.shuffle(short)
     notes = {name: pages[name] for name in short[: limit or LARGE_NOTES]}
-    queries = [query for content in notes.values() if (query := _query_from(content, chance))]
+    queries = [query for content in notes.values() if (query := query_from(content, chance))]
     return Corpus("large", notes, queries[:QUERIES], hybrid=False)
 
 
@@ -63,7 +63,7 @@ def small(data: Path, limit: int | None) -> Corpus:
     return Corpus("small", notes, queries, hybrid=True)
 
 
-def _query_from(note: bytes, chance: random.Random) -> str | None:
+def query_from(note: bytes, chance: random.Random) -> str | None:
     """Words from one line of prose, so that even a tool which requires every word has a hit."""
     body = note.decode(errors="replace").split("\n---", 1)[-1]
     lines = [re.findall(r"(?<= )[^\W\d_]{5,}(?= )", line) for line in body.splitlines() if line[:1].isalpha()]
