@@ -88,8 +88,8 @@ class Team:
 
 
 class TeamServer:
-    def __init__(self, settings, node, stack):
-        self.settings, self.node, self.url, self._stack = settings, node, settings.url, stack
+    def __init__(self, settings, node, url, stack):
+        self.settings, self.node, self.url, self._stack = settings, node, url, stack
         self.http = self.client()
 
     def client(self, **options):
@@ -116,7 +116,7 @@ def running(logins, home, **settings):
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
-        yield TeamServer(settings, node, stack)
+        yield TeamServer(settings, node, url, stack)
 
 
 @pytest.fixture(scope="session")

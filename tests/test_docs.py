@@ -16,7 +16,8 @@ INTRODUCTION = """\
 
 This page is generated from `garner COMMAND --help`.
 
-Every command takes `--vault PATH` (else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`) and `--json`.
+Every command takes `--vault PATH` (else `GARNER_VAULT`, else the nearest folder up that holds `_garner/`) and `--json`,
+except that those under `server` take no vault.
 Each sees the vault as it is now, with no `sync` first. Paths start at the vault's root. Results go to standard output,
 progress and errors to standard error. Finding nothing exits 0. Nothing prompts without a terminal.
 """
@@ -30,6 +31,12 @@ def command_reference():
         text = command.get_help(click.Context(command, info_name=name, parent=root))
         text = re.sub(r"(\n\nOptions:)?\n  --vault PATH.*--help [^\n]*", "", text, flags=re.DOTALL)
         sections.append(f"## {name}\n\n```text\n{text}\n```\n")
+        group = click.Context(command, info_name=name, parent=root)
+        for inner in command.list_commands(group) if name == "server" else ():
+            one = command.get_command(group, inner)
+            text = one.get_help(click.Context(one, info_name=inner, parent=group))
+            text = re.sub(r"(\n\nOptions:)?(\n  --json [^\n]*)?\n  --help [^\n]*", "", text)
+            sections.append(f"### {name} {inner}\n\n```text\n{text}\n```\n")
     return "\n".join(sections)
 
 

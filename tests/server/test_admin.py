@@ -9,9 +9,13 @@ import pytest
 from team import grow_stale, running
 
 from garner.errors import RefusedError
+from garner.rules.constitution import POLICY_PATH, Action, Actor
 from garner.rules.policy import Policy
 from garner.server import admin, admin_budgets, budgets, people, tenants
+from garner.server.grants import granted
 from garner.server.principal import TeamRole
+from garner.store.change import Change, commit
+from garner.store.postgres.store import PostgresStore
 
 
 def policy_hash(browser):
@@ -111,6 +115,18 @@ def test_the_team_s_policy_binds_private_spaces_and_only_an_owner_changes_it(tea
     assert olive.submit("/admin/policy", text="---\nversion: 2\n---\n", hash=opened).status_code == 409
     change = re.search(r'"id":"(\w+)"', team.reviewer.post("log", action="policy").text)[1]
     assert "can't be undone" in team.reviewer.post("undo", change=change).text
+
+
+def test_an_owner_can_mend_a_policy_that_cannot_be_read(team):
+    olive, node = team.owner.browser(), team.server.node
+    with granted(node.broker, writes=[team.tenant.shared]):
+        store, change = PostgresStore(node.serving, team.tenant.shared), Change(Actor(), Action.POLICY)
+        change.write(POLICY_PATH, store.read(POLICY_PATH).decode(), "---\nof_a_later_release: 1\n---\n")
+        commit(store, None, change)
+    assert "of_a_later_release" in team.owner.post("search", query="kiln").json()["message"]
+    assert "Nothing is cited or written" in olive.get("/admin/policy").text
+    olive.submit("/admin/policy", text="---\nversion: 2\n---\n", hash=policy_hash(olive))
+    assert team.owner.call("search", query="kiln")["hits"] == []
 
 
 def test_a_team_cannot_widen_the_operator_s_policy(logins, tmp_path):

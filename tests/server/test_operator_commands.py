@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 from click.testing import CliRunner
+from psycopg.conninfo import make_conninfo
 from team import Browser, shown_once
 
 from garner.cli import garner
@@ -41,12 +42,14 @@ def configured(team_server):
 
 def test_init_then_run_then_the_first_owner_joins(cluster, monkeypatch, tmp_path):
     with psycopg.connect(cluster.url(), autocommit=True) as db:
-        db.execute(f"CREATE DATABASE {(name := f'garner_{new_id()}')}")
-    url, init = f"http://127.0.0.1:{free_port()}", ("init", "--database", cluster.url(name), "--tenant", "Pottery")
+        db.execute(f"CREATE ROLE {(name := f'garner_{new_id()}')} LOGIN CREATEROLE PASSWORD 'the-admins'")
+        db.execute(f"CREATE DATABASE {name} OWNER {name}")
+    database = make_conninfo(cluster.url(name), user=name, password="the-admins")  # as a hosted one gives: no superuser
+    url, init = f"http://127.0.0.1:{free_port()}", ("init", "--database", database, "--tenant", "Pottery")
     told(*init, "--url", url, "--owner", "Olive")
     written = settings.path().read_text()
     assert stat.S_IMODE(settings.path().stat().st_mode) == 0o600
-    assert urlsplit(cluster.url()).password not in written
+    assert "the-admins" not in written
     settings.path().write_text(f"# Ours\nkeyword = true\n{written}")
     link = told(*init, "--owner", "Olive")["invitation"]  # the first was lost
 

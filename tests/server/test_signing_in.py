@@ -5,7 +5,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
-from team import grow_stale, shown_once
+from team import grow_stale, running, shown_once
 
 from garner.server import invitations, tokens
 from garner.server.principal import TeamRole
@@ -137,6 +137,14 @@ def test_forms_need_their_session_s_token_and_our_origin(team):
 def test_signing_in_leads_only_to_this_site(team, wanted):
     answer = team.server.client().post("/signin", data={"token": team.member.token, "next": wanted})
     assert answer.headers["location"] == "/"
+
+
+def test_behind_https_the_cookie_is_for_that_host_alone(logins, tmp_path):
+    with running(logins, tmp_path, url="https://garner.example") as server:
+        form = {"token": server.tenant().owner.token}
+        assert server.http.post("/signin", data=form).status_code == 403
+        cookie = server.http.post("/signin", data=form, headers={"Host": "garner.example"}).headers["set-cookie"]
+        assert cookie.startswith("__Host-") and {"Secure", "HttpOnly", "Path=/"} <= set(cookie.split("; "))
 
 
 def test_an_old_session_cannot_make_itself_fresh(team):

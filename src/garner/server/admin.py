@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from garner.errors import InputError
+from garner.errors import InputError, PolicyError
 from garner.rules.constitution import TEAM
 from garner.rules.policy_file import parse_policy
 from garner.server import account, flags, invitations, people, tenants, tokens
@@ -89,14 +89,18 @@ def revoke(request: Request, form: Form) -> Response:
 
 def policy(request: Request) -> Response:
     caller(request).require_owner()
-    brain, settings = context.brain(request).working_in(TEAM), site(request).settings
-    written, in_force = brain.policy_file(), msgspec.to_builtins(brain.policy())
-    asked = msgspec.to_builtins(parse_policy(written.text.encode()))
-    narrowed = {name: value for name, value in in_force.items() if value != asked[name]}
-    on = flags.in_force(settings.flags, caller(request).tenant.flags)
-    return show(
-        request, "policy", written=written, narrowed=narrowed, features={flag: flag in on for flag in flags.Flag}
-    )
+    brain, problem, narrowed = context.brain(request).working_in(TEAM), "", {}
+    written = brain.policy_file()
+    try:
+        asked = msgspec.structs.asdict(parse_policy(written.text.encode()))
+        narrowed = {
+            name: value for name, value in msgspec.structs.asdict(brain.policy()).items() if value != asked[name]
+        }
+    except PolicyError as error:  # this is the one place where it can be mended
+        problem = str(error)
+    on = flags.in_force(site(request).settings.flags, caller(request).tenant.flags)
+    features = {flag: flag in on for flag in flags.Flag}
+    return show(request, "policy", written=written, problem=problem, narrowed=narrowed, features=features)
 
 
 @owners_action

@@ -105,6 +105,7 @@ def back_from_provider(request: Request, form: Form) -> Response:
         if callers.is_taken(here.broker, identity):
             raise RefusedError("That account belongs to someone on this server already. Use another, or a token.")
         callers.connect(here.broker, identity, invitations.accept(here.node, kept["invitation"]))
+        proven = datetime.now(UTC)  # by the invitation, which could have been taken as a token too
     if not (caller := callers.by_identity(here.broker, identity, Kind.SESSION)):
         raise RefusedError("That account is in no team here, or is suspended. Ask an owner for an invitation.")
     response = RedirectResponse(local(kept.get("next", "")), 303)

@@ -8,11 +8,9 @@ from time import monotonic
 from urllib.parse import parse_qsl
 
 import msgspec
+from starlette.datastructures import Headers, QueryParams
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from garner.web.failures import failure
 
 _MOST_COUNTED = 100_000
 _IDENTITY = re.compile(r"(x[-_])?(garner[-_])?((tenant|user|principal)([-_]?id)?|(person|space)[-_]?id)s?", re.I)
@@ -50,26 +48,20 @@ class Screened:
         self._app, self._largest = app, request_kb * 1000
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        request, body = Request(scope), bytearray()
+        headers, body = Headers(scope=scope), bytearray()
 
         async def screening() -> Message:
-            """The guards read the body once they have admitted its sender, and report what this raises."""
+            """The guards read each body, even an empty one, before a route runs. They report what this raises."""
+            declared = headers.get("content-length", "")
+            self._check_size(int(declared) if declared.isdecimal() else 0)
             message = await receive()
             body.extend(message.get("body", b""))
             self._check_size(len(body))
             if message["type"] == "http.request" and not message.get("more_body"):
-                _refuse_identities(_fields(body))
+                _refuse_identities([*QueryParams(scope["query_string"]), *headers, *_fields(body)])
             return message
 
-        try:
-            declared = request.headers.get("content-length", "")
-            self._check_size(int(declared) if declared.isdecimal() else 0)
-            _refuse_identities([*request.query_params, *request.headers])
-        except HTTPException as error:
-            return await failure(request, error)(scope, receive, send)
-        return await self._app(scope, screening, send)
+        await self._app(scope, screening, send)
 
     def _check_size(self, size: int) -> None:
         if size > self._largest:
