@@ -56,7 +56,7 @@ def writing(nodes, token):
                     response = node.post(token, "remember", space, subject="Ada", predicate="likes", value=word)
                 else:
                     response = node.post(token, "capture", space, text=word)
-                outcome = response.status_code
+                outcome = response.status_code if response.status_code in (200, 503) else response.text
             except httpx2.TransportError:
                 outcome = "unreachable"
             acknowledged.append((space, word)) if outcome == 200 else lost.append(outcome)
@@ -145,22 +145,39 @@ def test_two_workers_run_each_job_once(fleet):
     assert sorted(runs) == sorted(itertools.product(("digest", "lint", "checkup"), spaces))
 
 
-def test_a_killed_workers_job_is_finished_by_the_other(fleet):
-    space = fleet.tenant().shared
+@contextmanager
+def held_mid_write(fleet, space):
+    """Yields the worker whose job waits to commit to this space."""
     until(fleet.is_idle)
     with psycopg.connect(fleet.url) as db:
-        db.execute("SELECT FROM garner.heads WHERE space = %s FOR UPDATE", (space,))  # which holds the job mid-write
+        db.execute("SELECT FROM garner.heads WHERE space = %s FOR UPDATE", (space,))
         jobs.defer(fleet.queue, [Kind.CHECKUP], [space])
         until(lambda: fleet.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
+        (running,) = [worker for worker in fleet.workers if f"checkup in {space}: started" in worker.said()]
+        fleet.workers.remove(running)
+        fleet.workers.append(fleet.start("worker"))
+        yield running
+
+
+def checkups(fleet, space):
+    return fleet.sql("SELECT count(*) FROM events WHERE space = %s AND body ? 'vitals'", space)[0][0]
+
+
+def test_a_killed_workers_job_is_finished_by_another(fleet):
+    with held_mid_write(fleet, space := fleet.tenant().shared) as running:
         assert jobs.rescue(fleet.queue, set()) == set()
-        (victim,) = [worker for worker in fleet.workers if f"checkup in {space}: started" in worker.said()]
-        victim.kill()
-    (survivor,) = [worker for worker in fleet.workers if worker is not victim]
-    until(lambda: f"checkup in {space}: done" in survivor.said())
-    assert fleet.sql("SELECT count(*) FROM events WHERE space = %s AND body ? 'vitals'", space) == [(1,)]
-    survivor.terminate()
-    assert survivor.wait(60) == 0
-    fleet.workers = [fleet.start("worker") for _ in "12"]
+        running.kill()
+    until(lambda: any(f"checkup in {space}: done" in worker.said() for worker in fleet.workers))
+    assert checkups(fleet, space) == 1
+
+
+def test_a_worker_that_is_told_to_stop_finishes_its_job(fleet):
+    with held_mid_write(fleet, space := fleet.tenant().shared) as running:
+        running.terminate()
+        until(lambda: "Stopping" in running.said())
+    assert running.wait(60) == 0
+    assert fleet.sql("SELECT 1 FROM procrastinate_jobs WHERE task_name = 'checkup'") == []
+    assert f"checkup in {space}: done" in running.said() and checkups(fleet, space) == 1
 
 
 def test_metrics_need_their_token_and_name_nobody(fleet, owner):

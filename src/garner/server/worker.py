@@ -49,19 +49,20 @@ class Worker:
             await asyncio.sleep(0.1)  # what is left may be waiting for a space that another worker holds
 
     async def _keep_on(self) -> None:
-        both = asyncio.gather(self._planning(), self._working())
         loop, signals = asyncio.get_running_loop(), (signal.SIGINT, signal.SIGTERM)
 
         def stop(*_: object) -> None:
             for number in signals:
                 signal.signal(number, signal.SIG_DFL)
-            loop.call_soon_threadsafe(both.cancel)
+            for task in tasks:
+                loop.call_soon_threadsafe(task.cancel)
+            loop.call_soon_threadsafe(log.info, "Stopping once the running jobs have finished.")
 
-        for number in signals:
-            signal.signal(number, stop)
-        log.info("Waiting for jobs.")
-        with suppress(asyncio.CancelledError):
-            await both
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(self._planning()), group.create_task(self._working())]
+            for number in signals:
+                signal.signal(number, stop)
+            log.info("Waiting for jobs.")
 
     async def _planning(self) -> None:
         suspects: set[jobs.Attempt] = set()
