@@ -114,11 +114,14 @@ def test_a_skill_is_served_as_approved(place):
     assert "Monday" in agent.skill("water-plants").text
 
 
-def test_lint_and_the_nightly_run(place):
+def test_lint_and_mute(place):
     brain, _, write, _ = place
     write("House.md", "See [[Nowhere]] for the plan.\n")
     brain.adopt("House.md")
     assert [(found.rule, found.path) for found in brain.lint().findings] == [("dead-link", "House.md")]
     brain.mute("dead-link")
     assert brain.lint().findings == []
-    assert brain.nightly(keyword=True).problems == []
+
+
+def test_the_nightly_run_needs_no_machine(node):
+    assert Crew(node).owner.nightly(keyword=True).problems == []

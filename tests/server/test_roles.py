@@ -1,5 +1,7 @@
 """Who may do what in a team's space, and what never leaves a person's own."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from node_support import machines
 from seats import Crew
@@ -70,6 +72,23 @@ def test_pages_pool_both_spaces_and_hide_the_teams_private_claims(crew):
     assert "falconry" not in repr(member.mine.ask("What is Ada's hobby?", keyword=True))
 
 
+def test_an_answer_gives_both_spaces_word_where_they_differ(crew):
+    crew.owner.remember("Ada", "lives in", "Lima")
+    crew.member.mine.remember("Ada", "lives in", "Quito")
+    answer = crew.member.ask("Where does Ada live?", keyword=True)
+    assert {(hit.space, hit.text) for hit in answer.citations} == {
+        ("team", "Ada: lives in Lima"),
+        ("mine", "Ada: lives in Quito"),
+    }
+
+
+def test_threads_that_work_in_either_space_take_turns(crew):
+    callers = [one for person in (crew.owner, crew.reviewer) for one in (person, person.mine)]
+    with ThreadPoolExecutor(len(callers)) as pool:
+        list(pool.map(lambda n: callers[n % 4].remember("Ada", "likes", f"game {n}"), range(8), timeout=120))
+    assert sorted(claims(crew.owner, "Ada")) == [f"likes: game {n}" for n in (0, 1, 2, 4, 5, 6)]
+
+
 def test_what_is_raw_or_private_stays_in_ones_own_space(crew):
     owner, reviewer = crew.owner, crew.reviewer
     owner.file("House.md", "The boiler is serviced each October.\n")
@@ -85,7 +104,6 @@ def test_what_is_raw_or_private_stays_in_ones_own_space(crew):
     assert (kept.space, sensitive.space, sensitive.private) == ("mine", "mine", True)
     reviewer.reconfirm("Rafi", reviewer.page("Rafi").claims[0].id)
     assert (reviewer.gaps().gaps, len(reviewer.mine.gaps().gaps), len(reviewer.asked())) == ([], 2, 4)
-    reviewer.evaluate(keyword=True)
     [card] = owner.review().cards
     assert (card.id, card.why) == (noted.cards[0], "Rafi called this wrong.")
     assert "zebra" in reviewer.mine.stored()
@@ -101,6 +119,15 @@ def test_a_teams_gap_is_not_closed_by_a_reviewers_own_note(crew):
     owner.mine.file("House.md", "The boiler is serviced each October.\n")
     assert [gap.status for gap in owner.gaps().gaps] == ["open"]
     assert [gap.status for gap in owner.mine.gaps().gaps] == ["closed"]
+
+
+def test_a_teams_evals_are_not_passed_by_a_reviewers_own_note(crew):
+    owner = crew.owner
+    owner.mine.file("House.md", "The boiler is serviced each October.\n")
+    owner.add_eval_case("When is the boiler serviced?", holds="October")
+    run = owner.evaluate(keyword=True)
+    assert [one.compiled.right for one in run.cases] == [False]
+    assert {one.held for one in run.negatives} == {True}
 
 
 def test_a_members_fact_waits_and_its_receipt_names_both_people(crew):
@@ -243,7 +270,7 @@ def test_a_section_and_a_proposal_go_where_their_note_is(crew):
         member.mine.capture("Not from here.", to="House")
     own = member.agent.capture("Bo joined Kestrane today.")
     proposed = member.agent.propose("Bo", "employer", "Kestrane", evidence=own.path, quote="Bo joined Kestrane")
-    assert [card.title for card in owner.review().cards] == ["House.md: cite the section by Mina?"]
+    assert [(card.kind, card.producer) for card in owner.review().cards] == [("section", "Mina")]
     assert [card.id for card in member.mine.review().cards] == [proposed.card]
 
 

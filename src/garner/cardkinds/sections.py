@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from garner.index import documents, files, tables
+from garner.index import documents, files, people, tables
 from garner.index.documents import Document
 from garner.index.marks import SectionMark, Status
 from garner.index.projection import Gatekeeper
@@ -53,6 +53,8 @@ def _cards(library: Library, gatekeeper: Gatekeeper, path: str) -> Iterator[Card
         if section.mark and section.status is Status.OFFERED:
             why = f"{section.signer} added it with `capture --to`."
             producer = "owner" if section.signer == OWNER else f"agent {section.signer}"
+            if library.space.shared and people.names(db).get(section.mark.actor or "") == section.signer:
+                producer = section.signer or producer
             yield _card(library, source, [section], producer, why, section.mark.at or "")
     if on_disk := [section for section in sections if not section.mark]:
         why = "It was written to the file, or changed there, and nobody has approved this text."

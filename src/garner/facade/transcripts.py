@@ -52,6 +52,7 @@ class Transcripts(Base):
         from garner.intake.transcripts.staging import Staging
 
         own = self._mine
+        own.actor.require_owner("stage transcripts")
         staging = Staging(own.actor, lambda step: own._deciding("stage transcripts", step))
         staging.take(checked(handed))
         return staging.finish()

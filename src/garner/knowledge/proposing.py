@@ -55,7 +55,7 @@ def examine(
     sensitive = checked.sensitive or classify("", f"{said.subject} {said.predicate} {said.value}", False)
     if sensitive and actor.is_agent and sensitive not in space.policy.agents_may_write:
         raise RefusedError(f"That is sensitive ({sensitive}), and the policy doesn't let agents write it.")
-    if actor.is_agent:
+    if not actor.decides:
         space.policy.require_within_limits(f"{said.subject} {said.predicate} {said.value}\n{quote}\n{why}")
     source, span = _quoted(library, source, quote, handed)
     proposal = Proposal(

@@ -13,7 +13,7 @@ from garner.rules.constitution import Action, Surface
 from garner.web import notes
 from garner.web.addresses import is_import, source_url
 
-_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@|@ line (\d+)")
 _DEEDS: dict[str, str] = {
     Action.INIT: "Start",
     Action.CAPTURE: "Captured",
@@ -33,10 +33,9 @@ _DEEDS: dict[str, str] = {
     Action.APPEND: "Appended",
     Action.MUTE: "Muted",
     Action.CONFIRM: "Confirmed",
-    Action.TEND: "Tended",
-    Action.HARVEST: "Harvested",
     Action.TALLY: "Gaps counted",
     Action.TRIAGE: "Gap handled",
+    Action.INTRODUCE: "First seen",
     Action.DELETE_REPORT: "Report deleted",
 }
 _SURFACES: dict[str, str] = {
@@ -66,6 +65,11 @@ def day(given: str | date | None) -> str:
 def code(text: str) -> Markup:
     """Garner's own messages put commands in backticks."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def breakable(text: str) -> Markup:
+    """A long path wraps after a slash, and not within a name."""
+    return Markup(re.sub(r"(?<=\w)/(?=[\w.-]{4})", "/<wbr>", str(escape(text))))
 
 
 def cite(hit: Hit, number: int) -> Markup:
@@ -102,8 +106,8 @@ def surface(name: str) -> str:
 
 
 def hunk_start(line: str) -> int | None:
-    """Where the lines after a diff's `@@` line begin."""
-    return int(found[1]) if (found := _HUNK.fullmatch(line)) else None
+    """Where the lines after a diff's `@` line begin."""
+    return int(found[1] or found[2]) if (found := _HUNK.fullmatch(line)) else None
 
 
 def vetting(cited: Hit) -> str:
@@ -112,6 +116,7 @@ def vetting(cited: Hit) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
+    "breakable": breakable,
     "cite": cite,
     "cited": cited,
     "code": code,

@@ -63,13 +63,13 @@ def propose(space: Space, actor: Actor, text: str, why: str) -> Offered:
     name = parse(text).front.name
     approved = records.approved_texts(space.db).get(name, "")
     folder.require_unforgotten(space, f"{text}\n{why}")
-    if actor.is_agent:
+    if not actor.decides:
         _screen(space, text, why, approved)
     decided = outcomes(space)
     card = card_id(name, text, decided)
     if text == approved or card in decided:
         return Offered(name, "settled", None)
-    proposer = f"agent {redact(actor.name or actor.id)}" if actor.is_agent else actor.id
+    proposer = f"agent {redact(actor.name or actor.id)}" if actor.is_agent else actor.name or actor.id
     undecided = {record.id: one for record, one in records.in_force(space.db, Proposal) if one.card not in decided}
     if not any(one.card == card for one in undecided.values()):
         own = {record: one for record, one in undecided.items() if one.proposer == proposer}
