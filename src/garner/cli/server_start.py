@@ -33,6 +33,8 @@ def _show(done: dict[str, str | None]) -> None:
     if done["invitation"]:
         say(f"Start `garner server run`, then open this link to become the owner of {done['tenant']}. It works once.")
         say(done["invitation"], bold=True)
+    else:
+        say("It has its tenants already. `garner server invite` makes an invitation to one.")
 
 
 @operators_command
