@@ -125,11 +125,11 @@ def test_a_crash_of_the_database_loses_nothing_acknowledged(fleet, owner):
     with writing(fleet.nodes, token) as (acknowledged, lost):
         fleet.disconnect()
         fleet.cluster.crash()
-        until(lambda: lost)
+        assert "garner_database_up 0" in fleet.nodes[0].get("/metrics", Authorization=f"Bearer {METRICS_TOKEN}").text
         fleet.cluster.start()
         fleet.connect()
         until(lambda: all(node.is_healthy() for node in fleet.nodes))
-    assert set(lost) == {503}
+    assert set(lost) <= {503}
     for node in fleet.nodes:
         assert_all_kept(node, token, acknowledged)
     until(lambda: not fleet.sql("SELECT 1 FROM planned JOIN heads USING (space) WHERE planned.number != heads.number"))

@@ -146,15 +146,19 @@ def spaces_of(queue: Database, tenant: str | None) -> list[str]:
 
 def overview(queue: Database) -> Overview:
     with queue.transaction() as db:
-        alive = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - interval '30 seconds'"
-        ((workers,),) = db.execute(alive)
-        backlog = db.execute(
-            """SELECT task_name, status::text, count(*), extract(epoch FROM now() - min(at))::float
-            FROM procrastinate_jobs job JOIN procrastinate_events ON job_id = job.id AND type = 'deferred'
-            GROUP BY 1, 2 ORDER BY 1, 2"""
-        )
-        failures = db.execute(
-            """SELECT task_name, tenant, lock, attempts FROM procrastinate_jobs job JOIN spaces ON spaces.id = lock
-            WHERE status = 'failed' ORDER BY job.id"""
-        )
-        return Overview(workers, [Backlog(*row) for row in backlog], [Failure(*row) for row in failures])
+        return overview_through(db)
+
+
+def overview_through(db: Connection) -> Overview:
+    alive = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - interval '30 seconds'"
+    ((workers,),) = db.execute(alive)
+    backlog = db.execute(
+        """SELECT task_name, status::text, count(*), extract(epoch FROM now() - min(at))::float
+        FROM procrastinate_jobs job JOIN procrastinate_events ON job_id = job.id AND type = 'deferred'
+        GROUP BY 1, 2 ORDER BY 1, 2"""
+    )
+    failures = db.execute(
+        """SELECT task_name, tenant, lock, attempts FROM procrastinate_jobs job JOIN spaces ON spaces.id = lock
+        WHERE status = 'failed' ORDER BY job.id"""
+    )
+    return Overview(workers, [Backlog(*row) for row in backlog], [Failure(*row) for row in failures])

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterator
-from functools import cached_property
 
+import psycopg
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, ProcessCollector
 from prometheus_client import generate_latest as exposition
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -16,7 +16,6 @@ from garner.errors import UnavailableError
 from garner.server import jobs
 from garner.server.node import Node
 from garner.server.settings import Settings
-from garner.store.postgres.access import Database
 from garner.web.api.table import CALLS, PREFIX
 from garner.web.door import bearer_token
 from garner.web.guards import STATIC, is_same
@@ -72,16 +71,18 @@ class Observed:
             return PlainTextResponse(needed, 401, {"WWW-Authenticate": "Bearer"})
         return Response(exposition(self._registry), media_type=CONTENT_TYPE_LATEST)
 
-    @cached_property
-    def _queue(self) -> Database:
-        return Database(self._settings.logins.jobs, size=1)
+    def _queue(self) -> jobs.Overview | None:
+        """With no pool, which would wait for a lost database longer than a scraper does."""
+        try:
+            with psycopg.connect(self._settings.logins.jobs, connect_timeout=3) as db:
+                db.execute("SET LOCAL search_path = garner")
+                return jobs.overview_through(db)
+        except psycopg.OperationalError:
+            return None
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("garner_open_spaces", "Indexes that this node has open", self._node.open_spaces())
-        try:
-            queue = jobs.overview(self._queue)
-        except UnavailableError:
-            queue = None
+        queue = self._queue()
         yield GaugeMetricFamily("garner_database_up", "Whether this node reaches the database", queue is not None)
         if not queue:
             return

@@ -24,6 +24,7 @@ from garner.store.postgres.access import Database
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 2
+_LOST = (ConnectorException, psycopg.OperationalError)
 _RETRY = procrastinate.RetryStrategy(max_attempts=jobs.MOST_ATTEMPTS - 1, exponential_wait=5)
 # So that the database finds within a minute that a worker's machine is gone, and frees its locks.
 _KEEP_ALIVE = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
@@ -37,7 +38,10 @@ class Worker:
     def run(self, *, until_idle: bool = False) -> None:
         """Until SIGINT or SIGTERM, after which the running jobs finish. A second signal ends it at once."""
         with closing(self._queue):
-            asyncio.run(self._drain() if until_idle else self._keep_on())
+            try:
+                asyncio.run(self._drain() if until_idle else self._keep_on())
+            except _LOST as error:
+                raise UnavailableError("The database can't be reached. The jobs that are left stay queued.") from error
 
     async def _drain(self) -> None:
         suspects = jobs.rescue(self._queue, set())
@@ -77,7 +81,7 @@ class Worker:
     async def _working(self) -> None:
         """Procrastinate's worker ends when it loses the database, sometimes by returning."""
         while True:
-            with suppress(ConnectorException, psycopg.OperationalError):
+            with suppress(*_LOST):
                 await self._work(wait=True)
             if (task := asyncio.current_task()) and task.cancelling():
                 return
