@@ -17,7 +17,6 @@ from garner.errors import RefusedError, UnavailableError
 Connection = psycopg.Connection[TupleRow]
 
 _WAIT_SECONDS = 10
-_RETRY_SECONDS = 3  # then the pool begins again for the next caller, where it would wait ever longer between tries
 _NETWORK = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}  # for a host that falls silent
 # Bound, so that no other session sees the token in pg_stat_activity; local, so that it ends with the transaction.
 _ENTER = "SELECT set_config('garner.token', %s, true), set_config('search_path', 'garner', true)"
@@ -51,7 +50,7 @@ class Database:
             min_size=1,
             max_size=size,
             timeout=_WAIT_SECONDS,
-            reconnect_timeout=_RETRY_SECONDS,
+            reconnect_timeout=_WAIT_SECONDS,  # then it begins afresh, where it would wait ever longer between tries
             open=True,
             kwargs={"autocommit": True} | {k: v for k, v in _NETWORK.items() if k not in conninfo_to_dict(url)},
         )
