@@ -18,6 +18,7 @@ COMMANDS = {
     "ingest": "imports",
     "sources": "imports",
     "trust": "imports",
+    "mirror": "mirror",
     "remember": "facts",
     "merge": "facts",
     "share": "share",

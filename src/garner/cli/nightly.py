@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from garner.cli.dream import show_dreamed
+from garner.cli.mirror import show_synced
 from garner.cli.output import Session, command, count, progress_bar, say, say_list
 from garner.cli.upkeep import show_reconciled
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 @command()
 @click.option("--keyword", is_flag=True, help="Make no vectors.")
 def nightly(session: Session, keyword: bool) -> None:
-    """Do the routine work: merge conflicts, read sources, compile, dream, digest, index, check, lint and eval.
+    """Do the routine work: merge conflicts, read sources and mirrors, compile, dream, digest, index, check, lint, eval.
 
     Exits 1 if any of it failed.
     """
@@ -34,6 +35,9 @@ def _show_night(night: Night) -> None:
     for source in night.sources or ():
         say(f"{source.source}: {source.added:,} added, {source.known:,} known, {len(source.failed):,} failed")
         say_list([f"{problem.path}: {problem.cause}" for problem in source.failed], err=True)
+    for synced in night.mirrors or ():
+        if not synced.failure:  # which is among the problems
+            show_synced(synced)
     if night.revisions:
         say(f"Recorded {count(night.revisions, 'revision')}.")
     if night.dreamed:

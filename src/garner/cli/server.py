@@ -28,6 +28,7 @@ COMMANDS = {
     "people": "server_tenants",
     "invite": "server_tenants",
     "flags": "server_tenants",
+    "mirror": "server_mirror",
     "import": "server_transfer",
     "export": "server_transfer",
     "model": "server_models",

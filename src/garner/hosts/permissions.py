@@ -7,7 +7,7 @@ GUARDED = (
     "merge", "model", "nightly", "promote", "reject", "remember", "review", "rollback", "tend", "trust", "undo",
     "skills",
     "eval", "health",
-    "report",
+    "report", "mirror",
     "login", "logout", "share",
     "digest", "notify", "serve", "server",
 )  # fmt: skip

@@ -7,7 +7,7 @@ change replaces it under a new id, so a stale word index can name a dead passage
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from garner.index.database import as_json, column, insert
 from garner.rules.constitution import APPROVED, Tier
-from garner.rules.receipt import Hit
+from garner.rules.receipt import Hit, Mirrored
 
 if TYPE_CHECKING:
     from garner.index.passages import Passage
@@ -42,6 +42,7 @@ CREATE TABLE documents (
     aliases TEXT NOT NULL,
     tags TEXT NOT NULL,
     signed TEXT NOT NULL,
+    mirrored TEXT NOT NULL,
     passages INTEGER NOT NULL
 );
 CREATE INDEX documents_by_path ON documents (path);
@@ -94,6 +95,8 @@ class Document(Struct, frozen=True, gc=False):
     aliases: tuple[str, ...]
     tags: tuple[str, ...]
     signed: tuple[Signature, ...] = ()
+    mirrored: tuple[str, ...] = ()  # of a file from git: its mirror's key, its path and its last commit
+    mirror: Mirrored | None = None  # never stored, as it changes with each sync
 
     def spoken_by(self, speaker: str) -> Document:
         """For a quote from one turn of a conversation."""
@@ -119,6 +122,7 @@ class Document(Struct, frozen=True, gc=False):
             vetted_by=self.vetted_by,
             edits_waiting=self.waiting,
             score=score,
+            mirror=self.mirror,
         )
         around = [one for one in self.signed if one.lines[0] <= lines[0] <= one.lines[1]]
         return around[-1].on(hit) if around else hit
@@ -127,8 +131,9 @@ class Document(Struct, frozen=True, gc=False):
 Added = Callable[[int, Document, Sequence["Passage"]], None]  # told of each new document, with its id
 
 _DOCUMENTS_AT_ONCE = 50
-_COLUMNS = ", ".join(Document.__struct_fields__)
-_INSERT = f"INSERT INTO documents ({_COLUMNS}, passages) VALUES ({'?, ' * len(Document.__struct_fields__)}?)"
+_STORED = Document.__struct_fields__[:-1]
+COLUMNS = ", ".join(_STORED)
+_INSERT = f"INSERT INTO documents ({COLUMNS}, passages) VALUES ({'?, ' * len(_STORED)}?)"
 
 
 @contextmanager
@@ -138,8 +143,8 @@ def adding(db: sqlite3.Connection, added: Added | None) -> Iterator[Callable[[Do
     waiting: list[tuple[int, Document, Sequence[Passage]]] = []
 
     def add(document: Document, passages: Sequence[Passage]) -> None:
-        *scalars, aliases, tags, signed = msgspec.structs.astuple(document)
-        row = (*scalars, as_json(aliases), as_json(tags), as_json(signed), len(passages))
+        *scalars, aliases, tags, signed, mirrored, _ = msgspec.structs.astuple(document)
+        row = (*scalars, as_json(aliases), as_json(tags), as_json(signed), as_json(mirrored), len(passages))
         number = db.execute(_INSERT, row).lastrowid
         assert number is not None
         waiting.append((number, document, passages))
@@ -188,13 +193,17 @@ def with_signatures(db: sqlite3.Connection) -> set[str]:
 
 def _select(db: sqlite3.Connection, where: str, value: str, tiers: Iterable[Tier]) -> dict[int, Document]:
     rows = db.execute(
-        f"SELECT id, {_COLUMNS} FROM documents WHERE {where} AND tier IN (SELECT value FROM json_each(?))",
+        f"SELECT id, {COLUMNS} FROM documents WHERE {where} AND tier IN (SELECT value FROM json_each(?))",
         (value, as_json(tiers)),
     )
-    return {
-        number: msgspec.convert(
-            dict(zip(Document.__struct_fields__, (*row[:-3], *map(msgspec.json.decode, row[-3:])), strict=True)),
-            Document,
-        )
-        for number, *row in rows
-    }
+    return {number: _read(db, row) for number, *row in rows}
+
+
+def _read(db: sqlite3.Connection, row: Sequence[Any]) -> Document:
+    values = (*row[:-4], *map(msgspec.json.decode, row[-4:]))
+    document = msgspec.convert(dict(zip(_STORED, values, strict=True)), Document)
+    if not document.mirrored:
+        return document
+    from garner.index.mirrors import receipt
+
+    return replace(document, mirror=receipt(db, *document.mirrored))

@@ -8,16 +8,16 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from garner.index import log
+from garner.index import log, mirrors
 from garner.index.database import as_json, column
 from garner.markdown.model import Block, Kind
 from garner.rules.constitution import EVIDENCE_FOLDER
 from garner.store.change import Body
 
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE evidence (
     id TEXT PRIMARY KEY, ref TEXT NOT NULL, form TEXT NOT NULL, sender TEXT, calendar TEXT, series TEXT,
-    version TEXT NOT NULL, at TEXT, actor TEXT
+    version TEXT NOT NULL, at TEXT, actor TEXT, mirror TEXT
 ) WITHOUT ROWID;
 CREATE INDEX evidence_by_ref ON evidence (ref);
 CREATE INDEX evidence_by_series ON evidence (series) WHERE series IS NOT NULL;
@@ -25,6 +25,7 @@ CREATE TABLE trust (
     scope TEXT, value TEXT, id TEXT, granted INTEGER NOT NULL, at TEXT, actor TEXT, PRIMARY KEY (scope, value, id)
 ) WITHOUT ROWID;
 CREATE INDEX trust_by_record ON trust (id);
+{mirrors.SCHEMA}
 """
 
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
@@ -37,6 +38,7 @@ class Form(StrEnum):
     DOCUMENT = "document"
     ASSERTION = "assertion"
     CONVERSATION = "conversation"
+    MIRRORED = "mirrored"
 
 
 class Evidence(Body, frozen=True, kw_only=True):
@@ -55,6 +57,7 @@ class Evidence(Body, frozen=True, kw_only=True):
     series: str | None = None  # of the items that share one, only the highest `version` counts
     version: str = ""
     details: dict[str, str | list[str]] = field(default_factory=dict)  # what its facts are read from
+    mirror: str | None = None  # the key of the git mirror that holds it; `origin` is then its path there
 
     @property
     def path(self) -> str:
@@ -164,13 +167,16 @@ def apply(db: sqlite3.Connection, records: set[str], everything: bool) -> set[st
         if record.kind == Evidence.kind:
             item = msgspec.json.decode(record.body, type=Evidence)
             row = (item.ref, item.form, item.sender, item.calendar, item.series, item.version, record.at, record.actor)
-            db.execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (record.id, *row))
+            db.execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (record.id, *row, item.mirror))
             items.append((item.ref, item.series))
         else:
             trust, granted = msgspec.json.decode(record.body, type=Trust), record.kind == Trust.kind
             rows = [(trust.scope, value, record.id, granted, record.at, record.actor) for value in trust.values]
             db.executemany("INSERT OR IGNORE INTO trust VALUES (?, ?, ?, ?, ?, ?)", rows)
             covered.update(trust.values)
+    if keys := mirrors.apply(db, records):
+        query = "SELECT ref, series FROM evidence WHERE mirror IN (SELECT value FROM json_each(?))"
+        items += db.execute(query, (as_json(keys),)).fetchall()
     if covered or everything:
         listed = "IN (SELECT value FROM json_each(?1))"
         query = f"SELECT ref, series FROM evidence WHERE ?2 OR ref {listed} OR sender {listed} OR calendar {listed}"

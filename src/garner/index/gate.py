@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from garner.index.evidence import Evidence, Form, Word
 from garner.index.marks import Adoption, Mark, NoteMarks, SectionMark, Standing, Status
+from garner.index.mirrors import Mirror
 from garner.index.sections import Signed, signed_in, unfenced
 from garner.markdown.model import Block, Hold, Kind, Note
 from garner.rules.constitution import APPROVED, ASSERTED, CAPTURE_TYPES, TRUSTED, Way
@@ -107,6 +108,8 @@ def judge_evidence(item: Evidence, word: Word, policy: Policy) -> str | None:
         return None
     if item.form is Form.ASSERTION:
         return ASSERTED
+    if item.mirror and Way.STANDING in policy.ways:
+        return Way.STANDING
     return TRUSTED if word.trusted_item or (word.trusted_source and Way.STANDING in policy.ways) else None
 
 
@@ -120,6 +123,22 @@ def lines_for_agents(item: Evidence) -> int:
     if item.private or (item.form is Form.EVENT and classify("event", item.title, False)):
         return 0
     return 1 if item.form is Form.CONTACT else item.text.count("\n") + 1
+
+
+def keeps_out_of_mirror(path: str, policy: Policy) -> str | None:
+    """Why a file of a git mirror can't be cited, if its path says so."""
+    if policy.ignores(path):
+        return "ignored by the policy"
+    if folder := policy.capture_folder(parent(path)):
+        return f"{folder} is a capture folder"
+    return "it has a throwaway name" if is_scratch(path) else None
+
+
+def as_mirrored(item: Evidence, mirror: Mirror, policy: Policy) -> Evidence | None:
+    """A file as its mirror and today's policy let it be seen, if they do."""
+    if policy.suppresses(mirror.name) or keeps_out_of_mirror(item.origin, policy):
+        return None
+    return replace(item, private=True) if mirror.private or policy.private_folder(parent(item.origin)) else item
 
 
 def is_suppressed(item: Evidence, policy: Policy) -> bool:

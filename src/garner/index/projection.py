@@ -8,16 +8,25 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from garner.index import conflicts, documents, evidence, files, passages, receipts
+from garner.index import conflicts, documents, evidence, files, mirrors, passages, receipts
 from garner.index.database import as_json, insert
 from garner.index.documents import Added, Document
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
-from garner.index.gate import Verdict, is_suppressed, judge, judge_evidence, lines_for_agents, unvetted_blocks
+from garner.index.gate import (
+    Verdict,
+    as_mirrored,
+    is_suppressed,
+    judge,
+    judge_evidence,
+    lines_for_agents,
+    unvetted_blocks,
+)
 from garner.index.marks import Marks, NoteMarks
 from garner.index.passages import Passage
 from garner.index.spread import in_batches, spread
 from garner.markdown.model import Block, Kind
+from garner.rules.constitution import TRUSTED
 from garner.rules.copies import is_named_conflict, original_of
 from garner.rules.policy import Policy
 
@@ -61,6 +70,7 @@ class Gatekeeper:
         """None if there is no such item, it is suppressed, or a later version at least as vetted has replaced it."""
         judged = self._judged(ref)
         later = filter(None, map(self._judged, evidence.later_versions(self._db, judged.item))) if judged else ()
+        later = (other for other in later if judged and other.item.mirror == judged.item.mirror)
         return None if any(other.way or not (judged and judged.way) for other in later) else judged
 
     def _judged(self, ref: str) -> Judged | None:
@@ -68,6 +78,12 @@ class Gatekeeper:
             return None
         word = evidence.word_on(self._db, kept.item)
         way = judge_evidence(kept.item, word, self._policy)
+        if kept.item.mirror:
+            named = mirrors.named_by(self._db, kept.item.mirror)
+            if not (named and (item := as_mirrored(kept.item, named[1], self._policy))):
+                return None
+            vetter = word if way == TRUSTED else named[0]
+            return Judged(item, way, vetter.at, vetter.actor, kept.at)
         return Judged(kept.item, way, *((word.at, word.actor) if word.at else (kept.at, kept.actor)), kept.at)
 
     def is_conflict_copy(self, file: NoteFile, but_for: str | None = None) -> bool:
@@ -158,6 +174,11 @@ def _parts(file: NoteFile, verdict: Verdict) -> Iterator[_Part]:
 
 
 def _evidence_parts(judged: Judged) -> Iterator[_Part]:
+    if judged.item.mirror:
+        from garner.markdown.parse import parse
+
+        yield receipts.describe_mirrored(judged), parse(judged.item.text).blocks, []
+        return
     shared = lines_for_agents(judged.item)
     if shared:
         blocks = evidence.paragraphs("\n".join(judged.item.text.split("\n")[:shared]))

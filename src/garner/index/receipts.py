@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from garner.index.documents import Document, Signature
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile
@@ -74,6 +76,20 @@ def describe_evidence(judged: Judged, private: bool) -> Document:
         waiting=0,
         aliases=(),
         tags=(),
+    )
+
+
+def describe_mirrored(judged: Judged) -> Document:
+    item = judged.item
+    return replace(
+        describe_evidence(judged, item.private),
+        summary=str(item.details["summary"]),
+        type=", ".join([item.form, *item.details["type"]]),
+        hash=str(item.details["hash"]),
+        author_from="git" if item.author else None,
+        aliases=(note_name(item.origin),),
+        tags=tuple(item.details["tags"]),
+        mirrored=(item.mirror or "", item.origin, str(item.details["commit"])),
     )
 
 

@@ -99,6 +99,8 @@ def _receipt(cited: Hit | Reading) -> Reply:
         author=_clipped(cited.author or "", _LONGEST_LABEL),
         hash=cited.hash[:_HASH_DIGITS],
         vetted=f"{cited.way} {(cited.vetted_at or '')[:10]}{decider(cited)}",
+        url=cited.mirror and cited.mirror.url,
+        synced_as_of=cited.mirror and f"{cited.mirror.commit[:_HASH_DIGITS]} {cited.mirror.synced_at[:10]}",
         edits_waiting=cited.edits_waiting,
         failing=_clipped(failure(cited), _LONGEST_LABEL),
     )

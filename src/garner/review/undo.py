@@ -19,6 +19,7 @@ FINAL = (
     Action.INIT,
     Action.WRITE_OFF,
     Action.COMPILE,
+    Action.MIRROR,
     Action.FORGET,
     Action.SPEND,
     Action.TALLY,

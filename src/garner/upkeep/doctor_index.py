@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 
 from garner.index import database, embedding, model_files, vectors, words
-from garner.index.documents import PASSAGE_BITS, Document
+from garner.index.documents import COLUMNS, PASSAGE_BITS
 from garner.index.space import Space
 from garner.rules.constitution import Tier
 
 _SEGMENT_FILES = (".idx", ".pos", ".term", ".store", ".fast", ".fieldnorm")
 _COMPARED = (
     *(f"SELECT * FROM {table}" for table in ("notes", "marks", "records", "events")),
-    f"SELECT {', '.join(Document.__struct_fields__)}, first, last, heading, text, vector_key FROM documents d "
+    f"SELECT {COLUMNS}, first, last, heading, text, vector_key FROM documents d "
     f"FULL JOIN passages p ON p.id >> {PASSAGE_BITS} = d.id",
 )
 

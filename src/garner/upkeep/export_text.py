@@ -65,6 +65,8 @@ def evidence_note(source: Reading | Hit, parts: Sequence[Part], cited: Iterable[
     properties = {
         "garner": "evidence",
         "origin": source.path,
+        "url": source.mirror.url if source.mirror else None,
+        "synced-as-of": source.mirror.commit if source.mirror else None,
         "date": source.date,
         "author": source.author,
         "hash": source.hash,

@@ -89,10 +89,12 @@ def _settings(address: Address) -> list[str]:
         "http.lowSpeedLimit=1",
         f"http.lowSpeedTime={_SILENT_SECONDS}",
     ]
+    if address.password:  # a name alone may be a token, or leave the password to the owner's own helper
+        settings.append("credential.helper=")  # or that would be given this one to keep
     if address.user or address.password:
-        # For this server alone, so that a redirect takes them nowhere else. No other helper gets them to keep.
+        # For this server alone, so that a redirect takes them nowhere else.
         server = "/".join(address.place.split("/")[:3])
-        settings += ["credential.helper=", f"credential.{server}.helper={_HELPER}"]
+        settings.append(f"credential.{server}.helper={_HELPER}")
     return settings
 
 
