@@ -1,19 +1,29 @@
 """`bad-frontmatter`, `bad-markdown` and `incomplete-contract`."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from garner.index.gate import keywords
+from garner.markdown.dates import read_date
 from garner.markdown.model import Kind
 from garner.upkeep.findings import Finding, finding_id
 from garner.upkeep.lint.examined import Examined, Raised
 
 BAD, BAD_MARKDOWN, INCOMPLETE = "bad-frontmatter", "bad-markdown", "incomplete-contract"
 
+_ISO_DAY = re.compile(r"(19|20)\d\d-\d\d-\d\d")
+
 
 def check(note: Examined) -> Iterator[Raised]:
     yield from map(Raised, _problems(note))
+    for name, values in note.properties.items():
+        for value in values:
+            if _ISO_DAY.fullmatch(value) and not read_date(value) and (block := note.source.properties.get(name)):
+                yield Raised(
+                    note.finding(BAD, block, block.first, f"`{name}` is {value}, and there is no such day.", value)
+                )
     kinds = [kind for kind in keywords(note.properties.get("type", ())) if kind in note.policy.contract_types]
     missing = [name for name in ("summary", "source") if not set(note.properties.get(name, ())) - {"null", "~"}]
     if kinds and missing and not note.file.note.unclear:
