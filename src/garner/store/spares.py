@@ -89,7 +89,7 @@ def _beyond(spare: bytes, found: bytes) -> bytes:
     """What a shard holds besides its spare. Damage after the spare's end stays, as nothing makes up for it."""
     known = spare.splitlines(keepends=True)
     end = at + len(known[-1]) if (at := found.find(known[-1])) >= 0 else len(spare)
-    if at < 0 and spare.endswith(found[end:]):
+    if at < 0 and not re.search(rb'"crc"|\x00', found[end:]):
         end = len(found)  # something was put into the last line, and this is the rest of it
     others = set(found[:end].splitlines(keepends=True)).difference(known)
     return b"".join(sorted(line for line in others if line.endswith(b"\n") and decode_line(line, Event))) + found[end:]
