@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 _MOST_NODES = 8
-_LONGEST_LABEL = 16
+_LONGEST_LABEL = 18
 _RADIUS_X, _RADIUS_Y = 100, 88
 
 

@@ -19,7 +19,16 @@ from garner.web.seat import Seat
 
 _CHANGES = 6
 _GAPS = 3
-_ROUTINE = (Action.COMPILE, Action.SPEND, Action.TALLY, Action.OBSERVE, Action.INTRODUCE, Action.EVAL, Action.DIGEST)
+_ROUTINE = (
+    Action.COMPILE,
+    Action.SPEND,
+    Action.TALLY,
+    Action.OBSERVE,
+    Action.INTRODUCE,
+    Action.EVAL,
+    Action.EVAL_BAR,
+    Action.DIGEST,
+)
 
 
 class Need(Struct, frozen=True):
