@@ -50,7 +50,7 @@ def listen(host: str, port: int) -> socket.socket:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(
-            f"Can't listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+            f"Can't listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}. Choose another --host or --port."
         ) from error
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits 40 ms
     return listening
