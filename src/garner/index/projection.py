@@ -70,8 +70,8 @@ class Gatekeeper:
         """None if there is no such item, it is suppressed, or a later version at least as vetted has replaced it."""
         judged = self._judged(ref)
         later = filter(None, map(self._judged, evidence.later_versions(self._db, judged.item))) if judged else ()
-        later = (other for other in later if judged and other.item.mirror == judged.item.mirror)
-        return None if any(other.way or not (judged and judged.way) for other in later) else judged
+        rivals = (other for other in later if judged and other.item.mirror == judged.item.mirror)
+        return None if any(other.way or not (judged and judged.way) for other in rivals) else judged
 
     def _judged(self, ref: str) -> Judged | None:
         if not (kept := evidence.load(self._db, ref)) or is_suppressed(kept.item, self._policy):
