@@ -12,11 +12,8 @@ from garner.cli.output import Session, count, say, say_list
 from garner.cli.server import node_of, operators_command, require_extra, settings_of
 
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
     from garner.server.jobs import Overview
     from garner.server.operator.journal import Standing
-    from garner.store.postgres.access import Database
 
 _STATES = {"todo": "waiting", "doing": "running", "failed": "failed"}
 
@@ -47,20 +44,18 @@ def jobs(session: Session, kinds: tuple[str, ...], tenant: str | None, all_tenan
 
     KIND is mirror, compile, dream, digest, retention, embedding, lint, evals or checkup, or `nightly` for them all.
     """
-    logins = settings_of().logins
+    settings = settings_of()
     from garner.server import jobs as queued
     from garner.server import tenants
     from garner.server.jobs import Kind
-    from garner.store.postgres.access import Database
 
     if unknown := [kind for kind in kinds if kind not in (*Kind, "nightly")]:
         raise click.UsageError(f"There is no job {unknown[0]!a}. Give `nightly`, or some of: {', '.join(Kind)}.")
     if bool(kinds) != (tenant is not None) + all_tenants:
         raise click.UsageError("To queue jobs, give their kinds, and either --tenant or --all-tenants.")
-    with contextlib.closing(Database(logins.jobs)) as queue, contextlib.closing(Database(logins.broker)) as broker:
-        spaces = (
-            queued.spaces_of(queue, None if all_tenants else tenants.find(broker, tenant or "").id) if kinds else []
-        )
+    whose = None if tenant is None else tenants.find(node_of(settings).broker, tenant).id
+    with queued.connect(settings.logins.jobs) as queue:
+        spaces = queued.spaces_of(queue, whose) if kinds else []
         added = queued.defer(queue, [kind for kind in Kind if kind in kinds or "nightly" in kinds], spaces)
         overview = queued.overview(queue)
         for failure in overview.failures if retry else ():
@@ -86,9 +81,9 @@ def _show_queue(overview: Overview) -> None:
 @click.argument("tenant", required=False)
 def health(session: Session, tenant: str | None) -> None:
     """Show each tenant's health, or one's decision packet, from the journal alone."""
-    with _operator() as operator:
-        from garner.server.operator.journal import standings
+    from garner.server.operator.journal import connect, standings
 
+    with connect(_operators_login()) as operator:
         session.show({"tenants": standings(operator, tenant)}, lambda shown: _show(shown, bool(tenant)))
 
 
@@ -117,13 +112,14 @@ def _show(shown: dict[str, list[Standing]], whole: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=4278, show_default=True, help="0 takes any free port.")
 def dashboard(port: int) -> None:
     """Serve the operator's pages, to this machine only. They read the journal and nothing else."""
-    with _operator() as operator, contextlib.suppress(KeyboardInterrupt):
-        import uvicorn
+    login = _operators_login()
+    import uvicorn
 
-        from garner.server.app import listen
-        from garner.server.operator.dashboard import Dashboard
-        from garner.server.operator.journal import standings
+    from garner.server.app import listen
+    from garner.server.operator.dashboard import Dashboard
+    from garner.server.operator.journal import connect, standings
 
+    with connect(login) as operator, contextlib.suppress(KeyboardInterrupt):
         standings(operator)  # a wrong role is refused before a link is given
         with listen("127.0.0.1", port) as listening:
             pages = Dashboard(operator, listening.getsockname()[1])
@@ -133,10 +129,7 @@ def dashboard(port: int) -> None:
             uvicorn.Server(config).run([listening])
 
 
-def _operator() -> AbstractContextManager[Database]:
-    """Its login is enough, so whoever watches the tenants needn't be given the other three."""
+def _operators_login() -> str:
+    """It is enough, so whoever watches the tenants needn't be given the other three."""
     require_extra()
-    login = os.environ.get("GARNER_SERVER_LOGINS_OPERATOR") or settings_of().logins.operator
-    from garner.store.postgres.access import Database
-
-    return contextlib.closing(Database(login, size=2))
+    return os.environ.get("GARNER_SERVER_LOGINS_OPERATOR") or settings_of().logins.operator

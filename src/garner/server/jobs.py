@@ -1,6 +1,7 @@
 """The queue of jobs. A job is a kind and a space's id, so the queue holds no content."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from enum import StrEnum
 
 from msgspec import Struct
@@ -51,6 +52,10 @@ class Overview(Struct, frozen=True):
     workers: int
     backlog: list[Backlog]
     failures: list[Failure]
+
+
+def connect(login: str) -> closing[Database]:
+    return closing(Database(login, size=2))
 
 
 def defer(queue: Database, kinds: Sequence[Kind], spaces: Sequence[str]) -> int:

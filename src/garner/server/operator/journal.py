@@ -1,6 +1,7 @@
 """Each tenant's health and decision packet."""
 
 from collections import defaultdict
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
@@ -35,6 +36,10 @@ class Standing(Struct):
     @property
     def verdict(self) -> str:
         return "not measured" if self.overdue or not self.packet else self.packet.recommendation
+
+
+def connect(login: str) -> closing[Database]:
+    return closing(Database(login, size=2))
 
 
 def standings(operator: Database, tenant: str | None = None) -> list[Standing]:
