@@ -45,7 +45,9 @@ def program(site):
 
 def least(call):
     """Well-formed arguments that name nothing."""
-    special = {"answers": {}, "edits": [], "items": []}
+    talk = {"session": {"id": "x"}, "mode": "execution", "exchanges": [], "start": 0}
+    handed = {"host": "x", "machine": "x", "origin": "x", "talk": talk}
+    special = {"answers": {}, "edits": [], "items": [], "handed": handed}
     fields = msgspec.structs.fields(call.arguments)
     return {field.name: special.get(field.name, "x") for field in fields if field.required}
 
