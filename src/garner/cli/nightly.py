@@ -20,9 +20,9 @@ def nightly(session: Session, keyword: bool) -> None:
 
     Exits 1 if any of it failed.
     """
-    from garner.index import embedding
+    from garner.facade.upkeep import words_alone
 
-    with progress_bar() as progress, embedding.forbidden(keyword):
+    with progress_bar() as progress, words_alone(keyword):
         night = session.brain.nightly(keyword=keyword, progress=progress)
     session.show(night, _show_night)
     if night.failed:

@@ -24,7 +24,7 @@ def serve(
 
     Meanwhile it follows the vault, makes vectors and runs the nightly jobs.
     """
-    from garner.index import embedding
+    from garner.facade.upkeep import words_alone
     from garner.web.local.token import AgentToken
 
     session.actor = Actor(surface=Surface.WEB)
@@ -33,7 +33,7 @@ def serve(
     if token or new_token:
         session.show(shown, lambda shown: say(shown["agent_token"]))
         return
-    with contextlib.suppress(KeyboardInterrupt), embedding.forbidden(keyword):
+    with contextlib.suppress(KeyboardInterrupt), words_alone(keyword):
         from garner.web.local.site import Site
 
         site = Site(session.brain, port, keyword=keyword, agent=agent)

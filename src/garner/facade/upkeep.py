@@ -5,11 +5,20 @@ from typing import TYPE_CHECKING
 from garner.facade.base import Base
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from garner.index.space import Space
     from garner.rules.policy import Policy
     from garner.upkeep.doctor import Diagnosis
     from garner.upkeep.reconciled import Reconciled
     from garner.upkeep.sync import StageProgress, Synced
+
+
+def words_alone(keyword: bool) -> AbstractContextManager[None]:
+    """With `keyword`, no brain of this process loads the model for meaning meanwhile."""
+    from garner.index.embedding import forbidden
+
+    return forbidden(keyword)
 
 
 class Upkeep(Base):
