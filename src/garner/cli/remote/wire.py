@@ -33,15 +33,10 @@ class Caller(Struct, frozen=True):
 class Wire:
     def __init__(self, origin: str, token: str) -> None:
         self.origin = origin
-        # A proxy would read plain http, which is only ever for this machine.
-        self._client = httpx2.Client(
-            base_url=origin,
-            headers={"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"},
-            timeout=_TIMEOUT,
-            follow_redirects=False,
-            trust_env=(is_secure := origin.startswith("https:")),
-            verify=is_secure,  # loading the certificates takes longer than a call
-        )
+        try:
+            self._client = _client(origin, token)
+        except (OSError, ValueError, ImportError) as error:
+            raise InputError(f"No connection can be set up: {error}. Check SSL_CERT_FILE and HTTPS_PROXY.") from None
 
     def close(self) -> None:
         self._client.close()
@@ -100,3 +95,15 @@ class Wire:
             return UnavailableError(f"{self.origin} answered {status}, and not as Garner would. Check the address.")
         failure: GarnerError = _KINDS.get(told.error, GarnerError)(told.message)
         return failure
+
+
+def _client(origin: str, token: str) -> httpx2.Client:
+    is_secure = origin.startswith("https:")
+    return httpx2.Client(
+        base_url=origin,
+        headers={"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"},
+        timeout=_TIMEOUT,
+        follow_redirects=False,
+        trust_env=is_secure,  # a proxy would read plain http, which is only ever for this machine
+        verify=is_secure,  # plain http has no certificate, and loading the authorities takes longer than a call
+    )

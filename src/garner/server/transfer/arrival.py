@@ -55,10 +55,11 @@ def plan(space: Space, contents: Contents, whose: str) -> Arrival:
 
 def _writes(space: Space, contents: Contents, whose: str) -> Iterator[FileWrite]:
     folded, clashes = dict[str, str](), []
+    taken = {name.casefold() for name in space.store.names_in("")}  # so that most files need no query
     for path, file in contents.files.items():
         if (twin := folded.setdefault(path.casefold(), path)) != path:
             raise InputError(f"{twin} and {path} differ only in case, which many disks can't hold. Rename one.")
-        if not space.store.is_taken(path):
+        if path.partition("/")[0].casefold() not in taken or not space.store.is_taken(path):
             yield FileWrite(path, file.data, None, file.modified)
             continue
         try:

@@ -1,6 +1,6 @@
 """All that a space holds, apart from any store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 import yaml
@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from garner.brain import Brain
-from garner.index import log
+from garner.index.forgotten import Tombstone
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action
 from garner.rules.policy import Policy
@@ -54,18 +54,29 @@ def derived_id(*parts: str) -> str:
     return content_hash("\0".join(parts).encode())[:16]
 
 
-def as_owner[Result](brain: Brain, doing: str, work: Callable[[Space], Result]) -> Result:
-    """Run on the space that the brain works in, once its index has caught up."""
-    return brain._deciding(doing, work)
+def as_owner[Result](brain: Brain, doing: str, work: Callable[[Space], Result], *, indexed: bool = True) -> Result:
+    """Run on the space that the brain works in. Unless it is to be `indexed`, even a cold space is ready at once."""
+    if indexed:
+        return brain._deciding(doing, work)
+    brain.actor.require_owner(doing)
+    space = brain._spaces[0]
+
+    def bound() -> Result:
+        if not space.shared:
+            brain._bind()
+        return work(space)
+
+    return brain._mending(bound)
 
 
-def history(space: Space, segments: Iterable[Segment]) -> tuple[list[Record], list[Event]]:
+def history(segments: Sequence[Segment]) -> tuple[list[Record], list[Event]]:
     """Each record and event once. What was forgotten stays behind, even if a pack still holds it."""
-    erased, records, events = log.erased(space.db), dict[str, Record](), dict[str, Event]()
-    for segment in segments:
-        records.update((record.id, record) for record in segment.records if record.id not in erased)
-        events.update((event.id, event) for event in segment.events)
-    return list(records.values()), sorted(events.values(), key=lambda event: event.at)
+    records = {record.id: record for segment in segments for record in segment.records}
+    events = {event.id: event for segment in segments for event in segment.events}
+    stones = (msgspec.json.decode(one.body, type=Tombstone) for one in records.values() if one.kind == Tombstone.kind)
+    erasing: list[Event | Tombstone] = [*events.values(), *stones]
+    erased = {record for one in erasing for record in one.erases}
+    return [one for one in records.values() if one.id not in erased], sorted(events.values(), key=lambda one: one.at)
 
 
 def begun_anew(events: Iterable[Event], place: str) -> list[Event]:

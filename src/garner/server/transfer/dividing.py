@@ -74,7 +74,7 @@ class _Cutter:
     def __init__(self, source: Source, sharing: Sharing) -> None:
         self._source, self._sharing = source, sharing
         self._covering = {value for item in sharing.items for value in (item.ref, item.sender, item.calendar)}
-        self._mirrors = {msgspec.to_builtins(item).get("mirror") for item in sharing.items}
+        self._mirrors = {item.mirror for item in sharing.items}
         self._tags = {made(path) for path in sharing.paths for made in (tag, name_tag)}
         self._own_cards: set[str] = set()
 

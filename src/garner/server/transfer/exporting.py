@@ -48,7 +48,7 @@ def export_archive(brain: Brain) -> bytes:
     """The space that the brain works in, and no other, as a zip of a vault."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
-        for path, file in as_owner(brain, "export it", _vault)[1].items():
+        for path, file in as_owner(brain, "export it", _vault, indexed=False)[1].items():
             day = min(max(date.fromisoformat(file.modified), _ZIP_YEARS[0]), _ZIP_YEARS[1])
             zipped.writestr(
                 zipfile.ZipInfo(path, (day.year, day.month, day.day, 12, 0, 0)), file.data, zipfile.ZIP_DEFLATED
@@ -59,7 +59,7 @@ def export_archive(brain: Brain) -> bytes:
 def export_folder(brain: Brain, folder: str | os.PathLike[str]) -> Exported:
     """Into a new or empty folder, which only this user may enter. It appears whole or not at all."""
     target = destination(Path(folder), None)
-    contents, files = as_owner(brain, "export it", _vault)
+    contents, files = as_owner(brain, "export it", _vault, indexed=False)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         is_there = target.exists()  # and so perhaps a mount point, which can't be replaced
@@ -94,7 +94,7 @@ def _vault(space: Space) -> tuple[Contents, dict[str, File]]:
     contents, today = _snapshot(space), date.today().isoformat()
     # With the operator's and the tenant's rules written in, the vault cites nothing that the server didn't.
     made = {
-        POLICY_PATH: policy_text(space.policy, contents.files[POLICY_PATH].data),
+        POLICY_PATH: policy_text(space.read_policy(), contents.files[POLICY_PATH].data),
         f"{GARNER_FOLDER}/format.json": msgspec.json.encode({"format": FORMAT_VERSION}) + b"\n",
         **dict(_log_files(RECORDS, contents.records)),
         **dict(_log_files(f"{JOURNAL}/{new_id()}", begun_anew(contents.events, "export"))),
@@ -116,7 +116,7 @@ def _snapshot(space: Space) -> Contents:
         segments = store.changes(None).segments
     # A hidden folder, such as .git or .obsidian, could make the machine that opens the vault run something.
     files = {vault_path(path): File(bytes(data), day) for path, data, day in rows if "/." not in f"/{path}"}
-    return Contents(files, *history(space, segments))
+    return Contents(files, *history(segments))
 
 
 def _log_files(folder: str, items: Sequence[Record] | Sequence[Event]) -> Iterator[tuple[str, bytes]]:

@@ -48,7 +48,7 @@ def opened(vault: str | os.PathLike[str], most_mb: int | None) -> Iterator[Sourc
         skipped = files.skipped(space.db)
         found = _notes(space) | dict(_others(space, others, skipped))
         found[POLICY_PATH] = File(policy_text(space.policy, store.read(POLICY_PATH)), date.today().isoformat())
-        contents = Contents(found, *history(space, store.changes(None).segments))
+        contents = Contents(found, *history(store.changes(None).segments))
         if not space.is_current(()):
             raise StaleError(f"{vault} changed while it was being read. Close what uses it, and try again.")
         yield Source(space, contents, _manifest(store), skipped)

@@ -8,11 +8,12 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from garner.index import evidence, files
+from garner.index import evidence, files, mirrors
 from garner.index.database import as_json, column
 from garner.index.evidence import Evidence, Form
-from garner.index.gate import Override, is_suppressed, judge_evidence, lines_for_agents
+from garner.index.gate import Override, as_mirrored, is_suppressed, judge_evidence, lines_for_agents
 from garner.index.marks import NoteMarks
+from garner.index.mirrors import Mirror
 from garner.index.projection import Gatekeeper
 from garner.knowledge import tables
 from garner.knowledge.library import Library
@@ -78,13 +79,26 @@ class Sharing:
         records = (record for record in self._source.contents.records if record.kind == Evidence.kind)
         items = {record.id: msgspec.json.decode(record.body, type=Evidence) for record in records}
         listed = {items[record].ref for record in self._source.manifest.records & items.keys()}
-        private = [item for item in items.values() if not lines_for_agents(item) and item.ref not in listed]
+        private = [item for item in items.values() if item.ref not in listed and self._is_private(item)]
         # What a private item replaced would pass for current without it.
-        outdated = {key for item in private for key in (item.ref, item.series, *item.details.get("replaces", ()))}
-        outdated.discard(None)
+        refs = {ref for item in private for ref in (item.ref, *item.details.get("replaces", ()))}
+        series = {(item.series, item.mirror) for item in private if item.series}
         for item in items.values():
-            if item.ref in listed or (outdated.isdisjoint((item.ref, item.series)) and self._is_open(item)):
+            is_held_back = item.ref in refs or (item.series, item.mirror) in series
+            if item.ref in listed or (not is_held_back and self._is_open(item)):
                 yield item
+
+    def _is_private(self, item: Evidence) -> bool:
+        """A mirror says that of its files. Once it is removed, nothing does."""
+        if not item.mirror:
+            return not lines_for_agents(item)
+        mirror = self._mirrors.get(item.mirror)
+        return not (mirror and (seen := as_mirrored(item, mirror, self._policy)) and lines_for_agents(seen))
+
+    @cached_property
+    def _mirrors(self) -> dict[str, Mirror]:
+        rivals = sorted((said for _, said in mirrors.in_force(self._db, Mirror)), key=lambda said: said.private)
+        return {mirror.key: mirror for mirror in rivals}  # of two with one key, the private one
 
     def _is_open(self, item: Evidence) -> bool:
         if self.captures:
