@@ -10,6 +10,7 @@ def cited(person, query):
 
 def test_the_operator_adds_one_and_only_that_tenant_cites_it(team, team_server, garner, repo, host):
     node, space, host.login = team_server.node, team.tenant.shared, "robot:s3same"
+    repo.commit({"deploys.md": "Deploys happen on **Tuesdays**, [as planned](plan.md). <script>go()</script>\n"})
     settings.save(team_server.settings)
     url = host.url(repo, host.login)
     tip = garner("server", "mirror", "add", url, "--tenant", team.tenant.name, json=True)["commit"]
@@ -21,6 +22,7 @@ def test_the_operator_adds_one_and_only_that_tenant_cites_it(team, team_server, 
     path = team.reader.call("search", query="tuesdays")["hits"][0]["path"]
     for page in (browser.get("/search", params={"q": "tuesdays"}), browser.get("/source", params={"path": path})):
         assert all(part in page.text for part in (link, "Ada Example", "Synced as of", tip[:8]))
+        assert "<strong>Tuesdays</strong>, <a>as planned</a>. &lt;script&gt;" in page.text
 
     with node.working_in(space) as owner:
         for call in (lambda: owner.add_mirror(repo.path), owner.sync_mirrors, lambda: owner.remove_mirror("handbook")):

@@ -144,6 +144,17 @@ def test_what_is_forgotten_or_distrusted_stays_out(brain, vault, repo):
     assert (brain.sync_mirrors()[0].forgotten, files(brain, "zorblat")) == (1, [])
 
 
+def test_a_file_found_wrong_is_cited_again_once_it_is_corrected(brain, repo):
+    brain.add_mirror(repo.path)
+    brain.feedback("wrong", on=brain.ask("When do deploys happen?", keyword=True).id)
+    (card,) = brain.review().cards
+    brain.approve(card.id)
+    assert found(brain, "deploys") == []
+    repo.commit({"deploys.md": "Deploys happen on Fridays.\n"})
+    brain.sync_mirrors()
+    assert [hit.text for hit in hits(brain, "deploys")] == ["Deploys happen on Fridays."]
+
+
 def test_a_private_mirror_hides_nothing_of_a_shared_one_of_the_same_repository(brain, agent, repo):
     brain.add_mirror(repo.path, folders="people")
     repo.commit()

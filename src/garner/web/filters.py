@@ -130,6 +130,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "quotation": notes.quotation,
     "quotes": quotes,
     "receipt": citation.receipt,
+    "shown_as": notes.shown_as,
     "source_url": source_url,
     "surface": surface,
     "thousands": "{:,}".format,

@@ -12,6 +12,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from garner.recall.read import Reading
+from garner.recall.results import Hit
 from garner.web.addresses import is_import, url
 
 _LONGEST_PARSED = 200_000  # characters; the parser takes about a second a megabyte
@@ -26,6 +28,12 @@ _PROPERTY = r"\w(?:[\w -]|\.(?=\w)){0,40}:(?: .*)?"
 _PROPERTIES = re.compile(rf"{_PROPERTY}(?:\n(?:{_PROPERTY}|[ -].*))*(?=\n\n|\Z)")
 _WRAPPED = 72  # a line this long was broken by an editor, not by its writer
 _NOWHERE = (0, 0)
+_MIRRORED = "/mirrored"  # which no note's path can be
+
+
+def shown_as(cited: Hit | Reading) -> str:
+    """The path to show a text under. A mirrored file is Markdown, but its links don't lead to the vault's notes."""
+    return _MIRRORED if cited.mirror else cited.path
 
 
 def source_html(text: str, path: str, first: int, quoted: tuple[int, int]) -> Markup:
@@ -57,7 +65,7 @@ def as_html(text: str, path: str, first: int = 1, quoted: tuple[int, int] = _NOW
             _keep_breaks(token.content, token.children)
         if token.type in _MARKED and token.map and token.map[0] <= high and token.map[1] > low:
             (before if token.hidden and before and before.nesting == 1 else token).attrJoin("class", "quoted")
-    html = _PARSER.renderer.render(tokens, _PARSER.options, {})
+    html = _PARSER.renderer.render(tokens, _PARSER.options, {"in_vault": path != _MIRRORED})
     # Text can't hold these words, since its quotation marks are escaped.
     return Markup(html.replace(' class="quoted', ' id="quoted" class="quoted', low >= 0))
 
@@ -102,22 +110,22 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _opening(target: str) -> str:
+def _opening(target: str, in_vault: bool) -> str:
     if _OUTSIDE.match(target):
         return f'<a href="{escape(target)}" rel="noreferrer noopener" class="outside">'
     note = "" if _SCHEME.match(target) else _UPWARDS.sub("", target.partition("#")[0])
-    return f'<a href="{escape(url("/source", path=note))}">' if note else "<a>"
+    return f'<a href="{escape(url("/source", path=note))}">' if note and in_vault else "<a>"
 
 
-def _render(_renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    token = tokens[index]
+def _render(_renderer: object, tokens: Sequence[Token], index: int, _options: object, env: dict[str, Any]) -> str:
+    token, in_vault = tokens[index], env["in_vault"]
     if token.type == "wiki_link":
-        return f"{_opening(token.info)}{escape(token.content)}</a>"
+        return f"{_opening(token.info, in_vault)}{escape(token.content)}</a>"
     target = str(token.attrs.get("href") or token.attrs.get("src") or "")
     if token.type == "image":
-        opening = _opening(target) if _OUTSIDE.match(target) else "<a>"
+        opening = _opening(target, in_vault) if _OUTSIDE.match(target) else "<a>"
         return f"{opening}[image{': ' * bool(token.content)}{escape(token.content)}]</a>"
-    return _opening(target if _OUTSIDE.match(target) else unquote(target))
+    return _opening(target if _OUTSIDE.match(target) else unquote(target), in_vault)
 
 
 _PARSER = MarkdownIt("js-default", {"html": False})

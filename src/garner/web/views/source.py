@@ -9,7 +9,7 @@ from garner.errors import NotFoundError
 from garner.recall.results import Hit
 from garner.web import context
 from garner.web.addresses import is_import, obsidian_url
-from garner.web.notes import source_html
+from garner.web.notes import shown_as, source_html
 from garner.web.rendering import number, render
 
 
@@ -34,7 +34,7 @@ def source(request: Request) -> Response:
         "source.html",
         approved=brain.approved_quotes(note.path) if is_left_out else [],
         note=note,
-        texts=[source_html(part.text, note.path, part.lines[0], quoted) for part in note.parts],
+        texts=[source_html(part.text, shown_as(note), part.lines[0], quoted) for part in note.parts],
         quoted=quoted,
         has_changed=has_changed,
         obsidian=obsidian_url(brain.root, note.path),
