@@ -16,6 +16,7 @@ from garner.errors import JournalError
 from garner.home import light_sha256
 from garner.index.database import as_json, column, enqueue, get, insert
 from garner.rules.constitution import GARNER_FOLDER, Action
+from garner.store.log_files import JOURNAL, LOST
 from garner.store.protocol import Event, Record, Segment
 
 TOMBSTONE = "tombstone"
@@ -59,7 +60,7 @@ class Damage(Struct, frozen=True):
     line: int
 
     def __str__(self) -> str:
-        return f"{GARNER_FOLDER}/{self.segment}:{self.line}"
+        return f"{GARNER_FOLDER}/{self.segment.removesuffix(LOST)}:{self.line}"
 
     @property
     def id(self) -> str:
@@ -68,7 +69,7 @@ class Damage(Struct, frozen=True):
 
     @property
     def is_in_journal(self) -> bool:
-        return self.segment.startswith("journal/")
+        return self.segment.startswith(JOURNAL)
 
 
 class _Erasing(Struct):

@@ -25,8 +25,6 @@ from garner.store.spares import Spares
 if TYPE_CHECKING:
     from garner.store.landing import Landing
 
-_LOST = " (lost)"  # ends the name of a segment that stands for lines gone from a shard
-
 _FORMAT_FILE = "format.json"
 _READ_ATTEMPTS = 5
 _ZONE_STEP_SECONDS = 900  # every time zone begins its days on a quarter of an hour
@@ -122,8 +120,10 @@ class FolderStore:
         before = _seen(cursor)
         log, segments = self._read_log(before.log)
         lost = self._lost_lines(before.lost, log, segments)
-        segments += [Segment(name + _LOST, replaces=True) for name in before.lost.keys() - lost.keys()]
-        segments += [Segment(name + _LOST, True, damaged_lines=[n]) for name, n in lost.items() - before.lost.items()]
+        segments += [Segment(name + log_files.LOST, replaces=True) for name in before.lost.keys() - lost.keys()]
+        segments += [
+            Segment(name + log_files.LOST, True, damaged_lines=[n]) for name, n in lost.items() - before.lost.items()
+        ]
         repository = git.find_repository(self.root)
         git_stamp = git.head_stamp(repository)
         git_head, recommitted = before.git_head, set[str]()

@@ -16,6 +16,7 @@ from garner.store.tree import UNSETTLED, Stamp
 
 JOURNAL = "journal"
 RECORDS = "records"
+LOST = " (lost)"  # ends the name of a segment that stands for lines gone from a shard
 
 Item = TypeVar("Item", Event, Record)
 
