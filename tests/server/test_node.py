@@ -15,9 +15,11 @@ from garner.rules.constitution import POLICY_PATH, Role
 from garner.rules.policy import Policy
 from garner.server.grants import granted
 from garner.server.principal import TeamRole
+from garner.store.change import content_hash
 from garner.store.postgres import common
 from garner.store.postgres.access import Database
 from garner.store.postgres.store import PostgresStore
+from garner.store.protocol import FileWrite
 
 KILN = {"Kiln.md": "The kiln fires at cone six.\n"}
 
@@ -168,7 +170,8 @@ def test_a_jobs_token_comes_back_after_the_database_lost_it(one, tenant, monkeyp
         one.broker.rows("DELETE FROM grants WHERE space = %s", (tenant.shared,))
         issue, renewed = grant.issue, threading.Event()
         monkeypatch.setattr(grant, "issue", lambda: (issue(), renewed.set()))
-        assert not one.serving.rows("SELECT space FROM heads")
+        with pytest.raises(UnavailableError, match="restarted"):
+            PostgresStore(one.serving, tenant.shared).check()
         with grant.renewed():
             assert renewed.wait(30)
             assert one.serving.rows("SELECT space FROM heads") == [(tenant.shared,)]
@@ -353,3 +356,20 @@ def test_a_token_does_not_stay_on_a_pooled_connection(logins, one, tenant):
             assert database.rows("SELECT space FROM heads")
         with database._pool.connection() as connection:
             assert connection.execute("SELECT current_setting('garner.token')").fetchall() == [("",)]
+
+
+@pytest.mark.parametrize("others", [0, 30])
+def test_names_are_checked_alike_in_a_small_commit_and_a_large_one(postgres_store, others):
+    store, filler = postgres_store, [FileWrite(f"Lot {number}.md", b"", None) for number in range(others)]
+    store.commit(None, [FileWrite("Clay/Kiln.md", b"hot", None)], (), ())
+    for error, paths in [
+        (StaleError, ["clay/KILN.md"]),
+        (StaleError, ["CLAY"]),
+        (StaleError, ["Glaze.md", "glaze.md"]),
+        (InputError, ["Clay/Kiln.md/Shelf.md"]),
+    ]:
+        with pytest.raises(error):
+            store.commit(None, [*filler, *(FileWrite(path, b"", None) for path in paths)], (), ())
+    renaming = [FileWrite("Clay/Kiln.md", None, content_hash(b"hot")), FileWrite("Clay/kiln.md", b"hot", None)]
+    store.commit(None, [*filler, *renaming], (), ())
+    assert (store.names_in("Clay"), len(store.changes(None).files)) == (["kiln.md"], others + 1)

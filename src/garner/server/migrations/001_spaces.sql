@@ -45,8 +45,9 @@ CREATE TABLE files (
     modified date NOT NULL DEFAULT current_date,
     PRIMARY KEY (space, path)
 );
-CREATE INDEX ON files (space, number);
-CREATE INDEX ON files (space, folded);
+-- Partial, though they hold every row. Without figures for a space, the planner would also use them to find a path.
+CREATE INDEX ON files (space, number) WHERE number > 0;
+CREATE INDEX ON files (space, folded) WHERE folded <> '';
 CREATE VIEW present WITH (security_invoker) AS SELECT space, path, folded, data, modified FROM files WHERE data IS NOT NULL;
 
 CREATE TABLE records (

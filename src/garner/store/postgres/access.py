@@ -34,6 +34,10 @@ def holding(token: str) -> Iterator[None]:
         _token.reset(earlier)
 
 
+def holds_token() -> bool:
+    return bool(_token.get())
+
+
 def _is_hung_up(connection: Connection) -> bool:
     """An idle connection has something to read only when the server has ended it. This costs no round trip."""
     with _Selector() as selector:

@@ -8,12 +8,21 @@ from typing import Any, LiteralString
 import msgspec
 from msgspec import Raw
 
-from garner.errors import IndexDamagedError, InputError, NotFoundError, RefusedError, StaleError, VaultError
+from garner.errors import (
+    GarnerError,
+    IndexDamagedError,
+    NotFoundError,
+    RefusedError,
+    StaleError,
+    UnavailableError,
+    VaultError,
+)
 from garner.rules.constitution import GARNER_FOLDER, Action
-from garner.store.change import content_hash, new_id
+from garner.store.change import new_id
 from garner.store.paths import is_note, vault_path
-from garner.store.postgres.access import Connection, Database
+from garner.store.postgres.access import Connection, Database, holds_token
 from garner.store.postgres.common import PostgresCommon
+from garner.store.postgres.files import NAMED, write
 from garner.store.postgres.place import Place, place_of
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
 
@@ -45,7 +54,18 @@ class PostgresStore:
         self._head()
 
     def _head(self) -> Place:
-        return _found(self.database.rows(_HEAD, (self.space,)))
+        return self._found(self.database.rows(_HEAD, (self.space,)))
+
+    def _found(self, heads: Sequence[tuple[int, str]], db: Connection | None = None) -> Place:
+        if not heads:
+            raise self._unreached(db)
+        return Place(*heads[0])
+
+    def _unreached(self, db: Connection | None = None) -> GarnerError:
+        query = "SELECT 1 FROM grants LIMIT 1"
+        if holds_token() and not (db.execute(query).fetchall() if db else self.database.rows(query)):
+            return UnavailableError("The database restarted, or this took too long. Try again.")
+        return VaultError("This space is gone, or out of your reach. Sign in again, or ask its owner.")
 
     def changes(self, cursor: Cursor | None) -> Changes:
         head, seen = self._head(), place_of(cursor)
@@ -56,11 +76,11 @@ class PostgresStore:
             span = {"space": self.space, "seen": seen.number, "stamp": seen.stamp, "head": head.number}
             files = db.execute(
                 """SELECT path, octet_length(data), modified::text FROM files
-                WHERE space = %(space)s AND number > %(seen)s ORDER BY path""",
+                WHERE space = %(space)s AND number > %(seen)s AND number > 0 ORDER BY path""",
                 span,
             ).fetchall()
             segments = _segments(db, span)
-            _found(db.execute(_HEAD, (self.space,)).fetchall())  # or the token ran out, and hid the rest
+            self._found(db.execute(_HEAD, (self.space,)).fetchall(), db)  # or the token ran out, and hid the rest
             if seen.number and not db.execute(_CAN_CONTINUE, span).fetchone():
                 raise IndexDamagedError("The index is of a history that the database no longer has.")
         notes = [FileInfo(*row) for row in files if row[1] is not None and _is_scanned(row[0])]
@@ -89,13 +109,8 @@ class PostgresStore:
         return not vault_path(path) or bool(self.names_in(path))
 
     def is_taken(self, path: str) -> bool:
-        with self.database.transaction() as db:
-            return self._is_taken(db, vault_path(path))
-
-    def _is_taken(self, db: Connection, path: str) -> bool:
-        query = """SELECT 1 FROM present WHERE space = %(space)s AND folded >= %(name)s AND folded < %(name)s || '0'
-            AND (folded = %(name)s OR starts_with(folded, %(name)s || '/')) LIMIT 1"""
-        return bool(db.execute(query, {"space": self.space, "name": path.casefold()}).fetchall())
+        asked = {"space": self.space, "name": vault_path(path).casefold()}
+        return bool(self.database.rows(f"{NAMED} ORDER BY folded LIMIT 1", asked))  # ordered, so by the index
 
     def versions(self, path: str) -> Iterator[bytes]:
         return iter(())
@@ -119,7 +134,7 @@ class PostgresStore:
             f"SELECT ARRAY({query}) FROM heads WHERE space = %s", (self.space, *values, self.space)
         )
         if not rows:
-            raise VaultError(_GONE)
+            raise self._unreached()
         return list(rows[0][0])
 
     def commit(
@@ -133,7 +148,7 @@ class PostgresStore:
             before, number = self._advance(db)
             if expected is not None and before != place_of(expected):
                 raise StaleError("The space's history moved on while this was being prepared. Try again.")
-            grown = sum(self._write(db, number, vault_path(write.path), write) for write in files)
+            grown = write(db, self.space, number, files)
             self._account(db, number, grown + sum(len(record.body) for record in records), events)
             db.cursor().executemany(
                 "INSERT INTO records VALUES (%s, %s, %s, %s, %s, %b) ON CONFLICT DO NOTHING",
@@ -162,7 +177,7 @@ class PostgresStore:
         """Number a commit. The lock on the head orders them: a serial number would skip one that lands late."""
         # A node that freezes from here on must not hold up the others for ever.
         db.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
-        before = _found(db.execute(_HEAD + "FOR UPDATE", (self.space,)).fetchall())
+        before = self._found(db.execute(_HEAD + "FOR UPDATE", (self.space,)).fetchall(), db)
         made = {"space": self.space, "number": before.number + 1, "stamp": new_id()}
         db.execute(
             """WITH moved AS (UPDATE heads SET number = %(number)s, stamp = %(stamp)s WHERE space = %(space)s)
@@ -170,28 +185,6 @@ class PostgresStore:
             made,
         )
         return before, before.number + 1
-
-    def _write(self, db: Connection, number: int, path: str, write: FileWrite) -> int:
-        """Returns by how many bytes the space grows."""
-        grown = len(write.data or b"")
-        present = "SELECT data FROM present WHERE space = %s AND path = ANY(%s)"
-        if write.expected_hash is not None:
-            found = db.execute(present, (self.space, [path]), binary=True).fetchone()
-            if not found or content_hash(found[0]) != write.expected_hash:
-                raise StaleError(f"{path} changed since it was read. Look at it and try again.")
-            grown -= len(found[0])
-        elif self._is_taken(db, path):
-            raise StaleError(f"{path} already exists. Choose another name.")
-        elif db.execute(present, (self.space, [path[:at] for at, sign in enumerate(path) if sign == "/"])).fetchone():
-            raise InputError(f"{path} would be inside a file. Choose another folder.")
-        db.execute(
-            """INSERT INTO files (space, path, folded, number, data, modified)
-            VALUES (%s, %s, %s, %s, %b, coalesce(nullif(%s, '')::date, current_date))
-            ON CONFLICT (space, path)
-            DO UPDATE SET number = excluded.number, data = excluded.data, modified = excluded.modified""",
-            (self.space, path, path.casefold(), number, write.data, write.modified),
-        )
-        return grown
 
     def purge(self, records: Collection[str]) -> None:
         """The names of deleted files go too, so an index that hasn't heard of those deletions must start afresh."""
@@ -225,18 +218,11 @@ class PostgresStore:
             time.sleep(_POLL_SECONDS)
 
 
-_GONE = "This space is gone, or out of your reach. Sign in again, or ask its owner."
 _ANYTHING_LEFT = """SELECT 1 FROM records WHERE space = %(space)s AND id = ANY(%(records)s)
     UNION ALL SELECT 1 FROM files WHERE space = %(space)s AND data IS NULL LIMIT 1"""
 _CAN_CONTINUE = """SELECT 1 FROM commits c JOIN heads h USING (space)
     WHERE space = %(space)s AND c.number = %(seen)s AND c.stamp = %(stamp)s AND h.floor <= c.number"""
 _NEWS = "SELECT number FROM commits WHERE space = %(space)s AND revised > %(seen)s AND number <= %(head)s"
-
-
-def _found(heads: Sequence[tuple[int, str]]) -> Place:
-    if not heads:
-        raise VaultError(_GONE)
-    return Place(*heads[0])
 
 
 def _segments(db: Connection, span: Mapping[str, object]) -> list[Segment]:
