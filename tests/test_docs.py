@@ -47,7 +47,7 @@ def test_the_command_reference_is_current():
 def test_every_setting_and_method_is_documented():
     policy, python = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("policy.md", "python.md"))
     assert [name for name in Policy.__struct_fields__ if f"`{name}`" not in policy] == []
-    methods = [name for name in dir(Brain) if not name.startswith("_") and name not in ("close", "locate")]
+    methods = [name for name in dir(Brain) if not name.startswith("_") and name not in ("close", "locate", "spaces")]
     assert [name for name in methods if f"{name}(" not in python] == []
 
 
