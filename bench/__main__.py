@@ -10,7 +10,7 @@ from bench import speed
 from bench.speed.measure import BenchError
 from bench.speed.rows import ROWS
 
-PARTS = ["speed", "quality", "compiled", "compiling", "transcripts", "web", "server", "crashes"]
+PARTS = ["speed", "scale", "quality", "gate", "compiled", "compiling", "transcripts", "web", "server", "crashes"]
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
@@ -21,10 +21,18 @@ def main() -> None:
         rows = [row for row in ROWS if not args.rows or row.key in args.rows]
         plan = speed.Plan(rows, runs=args.runs, notes=args.notes, peers=not args.no_peers)
         print(speed.run(args.data, args.work, plan), end="\n\n", flush=True)
+    if args.only in (None, "scale"):
+        from bench import scale
+
+        print(scale.run(args.data, args.work, args.notes), end="\n\n", flush=True)
     if args.only in (None, "quality"):
         from bench import quality
 
         print(quality.run(args.data, args.work), end="\n\n", flush=True)
+    if args.only in (None, "gate"):
+        from bench import gate
+
+        print(gate.run(args.data, args.work, args.notes), end="\n\n", flush=True)
     if args.only in (None, "compiled"):
         from bench import compiled
 

@@ -19,6 +19,7 @@ class Question:
     notes: frozenset[str]
     turns: frozenset[tuple[str, int]] = frozenset()  # path and line
     today: date | None = None
+    quote: str = ""  # the words of a right note that answer it
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def handbook(data: Path) -> Collection:
         for name, content in members(data / "vaults.tar.xz", f"{HANDBOOK}/", ".md")
     }
     rows = map(json.loads, (data / f"{HANDBOOK}.questions.jsonl").read_text("utf-8").splitlines())
-    questions = [Question(row["question"], row["kind"], frozenset(row["paths"])) for row in rows]
+    questions = [Question(row["question"], row["kind"], frozenset(row["paths"]), quote=row["quote"]) for row in rows]
     return Collection(HANDBOOK, notes, questions)
 
 

@@ -43,8 +43,11 @@ class MemPalace(Tool):
     def index_commands(self) -> list[Command]:
         return [
             [self._bin / "mempalace", "init", self.vault, "--yes", "--no-llm"],
-            [self._bin / "mempalace", "mine", self.vault, "--direct"],
+            self.resync_command(),
         ]
+
+    def resync_command(self) -> Command:
+        return [self._bin / "mempalace", "mine", self.vault, "--direct"]
 
     def check_index(self, output: str) -> None:
         found = re.search(r"Files processed: (\d+)", output)

@@ -1,4 +1,4 @@
-"""qmd, the fastest peer at keyword search. Installing it takes npm."""
+"""qmd, the fastest peer at keyword search. Installing it takes Node.js 26 and npm."""
 
 import os
 import re
@@ -18,15 +18,11 @@ class Qmd(Tool):
         return self.work / "peers" / f"qmd-{VERSION}"
 
     def install(self) -> None:
-        npm_install = ["npm", "install", "--prefix", ".", "--no-audit", "--no-fund"]
-        install_once(
-            self._prefix,
-            # qmd's scripts would only build llama.cpp, which keyword search doesn't use.
-            [[*npm_install, "node@22"], [*npm_install, "--ignore-scripts", f"@tobilu/qmd@{VERSION}"]],
-        )
+        # qmd's scripts would only build llama.cpp, which keyword search doesn't use.
+        npm_install = ["npm", "install", "--prefix", ".", "--no-audit", "--no-fund", "--ignore-scripts"]
+        install_once(self._prefix, [[*npm_install, f"@tobilu/qmd@{VERSION}"]])
 
     def environment(self) -> dict[str, str]:
-        # qmd runs the first `node` on the PATH, and crashes on any before 22.
         programs = self._prefix / "node_modules" / ".bin"
         return super().environment() | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
 
