@@ -1,4 +1,7 @@
-"""The public question sets as notes and questions. Labels stay in the questions, never in the notes."""
+"""The public question sets as notes and questions. Labels stay in the questions, never in the notes.
+
+Every second question of a set is held out, and of LoCoMo every second pair of speakers. Tune on the rest only.
+"""
 
 import json
 import re
@@ -6,6 +9,7 @@ import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import cycle
 from pathlib import Path
 
 HANDBOOK = "gasquez-handbook"
@@ -20,6 +24,7 @@ class Question:
     turns: frozenset[tuple[str, int]] = frozenset()  # path and line
     today: date | None = None
     quote: str = ""  # the words of a right note that answer it
+    held_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,16 @@ def handbook(data: Path) -> Collection:
         for name, content in members(data / "vaults.tar.xz", f"{HANDBOOK}/", ".md")
     }
     rows = map(json.loads, (data / f"{HANDBOOK}.questions.jsonl").read_text("utf-8").splitlines())
-    questions = [Question(row["question"], row["kind"], frozenset(row["paths"]), quote=row["quote"]) for row in rows]
+    questions = [
+        Question(row["question"], row["kind"], frozenset(row["paths"]), quote=row["quote"], held_out=held_out)
+        for row, held_out in zip(rows, _in_turns(), strict=False)
+    ]
     return Collection(HANDBOOK, notes, questions)
 
 
 def longmemeval(data: Path) -> Iterator[Collection]:
     """One collection for each answerable question."""
+    held_out = _in_turns()
     for _, content in members(data / "longmemeval.tar.xz", "longmemeval-s/", ".json"):
         item = json.loads(content)
         if item["question_id"].endswith("_abs"):
@@ -52,14 +61,16 @@ def longmemeval(data: Path) -> Iterator[Collection]:
             if session in item["answer_session_ids"]:
                 gold.add(path)
         today = _day(item["question_date"])
-        question = Question(item["question"], item["question_type"], frozenset(gold), today=today)
+        question = Question(
+            item["question"], item["question_type"], frozenset(gold), today=today, held_out=next(held_out)
+        )
         yield Collection(f"longmemeval-{item['question_id']}", notes, [question])
 
 
 def locomo(data: Path) -> Iterator[Collection]:
     """One collection for each pair of speakers, with the questions of categories 1 to 4."""
     [(_, content)] = members(data / "locomo.tar.xz", "locomo/", ".json")
-    for sample in json.loads(content):
+    for sample, held_out in zip(json.loads(content), _in_turns(), strict=False):
         notes, places = {}, {}
         for name, turns in sample["conversation"].items():
             if not (session := re.fullmatch(r"session_(\d+)", name)):
@@ -73,8 +84,12 @@ def locomo(data: Path) -> Iterator[Collection]:
             gold = frozenset(places[turn] for turn in cited if turn in places)
             if gold and row["category"] <= 4:
                 paths = frozenset(path for path, _ in gold)
-                questions.append(Question(row["question"], str(row["category"]), paths, gold))
+                questions.append(Question(row["question"], str(row["category"]), paths, gold, held_out=held_out))
         yield Collection(f"locomo-{sample['sample_id']}", notes, questions)
+
+
+def _in_turns() -> Iterator[bool]:
+    return cycle((False, True))
 
 
 def _spoken(turn: dict[str, str]) -> str:
