@@ -8,11 +8,13 @@ import tracemalloc
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from bench.quality_sets import members
 from garner import Brain
 from garner.intake.transcripts.adapters import claude_code
 from garner.intake.transcripts.talks import talks
@@ -52,14 +54,18 @@ def run(data: Path, work: Path) -> str:
 
 def lengthened(data: Path, log: Path, copies: int) -> Path:
     """One session. Each copy has years and message ids of its own, so that none is passed over as known."""
-    real = b"".join(file.read_bytes() for file in sorted((data / REAL_LOGS).glob("*/[0-9a-f]" + "?" * 35 + ".jsonl")))
-    if not real:
-        raise SystemExit(f"There are no logs in {data / REAL_LOGS}.")
+    real = b"".join(real_logs(data))
     with log.open("wb") as file:
         for copy in range(copies):
             dated = real.replace(b'"timestamp":"202', b'"timestamp":"%d' % (202 + copy))
             file.write(dated.replace(b'"id":"msg_', b'"id":"msg_%d' % copy))
     return log
+
+
+def real_logs(data: Path) -> list[bytes]:
+    """Whole sessions, without those of their subagents."""
+    logs = sorted(members(data / "transcripts.tar.xz", REAL_LOGS, ".jsonl"))
+    return [log for name, log in logs if fnmatch(name, f"{REAL_LOGS}/*/[0-9a-f]{'?' * 35}.jsonl")]
 
 
 def decode(log: Path, loads: Callable[[bytes], object]) -> None:

@@ -60,8 +60,8 @@ def run(data: Path, work: Path, runs: int | None) -> str:
 
 
 @contextmanager
-def serving(vault: Path) -> Iterator[httpx2.Client]:
-    """A client that has signed in."""
+def serving(vault: Path, *, as_program: bool = False) -> Iterator[httpx2.Client]:
+    """A client that has signed in, as a browser or with the API's token."""
     command = [sys.executable, "-m", "garner", "serve", "--port=0", "--keyword", "--no-nightly", "--json"]
     with subprocess.Popen(command, cwd=vault, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -69,7 +69,10 @@ def serving(vault: Path) -> Iterator[httpx2.Client]:
                 raise BenchError("`garner serve` didn't start.")
             printed = json.loads("".join(lines) + "}")
             with httpx2.Client(base_url=printed["url"], trust_env=False, timeout=TIMEOUT_SECONDS) as client:
-                client.get(printed["link"])
+                if as_program:
+                    client.headers["Authorization"] = f"Bearer {printed['owner_token']}"
+                else:
+                    client.get(printed["link"])
                 yield client
         finally:
             server.terminate()

@@ -26,6 +26,7 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     peak_bytes: float  # of the largest process
     output: str
 
@@ -44,13 +45,14 @@ def run_command(command: Command, folder: Path, env: Mapping[str, str] | None = 
         )
         if done.returncode:
             raise BenchError(f"{shlex.join(words)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-        seconds, peak_bytes = map(float, report.read().split())
-    return Cost(seconds, peak_bytes, done.stdout)
+        seconds, cpu_seconds, peak_bytes = map(float, report.read().split())
+    return Cost(seconds, cpu_seconds, peak_bytes, done.stdout)
 
 
 def total(costs: list[Cost]) -> Cost:
     """The cost of commands that ran one after another, with the last one's output."""
-    return Cost(sum(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs), costs[-1].output)
+    seconds, cpu_seconds = sum(cost.seconds for cost in costs), sum(cost.cpu_seconds for cost in costs)
+    return Cost(seconds, cpu_seconds, max(cost.peak_bytes for cost in costs), costs[-1].output)
 
 
 def run_calls(server: Command, calls: list[Call], folder: Path, env: dict[str, str]) -> list[tuple[float, str]]:

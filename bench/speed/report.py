@@ -54,6 +54,11 @@ def spread(samples: list[float], unit: Unit) -> str:
     return f"{middle} {symbol} ({low}–{high})"
 
 
+def figure(value: float, unit: Unit) -> str:
+    size, digits, symbol = _scale(value, unit)
+    return f"{value / size:.{digits}f} {symbol}"
+
+
 def _scale(value: float, unit: Unit) -> tuple[float, int, str]:
     if unit == "bytes":
         return 1e6, 0, "MB"

@@ -1,4 +1,4 @@
-"""Run a command, and write its seconds and peak memory to a file: `stopwatch.py FILE COMMAND...`
+"""Run a command, and write its seconds, CPU seconds and peak memory to a file: `stopwatch.py FILE COMMAND...`
 
 This is a process of its own because Linux starts a child's peak memory at its parent's, and the
 benchmark holds whole vaults in memory.
@@ -15,5 +15,5 @@ if __name__ == "__main__":
     seconds = time.perf_counter() - started
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     with open(report, "w") as file:
-        print(seconds, peak_bytes, file=file)
+        print(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, file=file)
     sys.exit(os.waitstatus_to_exitcode(status))
