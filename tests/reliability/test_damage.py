@@ -155,3 +155,20 @@ def test_damaged_vectors_are_named_and_made_again(stocked, brain, model):
         db.execute("UPDATE vectors SET vector = zeroblob(length(vector)) WHERE rowid = 1")
     assert "1 were damaged" in str(brain.doctor())
     assert brain.search("pottery oven").hits == best
+
+
+def test_the_doctors_comparison_grows_in_step_with_the_vault(vault, brain):
+    from garner.upkeep.doctor_index import _digest
+
+    def steps_with(notes):
+        for number in range(notes):
+            vault.write(f"Note {number}.md", CONTRACT + f"Kiln {number} is hot.\n")
+        brain.sync(keyword=True)
+        db, steps = brain._spaces[0].db, []
+        db.set_progress_handler(lambda: steps.append(1), 100)
+        _digest(db)
+        db.set_progress_handler(None, 0)
+        return len(steps)
+
+    few = steps_with(50)
+    assert steps_with(200) < 5 * few

@@ -15,8 +15,10 @@ from garner.rules.constitution import Tier
 _SEGMENT_FILES = (".idx", ".pos", ".term", ".store", ".fast", ".fieldnorm")
 _COMPARED = (
     *(f"SELECT * FROM {table}" for table in ("notes", "marks", "records", "events")),
-    f"SELECT {COLUMNS}, first, last, heading, text, vector_key FROM documents d "
-    f"FULL JOIN passages p ON p.id >> {PASSAGE_BITS} = d.id",
+    f"SELECT {COLUMNS} FROM documents",
+    # Ids differ between builds. Passages lead, or every one of them is scanned for each document.
+    f"SELECT d.path, d.tier, first, last, heading, text, vector_key FROM passages p "
+    f"LEFT JOIN documents d ON d.id = p.id >> {PASSAGE_BITS}",
 )
 
 
