@@ -117,3 +117,11 @@ def test_forgetting_erases_a_summary_and_spares_the_ledger(brain, server):
     space = brain._spaces[0]
     assert len(ledger.rows(space.db)) == 1
     assert not any(b"Nantes" in file.read_bytes() for file in space.local.rglob("*") if file.is_file())
+
+
+def test_going_back_to_an_answer_costs_nothing(brain, server):
+    assert brain.ask(WHERE, keyword=True).prose == brain.ask(WHERE, keyword=True).prose == "Ada lives in Lima."
+    assert len(server.requests) == 1
+    brain.remember("Ada", "lives in", "Oslo")
+    assert brain.ask(WHERE, keyword=True).prose is None
+    assert len(server.requests) == 2

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _ANYONE = Actor(role=Role.READ_ONLY)  # what this actor can see is not private
 _CITATION_NUMBERS = re.compile(r" (?:\[\d+\])+$", re.MULTILINE)
+_ANSWERS_KEPT = 100
 _CHANGED = "The vault changed while the model was writing."
 
 
@@ -39,7 +40,7 @@ def answered(brain: Base, question: str, ask_as: Callable[[Actor], Answer]) -> A
     else:
         sees_private = brain.actor.sees_private or brain._mine.actor.sees_private
         private = sees_private and not _is_within(source, ask_as(_ANYONE))
-        worded = _word(brain, Purpose.ANSWER, source, question, private)[0]
+        worded = _word_once(brain, model, source, question, private)
         answer = ask_as(brain.actor)
         if _statements(answer) != source:
             worded = unworded(_CHANGED)
@@ -77,6 +78,22 @@ def _model(brain: Base, purpose: Purpose) -> Model | str | None:
         return None if brain.actor.role is Role.READ_ONLY else settings.of(brain._spaces[0]).models.get(purpose)
     except SeamError as error:
         return _told(brain.actor, error)
+
+
+def _word_once(brain: Base, model: Model, source: str, question: str, private: bool) -> Worded:
+    """Going back to an answer, or reloading it, asks again. Kept in memory only, so there is nothing to erase."""
+    key = model, source, question, private
+    with brain._turn:
+        kept: dict[object, Worded] = brain._mine._spaces[0].cache.setdefault("worded answers", {})
+        if worded := kept.get(key):
+            return worded
+    worded, paid = _word(brain, Purpose.ANSWER, source, question, private)
+    with brain._turn:
+        if paid:
+            kept[key] = worded
+        if len(kept) > _ANSWERS_KEPT:
+            del kept[next(iter(kept))]
+    return worded
 
 
 def _word(brain: Base, purpose: Purpose, source: str, question: str, private: bool) -> tuple[Worded, bool]:
