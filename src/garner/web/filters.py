@@ -12,6 +12,7 @@ from garner.recall.results import Hit
 from garner.rules.constitution import Action, Surface
 from garner.web import notes
 from garner.web.addresses import is_import, source_url
+from garner.web.directions import directed
 
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@|@ line (\d+)")
 _DEEDS: dict[str, str] = {
@@ -60,11 +61,6 @@ def day(given: str | date | None) -> str:
     except ValueError, OverflowError:
         return str(given or "")
     return f"{moment.day} {moment:%b %Y}"
-
-
-def code(text: str) -> Markup:
-    """Garner's own messages put commands in backticks."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def breakable(text: str) -> Markup:
@@ -119,7 +115,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "breakable": breakable,
     "cite": cite,
     "cited": cited,
-    "code": code,
+    "code": directed,
     "count": count,
     "day": day,
     "deed": deed,

@@ -126,7 +126,7 @@ def apply(space: Space, change: Change, card: Card, outcome: Outcome) -> None:
         return
     shown = (one for _, one in offers(space.db) if (one.card, one.result) == (card.id, card.change["result"]))
     if not (made := next(shown, None)):
-        raise StaleError(f"Card {card.id} was replaced since you saw it. Run `garner tend` again.")
+        raise StaleError(f"Card {card.id} was replaced since you saw it. Tend the note again.")
     standing, before = _current(space, made)
     after = before.unpacked(made.lines)
     change.write(made.path, before.original, after.text)
