@@ -12,14 +12,16 @@ _PHONES = {"cell": "mobile", "mobile": "mobile", "fax": "fax", "pager": "pager"}
 _SETTINGS = {"phone": ("work", "home"), "email": ("work", "home"), "address": ("work",)}
 
 
-def read_contact(item: Evidence) -> Findings:
-    details = item.details
+def read_contact(item: Evidence, label: str = "") -> Findings:
+    """`label` tells it from others of its name, which is then only an alias."""
+    details, name = item.details, f"{item.title} ({label})" if label else item.title
     said = zip(details["predicates"], details["values"], item.text.split("\n")[1:], strict=False)
     facts = [
-        Stated(item.title, _labelled(predicate, quote), value, quote, line, freshness=_freshness(predicate))
+        Stated(name, _labelled(predicate, quote), value, quote, line, freshness=_freshness(predicate))
         for line, (predicate, value, quote) in enumerate(said, 2)
     ]
-    return Findings(facts, [Naming(item.title, str(details["kind"]), tuple(details["aliases"]))])
+    aliases = (*[item.title] * bool(label), *details["aliases"])
+    return Findings(facts, [Naming(name, str(details["kind"]), aliases)])
 
 
 def _freshness(predicate: str) -> Freshness:

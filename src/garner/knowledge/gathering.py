@@ -16,7 +16,7 @@ from garner.index.forgotten import Forgotten
 from garner.index.gate import judge_evidence
 from garner.index.projection import Gatekeeper
 from garner.index.space import JUDGED_QUEUE, RECORDS_QUEUE, Space
-from garner.knowledge import assertion, predicates, spans, tables
+from garner.knowledge import assertion, namesakes, predicates, spans, tables
 from garner.knowledge.fact import Fact, Merge, Origin, Pin, Proposal, Revision
 from garner.knowledge.findings import CHILD, PERSON, Findings, Freshness, Naming, Stated
 from garner.knowledge.names import digest, link_key, name_key, note_key
@@ -50,7 +50,7 @@ def catch_up(space: Space, today: date) -> None:
         sources = {*database.take(db, JUDGED_QUEUE), *_follow_records(db, database.take(db, RECORDS_QUEUE))}
         gatherer = _Gatherer(space, horizon)
         events = set(map(evidence.path_of, _refs(db, Form.EVENT, filter(None, map(evidence.ref_in, sources)))))
-        for source in sorted(sources - events):
+        for source in sorted(sources - events | gatherer.namesakes_of(sources)):
             gatherer.replace(source)
         # Events come last, since reading a title such as "Sam: pickup" takes knowing who is a person.
         if gatherer.people_changed or not same_horizon:
@@ -108,6 +108,7 @@ class _Gatherer:
         self._forgotten = Forgotten(space.db)
         self._subjects: set[str] = set()
         self._renamed: set[str] = set()
+        self._labels: dict[tuple[str, bool], dict[str, str]] = {}
         self.people_changed = False
 
     def replace(self, source: str) -> None:
@@ -175,10 +176,37 @@ class _Gatherer:
         item = judged.item
         if item.form is Form.ASSERTION:
             return _Gathered([assertion.as_fact(item)])
+        from garner.knowledge.contacts import read_contact
         from garner.knowledge.imported import read_import
 
-        findings = read_import(item, self._earlier(item), self._is_person, self._horizon)
+        if item.form is Form.CONTACT:
+            findings = read_contact(item, self._label(item))
+        else:
+            findings = read_import(item, self._earlier(item), self._is_person, self._horizon)
         return _gathered(findings, item.path, Origin.IMPORT, judged.recorded_at or "", item.private)
+
+    def namesakes_of(self, sources: set[str]) -> set[str]:
+        """The contacts whose names may now need telling apart, or no longer."""
+        if not (imported := {source for source in sources if evidence.ref_in(source)}):
+            return set()
+        given = set(namesakes.names_given_by(self._db, imported))
+        paths = {key: set(map(evidence.path_of, refs)) for key, refs in self._contacts.items()}
+        return {path for key, its in paths.items() if key in given or its & imported for path in its}
+
+    @cached_property
+    def _contacts(self) -> dict[str, list[str]]:
+        return namesakes.refs_by_name(self._db)
+
+    def _label(self, item: Evidence) -> str:
+        """A shared card is compared with shared ones only, so its name tells nothing of a private one."""
+        key = name_key(item.title)
+        if not 1 < len(refs := self._contacts.get(key, [])) <= namesakes.MOST_COMPARED:
+            return ""
+        if (key, item.private) not in self._labels:
+            trusted = [judged.item for judged in map(self._gatekeeper.evidence, refs) if judged and judged.way]
+            cards = [namesakes.contact(self._db, one) for one in trusted if one.private <= item.private]
+            self._labels[key, item.private] = namesakes.told_apart(cards)
+        return self._labels[key, item.private].get(item.ref, "")
 
     def _earlier(self, item: Evidence) -> Evidence | None:
         """The version that this one replaced, if that was citable to the same people."""
