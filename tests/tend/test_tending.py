@@ -181,6 +181,7 @@ def test_nothing_private_enters_a_shared_note(vault, brain):
     vault.write("Machine.md", CONTRACT + "The backup server listens on port 8080 (as of 2026-01-10). [[Canari]]\n")
     vault.write("Private/Daily/2026-03-04.md", "The backup server listens on port 9090.\n")
     vault.write("Private/Canary.md", "Mine.")
+    vault.append("Machine.md", "\nAda will fly on 2026-03-01.\n")  # so that there is a card
     text = tend(brain, vault, "Machine.md")
     assert "9090" not in text and "Canary" not in text and "2026-03-04" not in text
 
@@ -214,3 +215,12 @@ def test_the_command_prints_a_card_or_asks(vault, garner):
     assert vault.read("Trip.md") == text
     assert "Approved" in at_a_terminal(vault, ["tend", "Trip"], [("[a]pprove", "a")])
     assert "was due to fly" in vault.read("Trip.md")
+
+
+def test_a_dead_link_with_no_likely_target_opens_no_card(vault, brain):
+    vault.write("Trip.md", CONTRACT + "See [[Zeppelin timetable]].\n")
+    tended = brain.tend("Trip")
+    (finding,) = brain.lint(rules=["dead-link"]).findings
+    assert tended.card is None and f"--mute {finding.id[:8]}" in tended.notices[0]
+    brain.mute(finding.id[:8])
+    assert brain.tend("Trip").steps == ["Stamps the note as tended."]

@@ -34,6 +34,6 @@ def _show(result: Tended) -> None:
     if result.card:
         show_card(result.card)
     else:
-        say(f"Nothing to change in {result.path}.")
+        say(f"{'Garner can mend nothing' if result.notices else 'Nothing to change'} in {result.path}.")
     for notice in dict.fromkeys(result.notices):
         say(notice, fg="yellow")

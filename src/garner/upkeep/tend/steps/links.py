@@ -14,7 +14,10 @@ from garner.upkeep.tend.visit import Visit
 def run(visit: Visit) -> None:
     for finding in visit.found(DEAD, AMBIGUOUS):
         if not (finding.fix and visit.records.may_name(finding.fix)):
-            visit.notices.append(f"Line {finding.line}: no note can be put in place of the link to {finding.value}.")
+            advice = f"Edit it yourself, or mute it with `garner lint --mute {finding.id[:8]}`."
+            visit.notices.append(
+                f"Line {finding.line}: Garner can't tell what {finding.value} should link to. {advice}"
+            )
             continue
         try:
             text = retarget_links(visit.draft.text, partial(_target, visit, finding))

@@ -15,7 +15,9 @@ NAME = "tended"
 def run(visit: Visit) -> None:
     stamps = [read_date(value) for block in visit.file.note.blocks if block.name == NAME for value in block.values]
     aged = (visit.day - timedelta(visit.space.policy.untended_days)).isoformat()
-    if visit.steps or not any(stamp and stamp > aged for stamp in stamps):
+    is_due = not any(stamp and stamp > aged for stamp in stamps)
+    # A stamp is no answer to what the pass had to leave, unless the lack of one is itself a finding.
+    if visit.steps or (is_due and (not visit.notices or visit.found("untended"))):
         try:
             visit.change(_stamped(visit), "Stamps the note as tended.")
         except InputError as error:
