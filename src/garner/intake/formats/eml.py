@@ -9,6 +9,8 @@ from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
+from itertools import count
+from typing import Any, cast
 
 import webencodings
 
@@ -19,6 +21,8 @@ from garner.intake.formats.html import visible_text
 from garner.intake.formats.replies import own_words
 
 MAX_MAIL_MB = 50
+MAX_PARTS = 1000
+MAX_NESTING = 20  # every line is compared with the boundary of each part around it
 
 _MAX_HEADER = 10_000
 _AS_TEXT = HeaderRegistry(use_default_map=False)
@@ -29,11 +33,30 @@ _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _YEARS = range(1960, 2200)
 
 
+class _Part(Message):
+    """Refuses as the parser reaches a limit, rather than once it has done the work."""
+
+    def __init__(self, policy: Compat32) -> None:
+        super().__init__(policy)
+        self._depth, self._numbers = 0, count(1)
+
+    def attach(self, payload: Any) -> None:
+        payload._depth, payload._numbers = self._depth + 1, self._numbers
+        if payload._depth > MAX_NESTING or next(self._numbers) > MAX_PARTS:
+            raise InputError(
+                f"it is over the limit of {MAX_PARTS:,} parts, nested {MAX_NESTING} deep. Remove its attachments."
+            )
+        super().attach(payload)
+
+
 class _AsWritten(Compat32):
     """The newer policies reject boundaries that real programs write, and raise on odd headers."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return " ".join(value[:_MAX_HEADER].split())
+        written = value[:_MAX_HEADER]
+        return " ".join(
+            (written if written.isascii() else _unlabelled(written.encode(errors="surrogateescape"))).split()
+        )
 
 
 def read(source: Input) -> Iterator[Evidence]:
@@ -69,12 +92,26 @@ def mail(source: Input, data: bytes) -> Evidence:
     )
 
 
+def without_bom(data: bytes) -> bytes:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("it is saved as UTF-16, which no mail is. Save it as UTF-8.")
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _unlabelled(data: bytes) -> str:
+    """Mail that names no character set, or only ASCII, is read as mail programs read it."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("windows-1252", "replace")
+
+
 def _parse(data: bytes) -> Message:
     if len(data) > MAX_MAIL_MB * MB:
         raise InputError(f"it is over the limit of {MAX_MAIL_MB} MB for a mail. Remove its attachments.")
-    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    data = without_bom(data).lstrip()
     end = found.start() if (found := _HEADER_END.search(data)) else len(data)
-    message = email.message_from_bytes(_SPACED_NAME.sub(rb"\1:", data[:end]) + data[end:], policy=_AsWritten())
+    message = email.message_from_bytes(_SPACED_NAME.sub(rb"\1:", data[:end]) + data[end:], _Part, policy=_AsWritten())
     if not any(name in message for name in ("from", "subject", "to")):
         raise InputError("it has no From, To or Subject header, or a broken line above them. Save the mail again.")
     if any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in message.defects):
@@ -143,9 +180,9 @@ def _is_body(part: Message) -> bool:
 
 
 def _text(part: Message) -> str:
-    charset = part.get_content_charset() or "utf-8"
+    charset, data = part.get_content_charset() or "us-ascii", cast("bytes", part.get_payload(decode=True))
     try:
-        text: str = webencodings.decode(part.get_payload(decode=True), charset)[0]
+        text: str = _unlabelled(data) if charset in ("us-ascii", "ascii") else webencodings.decode(data, charset)[0]
     except LookupError:
         raise InputError(f"its character set, {one_line(charset)}, is unknown. Save the mail as UTF-8.") from None
     text = _ESCAPED_FROM.sub("", text)

@@ -1,28 +1,21 @@
 """The text that a reader of an HTML mail sees. Hidden text is where instructions for an agent get planted."""
 
 import re
-from collections import defaultdict
-from contextlib import suppress
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from garner.errors import InputError
-
-MAX_TAGS = 50_000  # parsing takes quadratic time in the depth of nesting
-_MAX_RULES = 500
+from garner.intake.formats.html_limits import require_parsable
+from garner.intake.formats.html_styles import Style, declarations, ruled_styles
 
 _UNSEEN = {"head", "script", "style", "template", "title", "noscript", "iframe", "object", "svg"}
 _PARAGRAPHS = ("p", "blockquote", "table", "ul", "ol", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 _LINES = ("div", "tr", "li", "dt", "dd", "section", "article", "header", "footer", "center", "address")
 _BREAKS = {**dict.fromkeys(_PARAGRAPHS, 2), **dict.fromkeys(_LINES, 1)}
 _QUOTED = "blockquote[type=cite], blockquote.gmail_quote, .gmail_quote > blockquote, .yahoo_quoted"
-_NOTHING = re.compile(r"(?:0*\.?0+|0?\.0\d+)[a-z%]*|0?\.\d+p[xt]|1p[xt]")
+_NOTHING = re.compile(r"(?:0++|0*+\.0++|0?\.0\d++)[a-z%]*|0?\.\d+p[xt]|1p[xt]")
 _FAR_OFF = re.compile(r"-\d{3,}")
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _COLOURS = {"white": "#ffffff", "#fff": "#ffffff", "rgb(255,255,255)": "#ffffff", "black": "#000000", "#000": "#000000"}
-
-_Style = dict[str, str]
 
 
 class _Look(Struct, frozen=True):
@@ -34,7 +27,7 @@ class _Look(Struct, frozen=True):
     background: str = "#ffffff"
     preformatted: bool = False
 
-    def within(self, tag: str, style: _Style) -> _Look:
+    def within(self, tag: str, style: Style) -> _Look:
         background = style.get("background-image") or style.get("background-color") or style.get("background")
         return _Look(
             bool(_NOTHING.fullmatch(style["font-size"])) if "font-size" in style else self.tiny,
@@ -51,10 +44,9 @@ class _Look(Struct, frozen=True):
 
 def visible_text(html: str) -> str:
     """A quoted reply comes out as a line of `>`, as it would in plain text."""
-    if html.count("<") > MAX_TAGS:
-        raise InputError(f"its HTML is over the limit of {MAX_TAGS:,} tags. Save it as plain text.")
+    require_parsable(html)
     tree = LexborHTMLParser(html)
-    ruled, quoted = _ruled_styles(tree), {node.mem_id for node in tree.css(_QUOTED)}
+    ruled, quoted = ruled_styles(tree), {node.mem_id for node in tree.css(_QUOTED)}
     pieces: list[str | int] = []  # a number asks for that many line breaks
     stack: list[tuple[LexborNode | int, _Look]] = [(tree.body, _Look())] if tree.body else []
     while stack:
@@ -86,7 +78,7 @@ def _joined(pieces: list[str | int]) -> str:
     return "\n".join(" ".join(line.split()) for line in "".join(written).split("\n"))
 
 
-def _is_hidden(node: LexborNode, style: _Style) -> bool:
+def _is_hidden(node: LexborNode, style: Style) -> bool:
     def is_nothing(*names: str) -> bool:
         return any(_NOTHING.fullmatch(style.get(name, "")) for name in names)
 
@@ -100,32 +92,11 @@ def _is_hidden(node: LexborNode, style: _Style) -> bool:
     )
 
 
-def _style(node: LexborNode, ruled: dict[int, _Style]) -> _Style:
+def _style(node: LexborNode, ruled: dict[int, Style]) -> Style:
     attributes = node.attributes
     named = {"color": attributes.get("color"), "background": attributes.get("background") or attributes.get("bgcolor")}
     style = {name: value.lower() for name, value in named.items() if value}
-    return style | ruled.get(node.mem_id, {}) | _declarations(attributes.get("style") or "")
-
-
-def _declarations(css: str) -> _Style:
-    compact = "".join(_CSS_COMMENT.sub("", css).lower().replace("!important", "").split())
-    return {name: value for name, _, value in (part.partition(":") for part in compact.split(";")) if value}
-
-
-def _ruled_styles(tree: LexborHTMLParser) -> dict[int, _Style]:
-    """What the style sheets give each element. Later rules win, and those for some media only are left out."""
-    styles: dict[int, _Style] = defaultdict(dict)
-    sheet = _CSS_COMMENT.sub("", "\n".join(node.text() for node in tree.css("style")))
-    depth = 0
-    for rule in sheet.split("}")[:_MAX_RULES]:
-        *selectors, body = rule.split("{")
-        if depth == 0 and len(selectors) == 1:
-            declared = _declarations(body)
-            with suppress(SelectolaxError):
-                for node in tree.css(selectors[0].rpartition(";")[2].strip()):
-                    styles[node.mem_id] |= declared
-        depth = max(0, depth + len(selectors) - 1)
-    return styles
+    return style | ruled.get(node.mem_id, {}) | declarations(attributes.get("style") or "")
 
 
 def _colour(stated: str | None, inherited: str) -> str:

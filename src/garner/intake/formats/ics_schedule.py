@@ -17,6 +17,7 @@ from garner.intake.formats.common import one_line
 from garner.knowledge.schedule import MAX_REPEATS, Schedule, Sitting, repeats, rule_parts
 
 MAX_A_DAY = 24
+MAX_RULES = 12  # of one event, and positions in one rule: each is tried on every day
 
 _TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _NAMES_TIMING = re.compile(rf"'({'|'.join(_TIMING)})\b")
@@ -82,6 +83,9 @@ def _check(event: Component) -> None:
         name = name or next(iter(_NAMES_TIMING.findall(problem)), None)
         if name in _TIMING and not problem.endswith("Got: ''"):  # an empty value says nothing wrong
             raise InputError(f"its {name} is invalid ({one_line(problem)[:100]}). Mend it, and export it again.")
+    rules = every(event, "RRULE")
+    if len(rules) > MAX_RULES or any(len(rule.get("BYSETPOS", ())) > MAX_RULES for rule in rules if rule):
+        raise InputError(f"it repeats by over the limit of {MAX_RULES} rules or positions. Make it several events.")
     if "EXRULE" in event:
         raise InputError("it uses EXRULE, which iCalendar has withdrawn. Export it from a newer program.")
 

@@ -40,7 +40,7 @@ class _Field(Struct, frozen=True):
     raw: str
 
     def parts(self, separator: str) -> list[str]:
-        parts = re.findall(rf"((?:\\.|[^{separator}])*+){separator}", self.raw + separator, re.DOTALL)
+        parts = re.findall(rf"((?:\\.(?!\Z)|[^{separator}])*+){separator}", self.raw + separator, re.DOTALL)
         return [one_line(", ".join(filter(None, _unescaped(part).splitlines()))).strip(", ") for part in parts]
 
     @property

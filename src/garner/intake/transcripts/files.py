@@ -30,7 +30,7 @@ _decode = msgspec.json.Decoder().decode
 
 def sample(path: Path) -> Sample:
     head = next((file.read(_HEAD) for file in _streams(path)), b"")
-    lines = BytesIO(head) if ".jsonl" in path.suffixes or head.lstrip().startswith(b"{") else ()
+    lines = BytesIO(head) if ".jsonl" in map(str.lower, path.suffixes) or head.lstrip().startswith(b"{") else ()
     return Sample(path, head, list(islice(filter(None, map(parsed, lines)), _SAMPLED_RECORDS)))
 
 

@@ -24,7 +24,7 @@ HOST = "hermes"
 
 _STRUCTURED = "\0json:"
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
-_NOTE = re.compile(r"\A\[System note:.*?\](?:[ \t]*(?:\n|\Z)|(?![^\n]*\]))", re.DOTALL)
+_NOTE = re.compile(r"\A\[System note:.*?\](?:[ \t]*(?:\n|\Z)|(?![^\n\]]*+\]))", re.DOTALL)
 _TOKENS = ("input_tokens", "output_tokens", "cache_write_tokens", "cache_read_tokens")
 
 
@@ -39,7 +39,7 @@ def claims(sample: Sample) -> bool:
     if sample.head.startswith(files.SQLITE):
         return {"sessions", "messages"} <= files.tables(sample.path)
     keys = set(re.findall(rb'"(session_id|session_start|messages|profile_id)"\s*:', sample.head))
-    return sample.path.suffix == ".json" and b"session_id" in keys and len(keys) >= 3
+    return sample.path.suffix.lower() == ".json" and b"session_id" in keys and len(keys) >= 3
 
 
 def read(path: Path) -> Iterator[Event]:

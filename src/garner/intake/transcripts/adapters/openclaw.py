@@ -31,7 +31,7 @@ _EDIT_TOOLS = ("write", "edit", "apply_patch", "edit_file", "write_file")
 _UNATTENDED = re.compile(r"(?:^|:)(?:cron|hook|subagent|group|channel):")
 _CONTEXT = re.compile(
     r"<active_memory_plugin>.*?(?:</active_memory_plugin>|\Z)"
-    r"|^(?=[^\n]*(?:⟦openclaw:ctx⟧|\(untrusted[ ,)][^\n]*:$))[^\n]*(?:\n```.*?(?:\n```|\Z)|(?:\n[^\n]+)*)"
+    r"|^(?=[^\n]*⟦openclaw:ctx⟧|(?=[^\n]*:$)[^\n]*\(untrusted[ ,)])[^\n]*(?:\n```.*?(?:\n```|\Z)|(?:\n[^\n]+)*)"
     r"|^System: \[[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
