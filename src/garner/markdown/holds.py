@@ -53,13 +53,22 @@ def without_marks(text: str) -> str:
     """The text less its marks outside code, each with its emphasis and one space. Its lines stay as many."""
     data = text.encode()
     indented = re.sub(rb"(?m)^[ \t]+", lambda indent: b"." * len(indent[0]), data)  # or a nested item reads as code
+    after, end = bytearray(), len(data)  # what follows `end`, backwards
     for mark in reversed(list(Layout(indented).outside_code(_MARK))):
-        before, after = data[: mark.start()], data[mark.end() :]
-        while before[-1:] and before[-1:] in b"*_=" and before[-1:] == after[:1]:
-            before, after = before[:-1], after[1:]
-        if before.endswith(b" ") and not after[:1].isalnum() and before.rpartition(b"\n")[2].strip():
-            before = before[:-1]
-        else:
-            after = after.removeprefix(b" ")
-        data = before + b"".join(re.findall(rb"[\r\n]", mark[0])) + after
-    return data.decode()
+        after += data[mark.end() : end][::-1]
+        end = mark.start()
+        while end and after and data[end - 1] == after[-1] and after[-1] in b"*_=":
+            end -= 1
+            after.pop()
+        if data.endswith(b" ", 0, end) and not after[-1:].isalnum() and _follows_text(data, end):
+            end -= 1
+        elif after.endswith(b" "):
+            after.pop()
+        after += b"".join(re.findall(rb"[\r\n]", mark[0]))[::-1]
+    return (data[:end] + after[::-1]).decode()
+
+
+def _follows_text(data: bytes, offset: int) -> bool:
+    while offset and data[offset - 1] in b" \t":
+        offset -= 1
+    return offset > 0 and data[offset - 1] not in b"\r\n"

@@ -1,7 +1,8 @@
 """Pointing links at new targets. Only the bytes that spell a target change."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from urllib.parse import quote as percent_encode
 
 from garner.errors import InputError
@@ -13,6 +14,7 @@ from garner.markdown.model import Link
 from garner.markdown.yaml_entries import BrokenError, read_entries
 
 NewTarget = Callable[[Link], str | None]
+_Edit = tuple[int, int, str, str]  # the row, column, old spelling and new spelling of a value
 
 _BREAKS_WIKILINK = re.compile(r"[#|\r\n]|\[\[|\]\]|%%|\]\Z")
 _BREAKS_DESTINATION = re.compile(r"""[\s\x00-\x1f%#?()<>\[\]\\|&:"'`^]""")
@@ -25,11 +27,7 @@ def with_targets(text: str, new_target: NewTarget, quote: Callable[[str], str]) 
     new = _in_markdown(cleaned[front.end :], front.closing + 1, new_target)
     for row, line in zip(range(front.closing, len(lines)), new.split("\n"), strict=False):
         lines[row] = line + _end_of(lines[row])
-    # From the end, so that the places still to be changed stay where they were.
-    for located in reversed(front.entries):
-        for line_number, column, old, spelled in reversed(list(_in_property(located, new_target, quote))):
-            _splice(lines, line_number - 1, column, old, spelled)
-    return bom + "".join(lines)
+    return bom + _spliced(lines, _in_properties(front.entries, new_target, quote))
 
 
 def _in_markdown(text: str, first: int, new_target: NewTarget) -> str:
@@ -55,23 +53,27 @@ def _spelled(link: Link, target: str) -> str:
     return target
 
 
-def _in_property(
-    located: Located, new_target: NewTarget, quote: Callable[[str], str]
-) -> Iterator[tuple[int, int, str, str]]:
-    """The line, column, old spelling and new spelling of each value that changes."""
-    source = located.source
-    line, position = located.line, located.entry.start
-    for scalar in located.entry.scalars:
-        if scalar.is_key or "[" not in scalar.value:
-            continue
-        line += source.count("\n", position, scalar.start)
-        position = scalar.start
-        value = _in_markdown(scalar.value, line, new_target)
-        if value != scalar.value:
-            old = source[scalar.start : scalar.end].rstrip(" \n")
-            patched = "\n".join(_in_line(text, at, new_target) for at, text in enumerate(old.split("\n"), line))
-            column = scalar.start - source.rfind("\n", 0, scalar.start) - 1
-            yield line, column, old, patched if _reads_as(patched, value) else quote(value)
+def _in_properties(entries: list[Located], new_target: NewTarget, quote: Callable[[str], str]) -> Iterator[_Edit]:
+    line_starts: dict[int, int] = {}  # found once, as one line may hold thousands of values
+    for located in entries:
+        source, line, position = located.source, located.line, located.entry.start
+        for scalar in located.entry.scalars:
+            if scalar.is_key or "[" not in scalar.value:
+                continue
+            line += source.count("\n", position, scalar.start)
+            position = scalar.start
+            value = _in_markdown(scalar.value, line, new_target)
+            if value != scalar.value:
+                old = source[scalar.start : scalar.end].rstrip(" \n")
+                patched = "\n".join(_in_line(text, at, new_target) for at, text in enumerate(old.split("\n"), line))
+                if line not in line_starts:
+                    line_starts[line] = source.rfind("\n", 0, position) + 1
+                yield (
+                    line - 1,
+                    position - line_starts[line],
+                    old,
+                    patched if _reads_as(patched, value) else quote(value),
+                )
 
 
 def _in_line(text: str, line: int, new_target: NewTarget) -> str:
@@ -87,12 +89,18 @@ def _reads_as(spelled: str, value: str) -> bool:
     return [scalar.value.strip() for entry in entries for scalar in entry.scalars[1:]] == [value.strip()]
 
 
-def _splice(lines: list[str], row: int, column: int, old: str, new: str) -> None:
-    """Replaces text that starts at a row and column, keeping each line's own end where it can."""
-    span = lines[row : row + old.count("\n") + 1]
-    joined = "\n".join(line.rstrip("\r\n") for line in span)
-    changed = (joined[:column] + new + joined[column + len(old) :]).split("\n")
-    lines[row : row + len(span)] = [text + _end_of(line) for text, line in zip(changed, span, strict=False)]
+def _spliced(lines: list[str], edits: Iterable[_Edit]) -> str:
+    """The lines with these edits, which are in order. Each line keeps its own end."""
+    text, starts = "".join(lines), [0, *accumulate(map(len, lines))]
+    pieces: list[str] = []
+    position = 0
+    for row, column, old, new in edits:
+        *whole, last = new.split("\n")
+        pieces.append(text[position : starts[row] + column])
+        pieces += (*(line + _end_of(lines[at]) for at, line in enumerate(whole, row)), last)
+        breaks = old.count("\n")
+        position = starts[row + breaks] + (0 if breaks else column) + len(old.rpartition("\n")[2])
+    return "".join((*pieces, text[position:]))
 
 
 def _end_of(line: str) -> str:

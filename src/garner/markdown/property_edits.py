@@ -13,7 +13,7 @@ Value = str | Sequence[str] | None
 Quote = Callable[[str], str]
 
 _COLON = re.compile(r"[ \t]*:")
-_COMMENT = re.compile(r"[ \t]+#.*")
+_COMMENT = re.compile(r"(?<![ \t])[ \t]++#.*")
 _ITEM_INDENT = re.compile(r"^( *)- ", re.MULTILINE)
 
 
@@ -95,10 +95,12 @@ def _comments(located: Located, line_count: int) -> list[str]:
     comments = [""] * line_count
     stop = source.index("\n", entry.start + len(_source(located)))
     starts = [scalar.start for scalar in entry.scalars[1:]]
+    first, position = 0, entry.start
     for scalar, following in zip(entry.scalars, [*starts, stop], strict=True):
         gap = source[scalar.end : following]
         if "#" in gap:
-            for row, line in enumerate(gap.split("\n"), source.count("\n", entry.start, scalar.end)):
+            first, position = first + source.count("\n", position, scalar.end), scalar.end
+            for row, line in enumerate(gap.split("\n"), first):
                 if comment := _COMMENT.search(line):
                     comments[row] = comment[0]
                 elif line.startswith("#"):
