@@ -21,6 +21,10 @@ MAX_POLICY_BYTES = 64 * 1024
 
 _FRONTMATTER = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+# As word processors, phones and other keyboards type them. Read literally, an entry would keep nothing out.
+_HARD_SPACES = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]++", re.MULTILINE)
+_OTHER_COMMAS = re.compile("[;；，、]")
+_KEEPING_OUT = {"private_folders", "protected_paths", "off_limits", "suppressed_sources"}
 _KEYWORDS = {"ways", "contract_types", "language", "agents_may_write"}
 _FOLDERS = {"inbox", "capture_folders", "private_folders"}
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Policy)}
@@ -105,7 +109,8 @@ def prose_of(data: bytes) -> str:
 def properties(data: bytes) -> dict[str, yaml.Node]:
     if not (frontmatter := _FRONTMATTER.match(text_of(data))):
         raise ValueError("it has no properties between two `---` lines at the top")
-    if not isinstance(root := yaml.compose(frontmatter[1], yaml.BaseLoader), yaml.MappingNode):
+    source = _HARD_SPACES.sub(lambda spaces: " " * len(spaces[0]), frontmatter[1])
+    if not isinstance(root := yaml.compose(source, yaml.BaseLoader), yaml.MappingNode):
         raise ValueError("its properties aren't lines of `name: value`")
     nodes: dict[str, yaml.Node] = {}
     for key, value in root.value:
@@ -118,13 +123,29 @@ def properties(data: bytes) -> dict[str, yaml.Node]:
 def scalar(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise ValueError(f"line {node.start_mark.line + 1}: expected plain text here")
-    return str(node.value).strip()
+    return _unquoted(str(node.value))
 
 
 def listed(node: yaml.Node) -> list[str]:
+    if isinstance(node, yaml.SequenceNode):
+        return [item for item in map(_item, node.value) if item]
+    text = scalar(node)
+    if text and "," not in text and node.end_mark.line > node.start_mark.line:
+        raise ValueError(f"line {node.start_mark.line + 1}: each entry of a list starts with a hyphen and a space")
     # People write a list on one line with commas, too. Read as one name, it would match no folder.
-    items = map(scalar, node.value) if isinstance(node, yaml.SequenceNode) else scalar(node).split(",")
-    return [item.strip() for item in items if item.strip()]
+    return [item for item in map(_unquoted, text.split(",")) if item]
+
+
+def _item(node: yaml.Node) -> str:
+    mark = node.end_mark
+    if not node.value and re.compile(r" +#\w").match(mark.buffer or "", mark.pointer):
+        raise ValueError(f"line {mark.line + 1}: an entry that starts with # needs quotes, or it is a comment")
+    return scalar(node)
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    return (text[1:-1] if text[:1] + text[-1:] == "‘’" else text.strip("“”„«»")).strip()
 
 
 def _setting(name: str, node: yaml.Node) -> object:
@@ -132,7 +153,10 @@ def _setting(name: str, node: yaml.Node) -> object:
         raise ValueError(f"line {node.start_mark.line + 1}: `{name}` is not one of {', '.join(_TYPES)}")
     if get_origin(_TYPES[name]) is not tuple:
         return _spelled(name, scalar(node))
-    return [_spelled(name, item) for item in listed(node)]
+    items = listed(node)
+    if name in _KEEPING_OUT:  # one that may be several entries counts both ways
+        items += [_unquoted(part) for item in items for part in _OTHER_COMMAS.split(item) if part != item]
+    return [_spelled(name, item) for item in items if item]
 
 
 def _spelled(name: str, value: str) -> str:
@@ -143,6 +167,8 @@ def _spelled(name: str, value: str) -> str:
         return folder.removeprefix("/") if name == "inbox" else folder
     if name == "protected_paths":
         return re.sub(r"^\./", "/", re.sub(r"\\(?=\w|$)", "/", value))
+    if name == "off_limits" and (link := re.fullmatch(r"\[\[(.+)\]\]", value)):
+        return link[1]
     if name == "worth_keeping":
         return value.casefold().removesuffix("s")
     return value.casefold() if name in _KEYWORDS else value

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Annotated, Any
+from unicodedata import normalize
 
 import msgspec
 import yaml
@@ -65,7 +66,7 @@ def cleaned(text: str) -> str:
     """The one spelling of a text however it was saved, with its secrets redacted."""
     if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
         raise InputError(f"A skill is at most {MAX_BYTES // 1024} KB. Move the detail to a note and link to it.")
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).strip() + "\n"
+    text = normalize("NFC", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))).strip() + "\n"
     _require_visible(text)
     return redact(text)
 
@@ -111,7 +112,8 @@ def _yaml(source: str, part: str) -> Any:
         return yaml.load(source, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         problem = getattr(error, "problem", None) or "it isn't YAML"
-        raise InputError(f"The skill's {part} can't be read: {problem}. Quote values that hold a colon.") from None
+        advice = "Replace its no-break spaces with plain ones" if "\xa0" in source else "Quote values that hold a colon"
+        raise InputError(f"The skill's {part} can't be read: {problem}. {advice}.") from None
 
 
 def _convert(value: object, shape: Any, part: str) -> Any:
