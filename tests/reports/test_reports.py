@@ -161,7 +161,7 @@ def test_what_does_not_fit_says_why_and_is_not_stored(brain, text, told):
 
 def test_without_the_extra_only_a_pdf_fails(brain, monkeypatch):
     monkeypatch.setitem(sys.modules, "weasyprint", None)
-    with pytest.raises(InputError, match=r"garner-brain\[pdf\]"):
+    with pytest.raises(InputError, match="weasyprint"):
         brain.report("spend", pdf=True)
     assert brain.report("spend").id
 

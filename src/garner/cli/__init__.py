@@ -9,60 +9,79 @@ import click
 from garner.errors import GarnerError
 
 # Each command and its module, in the order of the help. A module is imported only when one of its commands runs.
-COMMANDS = {
-    "init": "setup",
-    "search": "recall",
-    "ask": "recall",
-    "read": "recall",
-    "capture": "capture",
-    "ingest": "imports",
-    "sources": "imports",
-    "trust": "imports",
-    "mirror": "mirror",
-    "remember": "facts",
-    "merge": "facts",
-    "share": "share",
-    "pages": "pages",
-    "page": "pages",
-    "rollback": "pages",
-    "review": "cards",
-    "approve": "cards",
-    "reject": "cards",
-    "adopt": "vetting",
-    "promote": "vetting",
-    "demote": "vetting",
-    "why": "vetting",
-    "undo": "vetting",
-    "log": "history",
-    "forget": "leaving",
-    "export": "export",
-    "sync": "upkeep",
-    "nightly": "nightly",
-    "doctor": "upkeep",
-    "status": "status",
-    "lint": "lint",
-    "check": "checks",
-    "confirm": "checks",
-    "tend": "tend",
-    "harvest": "harvest",
-    "gaps": "gaps",
-    "feedback": "gaps",
-    "digest": "digest",
-    "notify": "digest",
-    "eval": "health",
-    "health": "health",
-    "skills": "skills",
-    "spend": "spend",
-    "report": "reports",
-    "dream": "dream",
-    "connect": "connect",
-    "login": "login",
-    "logout": "login",
-    "model": "models",
-    "serve": "serve",
-    "mcp": "agents",
-    "server": "server",
+_GROUPS = {
+    "Start here": {
+        "init": "setup",
+        "search": "recall",
+        "ask": "recall",
+        "read": "recall",
+        "capture": "capture",
+        "status": "status",
+        "serve": "serve",
+        "connect": "connect",
+    },
+    "Vet": {
+        "adopt": "vetting",
+        "harvest": "harvest",
+        "promote": "vetting",
+        "demote": "vetting",
+        "why": "vetting",
+        "review": "cards",
+        "approve": "cards",
+        "reject": "cards",
+        "undo": "vetting",
+    },
+    "Bring in": {
+        "ingest": "imports",
+        "sources": "imports",
+        "trust": "imports",
+        "mirror": "mirror",
+        "dream": "dream",
+    },
+    "Facts and pages": {
+        "remember": "facts",
+        "pages": "pages",
+        "page": "pages",
+        "merge": "facts",
+        "rollback": "pages",
+    },
+    "Keep it true": {
+        "lint": "lint",
+        "tend": "tend",
+        "check": "checks",
+        "confirm": "checks",
+        "gaps": "gaps",
+        "feedback": "gaps",
+    },
+    "Look back": {
+        "log": "history",
+        "digest": "digest",
+        "health": "health",
+        "eval": "health",
+        "spend": "spend",
+        "report": "reports",
+        "notify": "digest",
+    },
+    "Take out": {
+        "export": "export",
+        "forget": "leaving",
+    },
+    "This machine": {
+        "sync": "upkeep",
+        "nightly": "nightly",
+        "doctor": "upkeep",
+        "model": "models",
+        "skills": "skills",
+        "mcp": "agents",
+    },
+    "Teams": {
+        "login": "login",
+        "logout": "login",
+        "share": "share",
+        "server": "server",
+    },
 }
+COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
 
 
 class _Commands(click.Group):
@@ -74,6 +93,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"garner.cli.{COMMANDS[cmd_name]}"), cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Under headings, and each first sentence whole."""
+        width = max(map(len, COMMANDS))
+        for heading, names in _GROUPS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(200)) for name, one in commands.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -40,7 +40,7 @@ def search(session: Session, query: tuple[str, ...], limit: int, unvetted: bool,
     result = session.open(Recall).search(
         joined(query), limit=limit, keyword=keyword, unvetted=unvetted, filters=Filters(**filters)
     )
-    session.show(result, lambda found: _show_search(found, unvetted))
+    session.show(result, lambda found: _show_search(found, joined(query), unvetted))
 
 
 @command(takes_text=True)
@@ -55,7 +55,7 @@ def ask(
     answer = session.open(Recall).ask(
         joined(question), keyword=keyword, filters=Filters(**filters), as_of=as_of, prose=not plain
     )
-    session.show(answer, _show_answer)
+    session.show(answer, lambda given: _show_answer(given, joined(question)))
 
 
 @command()
@@ -65,14 +65,14 @@ def read(session: Session, note: str) -> None:
     session.show(session.open(Recall).read(note), _show_reading)
 
 
-def _show_search(result: SearchResult, unvetted: bool) -> None:
+def _show_search(result: SearchResult, query: str, unvetted: bool) -> None:
     _show_hits(result.hits)
     if not result.hits:
         say(f"Nothing {'unvetted' if unvetted else 'in your vetted notes'} matches.")
-    _show_footnotes(result, mention_unvetted=not unvetted)
+    _show_footnotes(result, query, mention_unvetted=not unvetted)
 
 
-def _show_answer(answer: Answer) -> None:
+def _show_answer(answer: Answer, question: str) -> None:
     if answer.status == "answered":
         if answer.prose:
             say(f"{answer.prose}\n(Written by {answer.prose_by} from what follows.)\n", italic=True)
@@ -86,7 +86,7 @@ def _show_answer(answer: Answer) -> None:
     else:
         say(answer.answer + "\n" * bool(answer.citations), fg="yellow")
         _show_hits(answer.citations)
-    _show_footnotes(answer)
+    _show_footnotes(answer, question)
     if answer.id and answer.status == "answered":
         say(f"Was it right? garner feedback helpful|unhelpful|wrong --id {answer.id[:8]}", dim=True)
     elif answer.id:
@@ -106,10 +106,12 @@ def _show_hits(hits: list[Hit]) -> None:
         say(f"   {receipt(hit)}\n", dim=True)
 
 
-def _show_footnotes(result: SearchResult | Answer, mention_unvetted: bool = True) -> None:
+def _show_footnotes(result: SearchResult | Answer, query: str, mention_unvetted: bool = True) -> None:
     if result.unvetted_matches and mention_unvetted:
-        notes = count(result.unvetted_matches, "note")
-        say(f"Unvetted text in {notes} also matches. To see it: garner search --unvetted", dim=True)
+        import shlex
+
+        notes, words = count(result.unvetted_matches, "note"), shlex.quote(query)
+        say(f"Unvetted text in {notes} also matches. To see it: garner search --unvetted {words}", dim=True)
     if result.notice:
         say(result.notice, err=True, dim=True)
 

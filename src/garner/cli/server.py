@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from garner import extras
 from garner.cli.output import Session
 from garner.errors import InputError
 
@@ -68,7 +69,7 @@ def operators_command(run: Callable[..., None]) -> click.Command:
 
 def require_extra() -> None:
     if not all(map(find_spec, ("psycopg", "psycopg_pool", "authlib", "procrastinate", "prometheus_client"))):
-        raise InputError("The server needs the `server` extra. In Garner's folder, run: pip install '.[server]'")
+        raise InputError(extras.missing("The server", "server"))
 
 
 def settings_of() -> Settings:

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Struct, field
 
+from garner import extras
 from garner.errors import InputError, NotFoundError, VaultError
 from garner.store import disk
 from garner.store.lock import Lock
@@ -174,7 +175,7 @@ def _client(url: str) -> Apprise:
     try:
         from apprise import Apprise
     except ImportError:
-        raise InputError("Sending needs the `notify` extra. Run: pip install 'garner-brain[notify]'") from None
+        raise InputError(extras.missing("Sending", "notify")) from None
     if len(url) > _LONGEST_URL or re.search(r"\s", url) or not (service := Apprise.instantiate(url)):
         raise InputError(
             "That is no URL that Apprise can send to. Give one, without spaces, such as "

@@ -2,6 +2,7 @@
 
 import logging
 
+from garner import extras
 from garner.errors import InputError
 from garner.learning.reports import limits
 
@@ -10,8 +11,7 @@ def pdf_of(html: str) -> bytes:
     try:
         from weasyprint import HTML, URLFetcher
     except ImportError as error:
-        advice = "Install it with `pip install 'garner-brain[pdf]'`, or ask for HTML, which a browser can print."
-        raise InputError(f"A PDF needs the `pdf` extra. {advice}") from error
+        raise InputError(f"{extras.missing('A PDF', 'pdf')} Or ask for HTML, which a browser can print.") from error
     except OSError as error:
         advice = "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`, or `brew install pango`"
         raise InputError(f"A PDF needs the Pango library, which can't be loaded. Run {advice}.") from error

@@ -1,0 +1,29 @@
+"""What the command line tells a new user to do next can be typed as it stands."""
+
+import shlex
+import sys
+
+import pytest
+
+from garner import extras
+
+
+def test_the_way_to_unvetted_matches_can_be_pasted(vault, garner):
+    vault.write("Inbox/Kiln.md", "Ada's kiln is hot.\n")
+    advice = garner("search", "Ada's kiln", "--keyword").stdout.partition("To see it: garner ")[2]
+    assert "Inbox/Kiln.md" in garner(*shlex.split(advice)).stdout
+
+
+def test_the_help_groups_commands_and_cuts_no_summary_short(garner):
+    shown = garner("--help").stdout
+    assert "Start here:\n  init " in shown and "..." not in shown.partition("\n")[2]
+
+
+@pytest.mark.parametrize("pipx", [False, True])
+def test_a_missing_extra_is_installed_where_garner_runs(pipx, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    if pipx:
+        (tmp_path / "pipx_metadata.json").write_text("{}")
+    *install, package = shlex.split(extras.missing("A PDF", "pdf").split("`")[3])
+    assert install == (["pipx", "inject", "garner-brain"] if pipx else [sys.executable, "-m", "pip", "install"])
+    assert package.startswith("weasyprint")
