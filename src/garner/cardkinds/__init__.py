@@ -16,7 +16,8 @@ from garner.review.deciding import Effect
 
 @cache
 def _families() -> list[ModuleType]:
-    return [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    return [import_module(f"{__name__}.{name}") for name in names if not name.startswith("_")]
 
 
 def raise_all(library: Library) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from garner.index import database, documents
+from garner.cardkinds._raising import follow_records
+from garner.index import documents
 from garner.index.projection import Gatekeeper
 from garner.intake import sections
 from garner.intake.dream import destinations, records, sources
@@ -34,14 +35,7 @@ def effects(library: Library) -> dict[str, Effect]:
 
 
 def raise_cards(library: Library) -> None:
-    space, db = library.space, library.space.db
-    held = db.execute("SELECT count(*) FROM records WHERE kind = ?", (Draft.kind,)).fetchone()[0]
-    events = db.execute("SELECT count(*) FROM events").fetchone()[0] if held else 0
-    state = digest(held, events, space.generation, space.policy) if held else None
-    if database.get(db, _CAUSE) != state:
-        with space.writing():
-            cards.replace(db, _CAUSE, list(_cards(library)))
-            database.put(db, _CAUSE, state)
+    follow_records(library, _CAUSE, Draft.kind, _cards, library.space.policy)
 
 
 def _cards(library: Library) -> Iterator[Card]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from garner.index import database
+from garner.cardkinds._raising import follow_records
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
 from garner.knowledge.rulings import WRONG
-from garner.review import cards
 from garner.review.cards import Card, Outcome
 from garner.review.deciding import Effect
 from garner.store.change import Change
@@ -25,14 +24,7 @@ def effects(library: Library) -> dict[str, Effect]:
 
 
 def raise_cards(library: Library) -> None:
-    space, db = library.space, library.space.db
-    held = db.execute("SELECT count(*) FROM records WHERE kind = 'feedback'").fetchone()[0]
-    events = db.execute("SELECT count(*) FROM events").fetchone()[0] if held else 0
-    state = digest(held, events, space.generation, library.day) if held else None
-    if database.get(db, _CAUSE) != state:
-        with space.writing():
-            cards.replace(db, _CAUSE, list(_raised(library)))
-            database.put(db, _CAUSE, state)
+    follow_records(library, _CAUSE, "feedback", _raised, library.day)
 
 
 def _raised(library: Library) -> Iterator[Card]:

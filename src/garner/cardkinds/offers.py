@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from garner.index import database
+from garner.cardkinds._raising import follow_records
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest, name_key
 from garner.knowledge.rulings import SHARED_FACT, SHARED_NOTE
@@ -45,14 +45,7 @@ def effects(library: Library) -> dict[str, Effect]:
 
 
 def raise_cards(library: Library) -> None:
-    space, db = library.space, library.space.db
-    held = db.execute("SELECT count(*) FROM records WHERE kind = 'offer'").fetchone()[0]
-    events = db.execute("SELECT count(*) FROM events").fetchone()[0] if held else 0
-    state = digest(held, events, space.generation, library.day) if held else None
-    if database.get(db, _CAUSE) != state:
-        with space.writing():
-            cards.replace(db, _CAUSE, list(_raised(library)))
-            database.put(db, _CAUSE, state)
+    follow_records(library, _CAUSE, "offer", _raised, library.day)
 
 
 def _offers(library: Library) -> dict[str, tuple[Offer, str, str]]:
