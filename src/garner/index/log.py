@@ -7,7 +7,7 @@ is never taken in, whichever pack still holds it.
 
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -16,6 +16,7 @@ from garner.errors import JournalError
 from garner.home import light_sha256
 from garner.index.database import as_json, column, enqueue, get, insert
 from garner.rules.constitution import GARNER_FOLDER, Action
+from garner.store.change import Body
 from garner.store.log_files import JOURNAL, LOST
 from garner.store.protocol import Event, Record, Segment
 
@@ -189,6 +190,11 @@ def in_force(db: sqlite3.Connection, ids: Iterable[str]) -> Iterable[InForce]:
 
 def of_kind(db: sqlite3.Connection, kind: str) -> Iterable[InForce]:
     return in_force(db, column(db, "SELECT id FROM records WHERE kind = ?", kind))
+
+
+def decoded[Said: Body](db: sqlite3.Connection, kind: type[Said]) -> Iterator[tuple[InForce, Said]]:
+    """Each record of this kind that is in force, with what it says."""
+    return ((record, msgspec.json.decode(record.body, type=kind)) for record in of_kind(db, kind.kind))
 
 
 def erased(db: sqlite3.Connection) -> set[str]:

@@ -80,7 +80,7 @@ class Observed(Body, frozen=True):
 
 def rows(db: sqlite3.Connection, since: datetime | None = None) -> list[Call]:
     """Garner's own calls, from every machine, oldest first. `Tab.rows` adds those that this one has yet to publish."""
-    calls = (msgspec.json.decode(record.body, type=Call) for record in log.of_kind(db, Call.kind))
+    calls = (call for _, call in log.decoded(db, Call))
     return merged(call for call in calls if not since or call.at >= since)
 
 
@@ -111,7 +111,7 @@ def record_observed(change: Change, db: sqlite3.Connection, usages: Iterable[Obs
 
 def observed_rows(db: sqlite3.Connection, since: datetime | None = None) -> list[Call]:
     """Agents' calls, each once however many logs and machines told of it, at the list price of its day."""
-    records = [msgspec.json.decode(record.body, type=Observed) for record in log.of_kind(db, Observed.kind)]
+    records = [observed for _, observed in log.decoded(db, Observed)]
     records.sort(key=lambda record: (record.conversation, record.person))
     homes = {seen.id: record for record in records for seen in record.calls}
     fullest = _fullest(seen for record in records for seen in record.calls).values()

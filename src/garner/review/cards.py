@@ -88,7 +88,7 @@ def prevailing(decisions: Iterable[tuple[str, Decision]]) -> dict[str, tuple[str
 
 
 def decisions(db: sqlite3.Connection) -> list[tuple[str, Decision]]:
-    return [(record.id, msgspec.json.decode(record.body, type=Decision)) for record in log.of_kind(db, Decision.kind)]
+    return [(record.id, decision) for record, decision in log.decoded(db, Decision)]
 
 
 def undecided(db: sqlite3.Connection) -> tuple[list[Card], int]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -164,7 +163,7 @@ class Keeper:
     def _earlier_quotes(self) -> Iterator[str]:
         db = self._library.space.db
         yield from (draft.quotes[-1] for _, draft in records.drafts(db))
-        yield from (msgspec.json.decode(one.body, type=Proposal).quote for one in log.of_kind(db, Proposal.kind))
+        yield from (proposal.quote for _, proposal in log.decoded(db, Proposal))
 
     def _fact(self, portion: Portion, checked: Checked, way: str) -> Kept:
         library, source, finding, part = self._library, portion.source, checked.finding, checked.part

@@ -4,8 +4,6 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Literal
 
-import msgspec
-
 from garner.index import log
 from garner.index.database import column
 from garner.index.evidence import Form
@@ -46,7 +44,7 @@ def whole_key(ref_or_hash: str) -> str:
 
 
 def dreamt_keys(db: sqlite3.Connection) -> set[str]:
-    records = (msgspec.json.decode(record.body, type=Dreamt) for record in log.of_kind(db, Dreamt.kind))
+    records = (dreamt for _, dreamt in log.decoded(db, Dreamt))
     return {key for record in records for key in record.keys.split()}
 
 
@@ -58,7 +56,7 @@ def mark(change: Change, keys: Iterable[str]) -> None:
 
 def drafts(db: sqlite3.Connection) -> list[tuple[str, Draft]]:
     """Each with when it was made."""
-    return [(record.at or "", msgspec.json.decode(record.body, type=Draft)) for record in log.of_kind(db, Draft.kind)]
+    return [(record.at or "", draft) for record, draft in log.decoded(db, Draft)]
 
 
 def staged_count(db: sqlite3.Connection) -> int:

@@ -3,7 +3,6 @@
 import sqlite3
 from datetime import date, timedelta
 
-import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError
@@ -77,7 +76,7 @@ def _digest(space: Space, actor: Actor, happened: Activity, again: bool) -> Day:
 
 
 def _records(db: sqlite3.Connection, day: str) -> dict[str, Digested]:
-    every = {record.id: msgspec.json.decode(record.body, type=Digested) for record in log.of_kind(db, Digested.kind)}
+    every = {record.id: digested for record, digested in log.decoded(db, Digested)}
     return {record: one for record, one in every.items() if one.day == day}
 
 

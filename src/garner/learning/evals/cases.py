@@ -112,7 +112,7 @@ def statements(answer: Answer) -> str:
 
 
 def _stored(space: Space) -> dict[str, Case]:
-    return {record.id: msgspec.json.decode(record.body, type=Case) for record in log.of_kind(space.db, Case.kind)}
+    return {record.id: case for record, case in log.decoded(space.db, Case)}
 
 
 def _key(text: str) -> str:

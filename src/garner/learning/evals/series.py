@@ -51,7 +51,7 @@ class Series(Struct, frozen=True):
 
 def every(db: sqlite3.Connection) -> list[Series]:
     """Oldest first. The last is the one that new runs join."""
-    runs = [(msgspec.json.decode(r.body, type=Run), r.at or "", r.id) for r in log.of_kind(db, Run.kind)]
+    runs = [(run, r.at or "", r.id) for r, run in log.decoded(db, Run)]
     runs.sort(key=lambda entry: (entry[0].number, *entry[1:]))
     found = []
     for record in log.of_kind(db, Bar.kind):

@@ -5,8 +5,6 @@ import time
 from collections.abc import Iterator
 from typing import Literal, TypeVar, get_args
 
-import msgspec
-
 from garner.errors import InputError, RefusedError
 from garner.index import log
 from garner.index.forgotten import Forgotten
@@ -61,8 +59,7 @@ class Closure(Body, frozen=True):
 
 def in_force[Said: Body](db: sqlite3.Connection, kind: type[Said]) -> list[tuple[log.InForce, Said]]:
     """Oldest first."""
-    records = sorted(log.of_kind(db, kind.kind), key=lambda record: (record.at or "", record.id))
-    return [(record, msgspec.json.decode(record.body, type=kind)) for record in records]
+    return sorted(log.decoded(db, kind), key=lambda entry: (entry[0].at or "", entry[0].id))
 
 
 def asks(space: Space) -> Iterator[asked.Asked]:

@@ -84,7 +84,7 @@ def agent_name(actor: Actor) -> str:
 
 
 def _all(db: sqlite3.Connection) -> dict[str, Report]:
-    return {record.id: msgspec.json.decode(record.body, type=Report) for record in log.of_kind(db, Report.kind)}
+    return {record.id: report for record, report in log.decoded(db, Report)}
 
 
 def _is_by(report: Report, actor: Actor) -> bool:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from garner.errors import NotFoundError
+from garner.index import log
 from garner.index.space import Space
 from garner.learning.skills import changes, folder, records
 from garner.learning.skills.records import Acknowledgement, Act, Confirmation, Revision
@@ -17,7 +18,7 @@ class SkillChange(Struct, frozen=True):
 
 def revise(space: Space, change: Change, name: str, text: str, act: Act, proposer: str) -> None:
     number = max((revision.number for revision, _ in records.revisions(space.db, name)), default=0) + 1
-    change.supersede(record.id for record, revision in records.in_force(space.db, Revision) if revision.name == name)
+    change.supersede(record.id for record, revision in log.decoded(space.db, Revision) if revision.name == name)
     change.add(Revision(name, number, act, text, proposer))
 
 

@@ -3,8 +3,9 @@
 import msgspec
 from msgspec import Struct
 
+from garner.index import log
 from garner.index.space import Space
-from garner.learning.skills.records import Acknowledgement, Revision, in_force
+from garner.learning.skills.records import Acknowledgement, Revision
 from garner.rules.constitution import Action
 from garner.store.protocol import Event
 
@@ -24,7 +25,7 @@ class Notice(Struct, frozen=True):
 
 def notices(space: Space, since: str = "") -> list[Notice]:
     """Oldest first, from a day or a UTC time on."""
-    seen = {notice for _, said in in_force(space.db, Acknowledgement) for notice in said.notices}
+    seen = {notice for _, said in log.decoded(space.db, Acknowledgement) for notice in said.notices}
     found = []
     for happened, body, ended in space.db.execute(_CHANGES, (Revision.kind, since)).fetchall():
         event, revision = msgspec.json.decode(happened, type=Event), msgspec.json.decode(body, type=Revision)

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from garner.errors import InputError, RefusedError
+from garner.index import log
 from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.learning.skills import folder, records
@@ -40,7 +41,7 @@ def card_id(name: str, text: str, decided: dict[str, Outcome]) -> str:
 
 def waiting(space: Space) -> list[tuple[Proposal, str]]:
     """Each with when it was made, if that is known. One without text is of a file that has gone."""
-    texts, made = records.approved_texts(space.db), records.in_force(space.db, Proposal)
+    texts, made = records.approved_texts(space.db), log.decoded(space.db, Proposal)
     files = {name: folder.read(space, name) for name in sorted({*folder.names(space), *texts})}
     edited = {name: file.text for name, file in files.items() if not file.problem and file.text != texts.get(name, "")}
     if not (made or edited):
@@ -70,7 +71,7 @@ def propose(space: Space, actor: Actor, text: str, why: str) -> Offered:
     if text == approved or card in decided:
         return Offered(name, "settled", None)
     proposer = f"agent {redact(actor.name or actor.id)}" if actor.is_agent else actor.name or actor.id
-    undecided = {record.id: one for record, one in records.in_force(space.db, Proposal) if one.card not in decided}
+    undecided = {record.id: one for record, one in log.decoded(space.db, Proposal) if one.card not in decided}
     if not any(one.card == card for one in undecided.values()):
         own = {record: one for record, one in undecided.items() if one.proposer == proposer}
         if sum(one.name != name for one in own.values()) >= MOST_UNDECIDED:

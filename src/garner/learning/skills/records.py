@@ -52,13 +52,9 @@ class Confirmation(Body, frozen=True):
     name: str
 
 
-def in_force[Kept: Body](db: sqlite3.Connection, body: type[Kept]) -> list[tuple[log.InForce, Kept]]:
-    return [(record, msgspec.json.decode(record.body, type=body)) for record in log.of_kind(db, body.kind)]
-
-
 def current(db: sqlite3.Connection) -> dict[str, Revision]:
     """By name, deletions included. Between two machines' revisions a deletion wins, then the lower id."""
-    ranked = sorted(in_force(db, Revision), key=lambda entry: (bool(entry[1].text), entry[0].id), reverse=True)
+    ranked = sorted(log.decoded(db, Revision), key=lambda entry: (bool(entry[1].text), entry[0].id), reverse=True)
     return dict(sorted({revision.name: revision for _, revision in ranked}.items()))
 
 

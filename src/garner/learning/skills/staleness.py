@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import cache
 
-from garner.index import files, lookup
+from garner.index import files, log, lookup
 from garner.index.space import Space
 from garner.learning.skills import cases, folder, records, usage
 from garner.markdown.links import Resolver
@@ -22,8 +22,8 @@ def stale(space: Space, day: date) -> list[Finding]:
     texts, found = records.approved_texts(space.db), list(_of_files(space))
     if not texts:
         return found
-    looks = [(one.name, record.at) for record, one in records.in_force(space.db, records.Revision)]
-    looks += [(one.name, record.at) for record, one in records.in_force(space.db, records.Confirmation)]
+    looks = [(one.name, record.at) for record, one in log.decoded(space.db, records.Revision)]
+    looks += [(one.name, record.at) for record, one in log.decoded(space.db, records.Confirmation)]
     notes = cache(lambda: lookup.resolver(files.note_paths(space.db)))  # dear, and most skills have no dead link
     for name, text in texts.items():
         reviewed = max((at or "")[:10] for skill, at in looks if skill == name)

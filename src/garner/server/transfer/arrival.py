@@ -110,7 +110,7 @@ def _check_tombstones(space: Space, new: Contents, whose: str) -> None:
 
 
 def _check_standing(space: Space, contents: Contents, arriving: list[str], whose: str) -> None:
-    ours = {mark.id: msgspec.json.decode(mark.body, type=Standing) for mark in log.of_kind(space.db, Standing.kind)}
+    ours = {mark.id: standing for mark, standing in log.decoded(space.db, Standing)}
     theirs = dict(_in_force(contents, Standing))
     policy = parse_policy(contents.files[POLICY_PATH].data)
     only_ours = [path for path in files.note_paths(space.db) if path not in contents.files]

@@ -44,7 +44,7 @@ def attached(space: Space, only: str | None = None) -> list[Attached]:
     if not (rows := space.db.execute(query, (only,)).fetchall()):
         return []
     gatekeeper = Gatekeeper(space.db, space.policy)
-    added = {msgspec.json.decode(record.body, type=Added) for record in log.of_kind(space.db, Added.kind)}
+    added = {said for _, said in log.decoded(space.db, Added)}
     return [
         one
         for path, written in rows

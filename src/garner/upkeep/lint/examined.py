@@ -83,7 +83,7 @@ class Surroundings:
     def adopted_names(self) -> set[str]:
         """The `name_tag` of each file that was there at an adoption."""
         db = self.space.db
-        said = (msgspec.json.decode(record.body, type=Baseline) for record in log.of_kind(db, Baseline.kind))
+        said = (baseline for _, baseline in log.decoded(db, Baseline))
         adopted = (name_tag(path) for (path,) in db.execute("SELECT path FROM age_records WHERE path IS NOT NULL"))
         return {*(name for baseline in said for name in baseline.names), *adopted}
 

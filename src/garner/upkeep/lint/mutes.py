@@ -34,7 +34,7 @@ class Muted(Struct, frozen=True):
 
 
 def in_force(db: sqlite3.Connection) -> list[Mute]:
-    return [msgspec.json.decode(record.body, type=Mute) for record in log.of_kind(db, Mute.kind)]
+    return [mute for _, mute in log.decoded(db, Mute)]
 
 
 def listed(db: sqlite3.Connection) -> list[Muted]:
