@@ -15,9 +15,10 @@ from garner.rules.constitution import Action, Actor
 from garner.rules.secrets import redact
 from garner.store.change import Change
 from garner.upkeep.checks.attached import Added, attached, is_signed
-from garner.upkeep.checks.editing import text_of, with_ending
+from garner.upkeep.checks.editing import with_ending
 from garner.upkeep.checks.language import Check
 from garner.upkeep.checks.written import written_in
+from garner.upkeep.relink import current_text
 
 
 class Wanted(Struct, frozen=True):
@@ -35,7 +36,7 @@ def add(space: Space, actor: Actor, wanted: Sequence[Wanted]) -> str | None:
         path, about = one.file.path, (one.block.first, one.block.last) if one.block else None
         same = [old for old in attached(space, path) if (old.written.check, old.written.about) == (one.check, about)]
         if not same:
-            text = change.pending(path) or text_of(space, one.file)
+            text = change.pending(path) or current_text(space, one.file)
             change.write(path, text, _with_check(text, one))
         if not any(old.vetted for old in same):
             change.add(Added(path, one.check.digest))

@@ -20,10 +20,11 @@ from garner.review.adoption import Vetting
 from garner.rules.constitution import Action, Actor, Way
 from garner.upkeep import lint
 from garner.upkeep.checks.attached import attached, is_signed
-from garner.upkeep.checks.editing import find_place, text_of, with_ending
+from garner.upkeep.checks.editing import find_place, with_ending
 from garner.upkeep.checks.running import State, states_at
 from garner.upkeep.lint.freshness import EXPIRED, UNDATED
 from garner.upkeep.lint.marks import STALE
+from garner.upkeep.relink import current_text
 
 _AGED_RULES = (STALE, UNDATED, EXPIRED)
 _MARKS = (Hold.SPECULATION, Hold.UNCONFIRMED)
@@ -114,7 +115,7 @@ def _places(space: Space, chosen: Sequence[str | Doubt], day: date) -> Iterator[
 
 def _confirm(space: Space, vetting: Vetting, file: NoteFile, blocks: dict[int, Block], day: date) -> list[Confirmation]:
     verdict = vetting.gatekeeper.verdict(file)
-    text = before = text_of(space, file)
+    text = before = current_text(space, file)
     stamps = [one for one in lint.findings(space, day, [file.path]) if one.rule == EXPIRED]
     for block in blocks.values():
         _require_confirmable(space, file, verdict, block)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from garner.errors import InputError, StaleError
+from garner.errors import InputError
 from garner.index.files import NoteFile
 from garner.index.lookup import find_note
 from garner.index.space import Space
 from garner.markdown.lines import raw_lines
 from garner.markdown.model import Block, Kind
-from garner.store.change import content_hash
 from garner.upkeep.checks.written import block_at
 
 _BLOCK_ID = re.compile(r" \^[\w-]+$")
@@ -23,12 +22,6 @@ def find_place(space: Space, given: str) -> tuple[NoteFile, Block | None]:
     if found and not block:
         raise InputError(f"{file.path} has no text on line {found[2]}.")
     return file, block
-
-
-def text_of(space: Space, file: NoteFile) -> str:
-    if content_hash(data := space.store.read(file.path)) != file.hash:
-        raise StaleError(f"{file.path} changed since it was read. Look at it and try again.")
-    return data.decode()
 
 
 def with_ending(text: str, block: Block, addition: str) -> Iterator[str]:
