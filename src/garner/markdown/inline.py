@@ -7,7 +7,7 @@ from unicodedata import category, normalize
 from urllib.parse import unquote
 
 from garner.markdown.layout import Layout
-from garner.markdown.model import Link
+from garner.markdown.model import Link, fold_name
 
 Placed = tuple[int, int, Link]  # the offsets between which a wikilink's target, or another's destination, is spelled
 
@@ -44,13 +44,9 @@ def find_tags(layout: Layout) -> Iterator[tuple[int, str]]:
     """Every tag outside code, with its row."""
     data = layout.data
     for found in layout.outside_code(_TAG):
-        tag = fold_tag(found[1].decode()) if found[1] else fold_tag(_tag_characters(found[2].decode()))
+        tag = fold_name(found[1].decode()) if found[1] else fold_name(_tag_characters(found[2].decode()))
         if tag and not tag.isdigit() and not _in_url_or_link(data, found.start()):
             yield layout.row(found.start()), tag
-
-
-def fold_tag(tag: str) -> str:
-    return normalize("NFC", tag.strip().casefold())
 
 
 def links_in_value(value: str, line: int) -> list[Link]:

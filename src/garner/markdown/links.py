@@ -9,7 +9,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from garner.markdown.dates import date_in_name, read_date
-from garner.markdown.model import Link
+from garner.markdown.model import Link, fold_name
 
 _NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)\Z", re.IGNORECASE)
 # Only what Logseq escapes, so that a name like `100%25 rye` is the only kind that is misread.
@@ -43,7 +43,7 @@ class Resolver:
             self._add(path, logseq)
         for path in ordered:
             for alias in aliases.get(path, ()):
-                self._by_other_name[_fold(alias)].append(path)
+                self._by_other_name[fold_name(alias)].append(path)
 
     def resolve(self, link: Link, source: str) -> str | None:
         """The file that the link in the note at `source` opens."""
@@ -53,8 +53,13 @@ class Resolver:
         """Every file that the link could mean, best first. An alias counts only if no file has the name."""
         return list(dict.fromkeys(self._matches(link, source)))
 
+    def shortest_target(self, path: str) -> str:
+        """The shortest spelling of a wikilink that can only mean this note."""
+        name = note_name(path)
+        return name if self.candidates(Link(name, 0), "") == [path] else path.removesuffix(".md")
+
     def _add(self, path: str, logseq: bool) -> None:
-        folded = _fold(path)
+        folded = fold_name(path)
         for spelling in {folded, _NOTE_SUFFIX.sub("", folded)}:
             self._by_path[spelling].append(path)
             while spelling := spelling.partition("/")[2]:
@@ -62,7 +67,7 @@ class Resolver:
         if logseq and _NOTE_SUFFIX.search(path):
             name = note_name(path)
             for spelling in {name, unquote(name), name.replace(".", "/")}:  # Dots were the first encoding.
-                self._by_other_name[_fold(spelling)].append(path)
+                self._by_other_name[fold_name(spelling)].append(path)
             if "/journals/" in f"/{folded}" and (day := date_in_name(path)):
                 self._journals[day].append(path)
 
@@ -75,13 +80,13 @@ class Resolver:
             found = True
             yield path
         if not found:
-            yield from self._by_other_name.get(_fold(link.target), ())
+            yield from self._by_other_name.get(fold_name(link.target), ())
             if self._journals and (day := read_date(link.target)):
                 yield from self._journals.get(day, ())
 
     def _files(self, link: Link, source: str) -> Iterator[str]:
-        target = _fold(link.target)
-        folder = _fold(source).rpartition("/")[0]
+        target = fold_name(link.target)
+        folder = fold_name(source).rpartition("/")[0]
         if target.startswith("/"):
             yield from self._at(posixpath.normpath(target).lstrip("/"), link)
             return
@@ -105,7 +110,3 @@ class Resolver:
             return paths
         name = note_name(link.target)
         return sorted(paths, key=lambda path: (note_name(path) != name, not _NOTE_SUFFIX.search(path)))
-
-
-def _fold(name: str) -> str:
-    return normalize("NFC", name.strip().casefold())

@@ -1,6 +1,7 @@
 """What parsing a note gives. The index stores these, so they are compact and hold no policy."""
 
 from enum import StrEnum
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -82,3 +83,8 @@ class Note(Struct, frozen=True, array_like=True, gc=False):
     sections: tuple[Section, ...] = ()
     problems: tuple[Problem, ...] = ()
     unclear: tuple[str, ...] = ()  # names of properties that are repeated, broken or in an unclosed block
+
+
+def fold_name(name: str) -> str:
+    """The form in which names of files, properties and tags are compared."""
+    return normalize("NFC", name.strip().casefold())

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from unicodedata import normalize
 
 from garner.markdown.comments import without_comments
 from garner.markdown.fingerprint import BOOKKEEPING, property_key
 from garner.markdown.frontmatter import LIST_NAMES, Located
 from garner.markdown.holds import hold_in_value
-from garner.markdown.inline import fold_tag, links_in_value
-from garner.markdown.model import Block, Kind
+from garner.markdown.inline import links_in_value
+from garner.markdown.model import Block, Kind, fold_name
 
 _PROPERTY = Kind.PROPERTY  # enums are slow
 _PAGE_PROPERTY = re.compile(r"(- |  )?([^\W\d][\w./-]*+)::(?:[ \t]++(.*)|$)")
@@ -48,10 +47,6 @@ def page_properties(rows: Sequence[str], numbers: Sequence[int]) -> tuple[list[B
     return blocks, after
 
 
-def fold_name(name: str) -> str:
-    return normalize("NFC", name.strip().casefold())
-
-
 def repeated(properties: Iterable[Block]) -> Iterator[Block]:
     """Each property that has the name of an earlier one."""
     seen = set()
@@ -75,7 +70,7 @@ def _block(name: str, text: str, line: int, parts: Sequence[str], values: Sequen
         values = [bare for value in values if (bare := _bare(value, name))]
     last, key = line + text.count("\n"), property_key(name, parts)
     hold = hold_in_value(" ".join((name, *parts)))
-    tags = tuple(dict.fromkeys(map(fold_tag, values))) if name == "tags" else ()
+    tags = tuple(dict.fromkeys(map(fold_name, values))) if name == "tags" else ()
     return Block(_PROPERTY, text, line, last, key, 0, False, hold, tuple(links), tags, None, name, tuple(values))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from garner.errors import InputError
 from garner.markdown.frontmatter import LIST_NAMES, Frontmatter, Located, read_frontmatter
 from garner.markdown.lines import clean, line_end, raw_lines
+from garner.markdown.model import fold_name
 from garner.markdown.parse import parse
-from garner.markdown.properties import fold_name
 
 Value = str | Sequence[str] | None
 Quote = Callable[[str], str]

@@ -9,7 +9,6 @@ from garner.index.files import NoteFile
 from garner.index.lookup import resolver
 from garner.index.space import Space
 from garner.markdown.edits import retarget_links
-from garner.markdown.links import note_name
 from garner.markdown.model import Link
 from garner.store.change import content_hash
 
@@ -34,9 +33,7 @@ class Move:
         self._after = resolver([self._moved(path) for path in paths])
 
     def wiki_target(self, path: str) -> str:
-        """The shortest spelling that can only mean this note."""
-        name = note_name(path)
-        return name if self._after.candidates(Link(name, 0), "") == [path] else path.removesuffix(".md")
+        return self._after.shortest_target(path)
 
     def repair(self, path: str, text: str) -> str:
         """The text of the note that is now at `path`, with its links mended."""

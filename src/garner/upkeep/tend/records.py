@@ -8,8 +8,8 @@ from garner.index import documents, files
 from garner.index.lookup import resolver
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
-from garner.markdown.links import Resolver, note_name
-from garner.markdown.model import Block, Hold, Link
+from garner.markdown.links import Resolver
+from garner.markdown.model import Block, Hold
 from garner.rules.constitution import Tier
 from garner.rules.receipt import Hit
 
@@ -54,9 +54,7 @@ class Records:
         return any(hit.text.strip() in block.text for block in blocks)
 
     def target(self, path: str) -> str:
-        """The shortest spelling of a link that can only mean this note."""
-        name = note_name(path)
-        return name if self.resolver.candidates(Link(name, 0), "") == [path] else path.removesuffix(".md")
+        return self.resolver.shortest_target(path)
 
     def citation(self, hit: Hit) -> str:
         return f"per [[{self.target(hit.path)}]]" + ", an unvetted record" * (not hit.vetted)
