@@ -11,6 +11,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from io import BufferedReader, BufferedWriter
 
+TYPE_CHECKING = False  # a scan starts from here, before `typing` loads
+if TYPE_CHECKING:
+    from subprocess import Popen
+
 _SIGKILL = 9  # importing `signal` takes a millisecond
 _SIZE_BYTES = 8
 _MOST_OPEN_FILES = 1024
@@ -112,3 +116,9 @@ def _serve(work: Work, requests: BufferedReader, replies: BufferedWriter) -> Non
             _send(replies, reply)
     finally:
         os._exit(0)
+
+
+def kill_with_children(process: Popen[bytes]) -> None:
+    """For a program that was started in a session of its own."""
+    with contextlib.suppress(OSError):
+        process.kill() if sys.platform == "win32" else os.killpg(process.pid, _SIGKILL)

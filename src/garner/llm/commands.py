@@ -2,13 +2,12 @@
 
 import json
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 
+from garner.forks import kill_with_children
 from garner.llm.endpoints import anthropic_tokens
 from garner.llm.errors import CallError
 from garner.llm.replies import MAX_REPLY_BYTES, Reply
@@ -65,7 +64,8 @@ def _run(command: Sequence[str], prompt: str, max_tokens: int, timeout: float) -
             except subprocess.TimeoutExpired:
                 raise CallError(f"{name} took over {timeout:g} s. Raise its --timeout.", maybe_billed=True) from None
             finally:
-                _stop(process)
+                if process.poll() is None:
+                    kill_with_children(process)
         out.seek(0)
         err.seek(max(err.seek(0, os.SEEK_END) - MAX_REPLY_BYTES, 0))
         printed, complaint = (file.read(MAX_REPLY_BYTES + 1).decode("utf-8-sig", "replace") for file in (out, err))
@@ -75,13 +75,6 @@ def _run(command: Sequence[str], prompt: str, max_tokens: int, timeout: float) -
         if out.tell() > MAX_REPLY_BYTES:
             raise CallError(f"{name} printed over {MAX_REPLY_BYTES:,} bytes. Limit its output.", maybe_billed=True)
     return printed.replace("\r\n", "\n")
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """With its children, if it is still running."""
-    if process.poll() is None:
-        with suppress(OSError):
-            process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
 
 
 def _last_words(printed: str) -> str:

@@ -2,13 +2,11 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
-from contextlib import suppress
 from pathlib import Path
 
 from garner.errors import GarnerError
+from garner.forks import kill_with_children
 from garner.intake.mirror.address import Address
 from garner.rules.secrets import REDACTED, redact
 
@@ -64,7 +62,7 @@ class Git:
                 raise FetchError(f"git didn't finish in {MAX_SECONDS} seconds. Check the network.") from None
             finally:
                 if process.returncode is None:
-                    _end(process)
+                    kill_with_children(process)
         if process.returncode:
             raise FetchError(f"git failed ({self._reason(complaint)}). Check the address and your access to it.")
         return output
@@ -96,11 +94,3 @@ def _settings(address: Address) -> list[str]:
         server = "/".join(address.place.split("/")[:3])
         settings.append(f"credential.{server}.helper={_HELPER}")
     return settings
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)

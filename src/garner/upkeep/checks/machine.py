@@ -1,6 +1,5 @@
 """Looking at this machine on the word of a synced note: nothing is written, and every read and wait is bounded."""
 
-import contextlib
 import os
 import re
 import stat
@@ -8,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from garner.forks import kill_with_children
 from garner.store.witness import Witness
 
 MAX_MB = 4
@@ -83,8 +83,7 @@ def run(command: Sequence[str], environment: Mapping[str, str] | None = None) ->
     import threading
 
     def stop() -> None:
-        with contextlib.suppress(OSError):
-            os.killpg(process.pid, 9) if hasattr(os, "killpg") else process.kill()
+        kill_with_children(process)
 
     null, home = subprocess.DEVNULL, os.path.expanduser("~")
     with subprocess.Popen(
