@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, harmless, say
+from garner.cli.output import DIFF_COLOURS, Session, command, count, harmless, say
 from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.recall.citation import place, receipt
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from garner.review.deciding import Decisions
 
 _KEYS = "[a]pprove  [e]dit  [r]eject  [m]ute  [s]kip  [u]ndo  [q]uit  [A] or [R]: all from this producer"
-_DIFF_COLOURS = {"-": "red", "+": "green"}
 
 
 @command()
@@ -113,7 +112,7 @@ def show_card(card: Card) -> None:
     say(f"{card.id}  {card.title}", fg="cyan", bold=True)
     say(f"  {card.kind} · from {card.producer} · {card.certainty:.0%} sure", dim=True)
     for line in card.text.split("\n"):
-        say(f"  {line}", fg=_DIFF_COLOURS.get(line[:1]))
+        say(f"  {line}", fg=DIFF_COLOURS.get(line[:1]))
     say(f"  {card.why}")
     for hit in card.evidence:
         say("\n".join(f"  │ {line}" for line in hit.text.split("\n")))

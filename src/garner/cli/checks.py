@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, say, say_list, say_undo
+from garner.cli.output import DIFF_COLOURS, Session, command, count, say, say_list, say_undo
 from garner.errors import InputError, RefusedError, StaleError
 
 if TYPE_CHECKING:
     from garner.brain import Brain
     from garner.upkeep.checks.confirming import Confirmed, Doubt
     from garner.upkeep.checks.report import Report
-
-_COLOURS = {"+": "green", "-": "red"}
 
 
 @command()
@@ -54,7 +52,7 @@ def _show_report(report: Report) -> None:
     for finding in report.findings:
         say(f"{finding.path}:{finding.line}  {finding.rule}  {finding.message}", fg="red", bold=True)
         for line in (finding.difference or "").splitlines():
-            say(f"    {line}", fg=_COLOURS.get(line[:1]))
+            say(f"    {line}", fg=DIFF_COLOURS.get(line[:1]))
     for one in report.checks:
         if one.state in ("not-allowed", "unvetted"):
             say(f"{one.path}:{one.line}  not run  {one.check}\n    {one.message}", fg="yellow")

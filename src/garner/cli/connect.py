@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.output import DIFF_COLOURS, Session, command, count, progress_bar, say, say_list
 
 if TYPE_CHECKING:
     from garner.hosts.connecting import Connection
     from garner.intake.transcripts.staging import Staged
-
-_COLOURS = {"-": "red", "+": "green"}
 
 
 @command()
@@ -49,7 +47,7 @@ def _show_plan(planned: Connection) -> None:
             say(f"--- {file}\n+++ {file}", bold=True)
         say(f"@@ {change.place or 'the whole file'} @@", fg="cyan")
         for line in change.lines:
-            say(line, fg=_COLOURS[line[0]])
+            say(line, fg=DIFF_COLOURS[line[0]])
     for note in planned.notes:
         say(note)
 

@@ -11,7 +11,7 @@ import click
 from msgspec.structs import replace
 
 from garner.cli.interview import ask_for_answers
-from garner.cli.output import Session, command, count, harmless, say, say_list
+from garner.cli.output import DIFF_COLOURS, Session, command, count, harmless, say, say_list
 from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.recall.citation import place, words
 from garner.rules.folders import within
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 _CHOICES: dict[str, Choice] = {"p": "promote", "a": "adopt", "r": "archive", "d": "delete"}
 _LABELS = {"promote": "[p]romote", "adopt": "[a]dopt", "archive": "a[r]chive", "delete": "[d]elete"}
 _KINDS = {"inbox": "in the inbox", "edit": "edited", "new": "new", "import": "imported"}
-_COLOURS = {"+": "green", "-": "red"}
 _FRAME_LINES = 12  # of the screen, for what is shown around an item's text
 _LISTED = 50
 
@@ -227,7 +226,8 @@ def _wrapped(lines: list[tuple[str, str | None]], width: int, room: int) -> Iter
 def _body(shown: Shown) -> list[tuple[str, str | None]]:
     if shown.diff:
         return [
-            (f"{line.number or '':>4} {line.sign} {line.text}", _COLOURS.get(line.sign)) for line in shown.diff.lines
+            (f"{line.number or '':>4} {line.sign} {line.text}", DIFF_COLOURS.get(line.sign))
+            for line in shown.diff.lines
         ]
     if not shown.text.strip():
         return [("     (empty)", None)]

@@ -28,6 +28,8 @@ _REDRAW_SECONDS = 0.1
 _CONTROL_RANGES = ((0x00, 0x08), (0x0B, 0x1F), (0x7F, 0x9F), (0x202A, 0x202E), (0x2066, 0x2069))
 _WITHOUT_CONTROL = {code: "\ufffd" for first, last in _CONTROL_RANGES for code in range(first, last + 1)}
 
+DIFF_COLOURS = {"+": "green", "-": "red"}
+
 
 class Session:
     """One run of a command."""

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+LOG_FOLDERS = ("Daily", "Dailies", "Daily Notes", "Daily Logs", "Journal", "Journals")
+
 _ORNAMENT = r"^[\W\d_]+|[\W\d_]+$|[\W_]+"
 _SCRATCH = r"(untitled|unbenannt|sans titre|sin título|未命名|無題|new note|scratch ?(pad)?|te?mp)[\s\d()_-]*(\..*)?"
 

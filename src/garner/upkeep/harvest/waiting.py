@@ -10,13 +10,12 @@ from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.knowledge.conventions.source import Source
 from garner.rules.constitution import APPROVED, CAPTURE_TYPES, Tier
-from garner.rules.folders import is_template, listed_folder, parent
+from garner.rules.folders import LOG_FOLDERS, is_template, listed_folder, parent
 from garner.upkeep.harvest.model import Harvest, Item, ItemKind
 from garner.upkeep.harvest.records import shelved
 
 ARCHIVES = ("Archive", "Archives", "Archived", "Archiv")
 
-_LOG_FOLDERS = ("Daily", "Dailies", "Daily Notes", "Daily Logs", "Journal", "Journals")
 _ARCHIVED = "archived or demoted"
 # A vetted note has a waiting document for its marked lines and signed sections too, and those aren't for harvest.
 _WAITING = """SELECT d.path, d.title, d.date, d.hash, d.tier, d.type, v.way, v.title FROM documents d
@@ -63,7 +62,7 @@ class _Sorter:
             return _ARCHIVED
         if is_template(path):
             return "templates"
-        if listed_folder(parent(path), _LOG_FOLDERS) or (kind is ItemKind.NEW and Source(path, "", ()).is_day):
+        if listed_folder(parent(path), LOG_FOLDERS) or (kind is ItemKind.NEW and Source(path, "", ()).is_day):
             return "daily logs"
         if path in self._copies and (file := files.load(self._db, path)) and self._gatekeeper.is_conflict_copy(file):
             return "conflict copies"

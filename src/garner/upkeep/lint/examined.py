@@ -18,11 +18,10 @@ from garner.knowledge.conventions.source import Source, lines
 from garner.markdown.links import Resolver, note_name
 from garner.markdown.model import Block, Kind
 from garner.review.baseline import Baseline, name_tag
-from garner.rules.folders import is_template, listed_folder, parent
+from garner.rules.folders import LOG_FOLDERS, is_template, listed_folder, parent
 from garner.upkeep.ages import Ages
 from garner.upkeep.findings import Finding, finding_id
 
-_LOG_FOLDERS = ("Daily", "Dailies", "Daily Notes", "Daily Logs", "Journal", "Journals")
 _SHELVED = re.compile(r"\W*(?:dormant|someday|archived?|history|timeline|changelog|icebox|previous(?:ly)?)\b", re.I)
 _QUOTED = re.compile(r'"[^"\n]*+"|“[^”\n]*+”|~~.+?~~')
 _DIGITS = re.compile(r"\d+")
@@ -116,7 +115,7 @@ class Examined:
 
     @cached_property
     def is_log(self) -> bool:
-        return self.source.is_day or listed_folder(parent(self.path), _LOG_FOLDERS) is not None
+        return self.source.is_day or listed_folder(parent(self.path), LOG_FOLDERS) is not None
 
     @property
     def is_knowledge(self) -> bool:
