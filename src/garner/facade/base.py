@@ -204,6 +204,15 @@ class Base:
         self.actor.require_owner(doing)
         return self._changing(look, looks=True)
 
+    def _refreshed[Result](self, doing: str, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
+        """As `_deciding` or `_looking`, for work that needs the gate's verdicts."""
+
+        def work(space: Space) -> Result:
+            space.refresh(scan=False)
+            return act(space)
+
+        return self._looking(doing, work) if looks else self._deciding(doing, work)
+
     def _changing(
         self, decide: Callable[[Space], Result], progress: StageProgress | None = None, *, looks: bool = False
     ) -> Result:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from garner.upkeep.checks.confirming import Confirmed, Doubt
     from garner.upkeep.checks.report import Report
 
+_DOING = "check or confirm notes"
+
 
 class Checking(Base):
     def check(self, paths: StrPath | Iterable[StrPath] = ()) -> Report:
@@ -58,7 +60,7 @@ class Checking(Base):
         """The lines to confirm: marks that a check bears out, old marks, undated facts and expired stamps."""
         from garner.upkeep.checks.confirming import doubts
 
-        return self._refreshed(lambda space: doubts(space, day_of(None)), looks=True)
+        return self._refreshed(_DOING, lambda space: doubts(space, day_of(None)), looks=True)
 
     def confirm(self, lines: str | Doubt | Iterable[str | Doubt]) -> Confirmed:
         """Say that lines hold, each named by a finding's id or as `NOTE:LINE`. A mark comes off; else it is dated."""
@@ -66,7 +68,7 @@ class Checking(Base):
 
         given = [lines] if isinstance(lines, str | Doubt) else lines
         chosen = [self._relative(one) if isinstance(one, str) else one for one in given]
-        return self._refreshed(lambda space: confirm(space, self.actor, chosen, day_of(None)))
+        return self._refreshed(_DOING, lambda space: confirm(space, self.actor, chosen, day_of(None)))
 
     def _add(self, find: Callable[[Space], list[Wanted]]) -> Report:
         from msgspec.structs import replace
@@ -81,11 +83,4 @@ class Checking(Base):
 
     def _on_this_machine(self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
         self._require_machine("use checks")
-        return self._refreshed(act, looks=looks)
-
-    def _refreshed(self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
-        def work(space: Space) -> Result:
-            space.refresh(scan=False)
-            return act(space)
-
-        return (self._looking if looks else self._deciding)("check or confirm notes", work)
+        return self._refreshed(_DOING, act, looks=looks)
