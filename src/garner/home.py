@@ -36,6 +36,19 @@ def local_path(identity: str) -> str:
     return os.path.join(_home(), "spaces", light_sha256(os.fsencode(identity)).hexdigest()[:16])
 
 
+def write_private(file: Path, data: bytes) -> None:
+    """Whole or not at all, and at no moment readable by anyone else."""
+    import tempfile
+
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete_on_close=False) as draft:  # mode 0600
+        draft.write(data)
+        draft.flush()
+        os.fsync(draft.fileno())
+        draft.close()
+        os.replace(draft.name, file)
+
+
 def is_url(vault: str) -> bool:
     """Whether a vault's name is a server's address rather than a folder."""
     scheme, mark, _ = vault.strip().partition("://")

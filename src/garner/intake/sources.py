@@ -2,20 +2,18 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from garner.errors import InputError, NotFoundError, VaultError
+from garner.errors import InputError, NotFoundError
 from garner.intake.fetch import is_url, without_secrets
 from garner.intake.ingest import Choices, Deciding, Import, Ingested, Problem
+from garner.intake.private_file import PrivateFile
 from garner.intake.reading import Progress, read_all
 from garner.rules.constitution import Actor
-from garner.store.disk import write_atomically
 
 _FAILURES_KEPT = 20
 
@@ -49,14 +47,14 @@ class _Saved(Struct, frozen=True):
 
 class Sources:
     def __init__(self, local: Path, vault: Path | None, actor: Actor, deciding: Deciding) -> None:
-        self._file = local / "sources.json"
+        self._file = PrivateFile(local / "sources.json", dict[str, _Saved], "name the sources again")
         self._vault, self._actor, self._deciding = vault, actor, deciding
 
     def listed(self) -> list[Source]:
-        return [_shown(name, saved) for name, saved in sorted(self._load().items())]
+        return [_shown(name, saved) for name, saved in sorted(self._file.load().items())]
 
     def remove(self, name: str) -> None:
-        with self._editing() as sources:
+        with self._file.editing() as sources:
             if not sources.pop(name, None):
                 raise NotFoundError(f"No source is named {name}. `garner sources` lists them.")
 
@@ -65,13 +63,13 @@ class Sources:
         if not (name := name.strip()) or is_url(name):
             raise InputError("A source needs a short name, such as --name school.")
         whole = [place if is_url(place) else os.path.abspath(os.path.expanduser(place)) for place in places]
-        before = self._load().get(name)
+        before = self._file.load().get(name)
         # Under an old name, other places are another source: what the old ones held hasn't gone from anywhere.
         events = before.events if before and before.places == whole else {}
         return self._read(name, _Saved(whole, choices, events=events), progress, by_hand=True)
 
     def read_again(self, progress: Progress | None) -> list[Ingested]:
-        return [self._read(name, saved, progress, by_hand=False) for name, saved in sorted(self._load().items())]
+        return [self._read(name, saved, progress, by_hand=False) for name, saved in sorted(self._file.load().items())]
 
     def _read(self, name: str, saved: _Saved, progress: Progress | None, by_hand: bool) -> Ingested:
         run = Import(self._actor, saved.choices, saved.events, by_hand)
@@ -82,35 +80,17 @@ class Sources:
             return unsure | run.events
 
         def gone() -> set[str]:
-            elsewhere = [other.events.values() for key, other in self._load().items() if key != name]
+            elsewhere = [other.events.values() for key, other in self._file.load().items() if key != name]
             return set(saved.events.values()).difference(held().values(), *elsewhere)
 
         result = run.run(read_all(saved.places, self._vault, name, progress), self._deciding, gone)
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         last = LastRead(now, result.added, result.known, result.removed, result.failed[:_FAILURES_KEPT])
-        with self._editing() as sources:
+        with self._file.editing() as sources:
             if (result.read_any or not result.failed) if by_hand else name in sources:
                 sources[name] = replace(saved, last=last, events=held())
                 result.source = name
         return result
-
-    def _load(self) -> dict[str, _Saved]:
-        try:
-            return msgspec.json.decode(self._file.read_bytes(), type=dict[str, _Saved])
-        except FileNotFoundError:
-            return {}
-        except (OSError, msgspec.DecodeError) as error:
-            raise VaultError(f"{self._file} can't be read ({error}). Delete it, and name the sources again.") from None
-
-    @contextmanager
-    def _editing(self) -> Iterator[dict[str, _Saved]]:
-        from filelock import FileLock
-
-        with FileLock(self._file.with_suffix(".lock")):
-            sources = self._load()
-            yield sources
-            write_atomically(str(self._file), msgspec.json.encode(sources))
-            self._file.chmod(0o600)
 
 
 def _shown(name: str, saved: _Saved) -> Source:

@@ -1,6 +1,5 @@
 """Sending by mail, chat or webhook. Where to, and what has gone, is kept on this machine and never in the vault."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from msgspec import Struct, field
 
 from garner import extras
 from garner.errors import InputError, NotFoundError, VaultError
-from garner.store import disk
+from garner.home import write_private
 from garner.store.lock import Lock
 
 if TYPE_CHECKING:
@@ -152,8 +151,7 @@ class Outbox:
             raise VaultError(f"{self._file} can't be read. Delete it, and run `garner notify add` again.") from None
 
     def _write(self, everyone: list[_Kept]) -> None:
-        disk.write_atomically(str(self._file), msgspec.json.encode(everyone, order="deterministic"))
-        os.chmod(self._file, 0o600)
+        write_private(self._file, msgspec.json.encode(everyone, order="deterministic"))
 
 
 def problems(destinations: Sequence[Destination]) -> list[str]:

@@ -1,8 +1,6 @@
 """The tokens that this machine holds, in a file for each origin that only the user can read."""
 
-import os
 import re
-import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from msgspec import Struct, field
 
 from garner.cli.remote.wire import Caller, SignedOutError, Wire
 from garner.errors import InputError, RefusedError
-from garner.home import home, light_sha256
+from garner.home import home, light_sha256, write_private
 from garner.rules.constitution import Actor, Role
 from garner.web.api.table import PREFIX
 
@@ -118,8 +116,6 @@ def _decoded(file: Path) -> Login:
 def _write(login: Login) -> None:
     file = _file(login.origin)
     try:
-        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:  # mode 0600
-            draft.write(msgspec.json.encode(login))
-        os.replace(draft.name, file)
+        write_private(file, msgspec.json.encode(login))
     except OSError as error:
         raise InputError(f"{file} can't be written: {error.strerror}. Check GARNER_HOME.") from error

@@ -1,12 +1,10 @@
 """The agents' token for one vault. It is kept, so that a host's settings still work after a restart."""
 
-import os
 import secrets
-import tempfile
 
 from garner.brain import Brain
 from garner.errors import VaultError
-from garner.home import local_folder
+from garner.home import local_folder, write_private
 
 
 class AgentToken:
@@ -23,10 +21,7 @@ class AgentToken:
     def replace(self) -> str:
         token = f"garner_{secrets.token_urlsafe(32)}"
         try:
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:  # its owner's alone
-                draft.write(token)
-            os.replace(draft.name, self._file)
+            write_private(self._file, token.encode())
         except OSError as error:
             raise VaultError(f"The agents' token can't be kept under GARNER_HOME: {error}. Check its disk.") from error
         return token
