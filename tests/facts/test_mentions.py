@@ -62,7 +62,7 @@ def test_sentences_that_link_or_name_newest_first(adopted):
         ("2026-02-01 Glaze.md", (3, 3), "Addy mixed the blue."),
         ("2026-01-01 Clay.md", (1, 2), "We asked [[Ada|her]] about\nclay."),
     ]
-    assert [mentions.count(library, library.named("Ada"), most) for most in (2, 8)] == [2, 3]
+    assert [len(mentions.Mentions(library, library.named("Ada")).sources(most)) for most in (2, 8)] == [2, 3]
 
 
 def test_each_source_is_heard_before_any_is_heard_twice(adopted):
@@ -92,7 +92,7 @@ def test_only_what_the_actor_may_cite(adopted, vault, agent):
     assert {path for path, _, _ in said(owners, "Ada")} == {"Diary.md"}
     agents = library_of(agent)
     assert said(agents, "Ada") == []
-    assert mentions.count(agents, agents.named("Ada"), 8) == 0
+    assert not mentions.Mentions(agents, agents.named("Ada")).sources(8)
     assert mentions.lead(agents.space, agents.tiers, "Diary.md") is None
 
 
@@ -117,3 +117,36 @@ def test_trusted_mail_is_quoted_and_assertions_are_not(adopted, brain, tmp_path)
     brain.ingest(mail, trust=True)
     brain.remember("Bo", "says", "that Ada is always late.")
     assert [text for _, _, text in said(library_of(brain), "Ada")] == ["Ada fires on Friday."]
+
+
+def test_the_content_index_follows_each_change_as_a_new_index_would(vault, brain):
+    def counts():
+        kept = {entry.name: entry.mentions for entry in brain.pages(stubs=True)}
+        brain._spaces[0].db.execute("DELETE FROM meta WHERE name = 'mention counts'")
+        assert kept == {entry.name: entry.mentions for entry in brain.pages(stubs=True)}
+        return kept.get("Ada Quill")
+
+    def adopt(path, text):
+        vault.write(path, text)
+        brain.adopt(path)
+
+    adopt("Ada Quill.md", "A potter who fires on Mondays.\n")
+    assert counts() == 1
+    adopt("Kiln.md", "The kiln was built by Ada Quill in the spring.\n")
+    assert counts() == 2
+    adopt("Glaze.md", "We mixed the blue glaze with [[Ada Quill|her]] today.\n")
+    assert counts() == 3
+    brain.demote("Kiln.md")
+    assert counts() == 2
+
+
+def test_a_count_that_no_change_touches_is_not_worked_out_again(vault, brain, adopted, monkeypatch):
+    adopted({"Ada Quill.md": "A potter who fires on Mondays.\n", "Kiln.md": "It was built by Ada Quill in May.\n"})
+    brain.pages(stubs=True)
+    adopted({"Glaze.md": "The blue one runs when it is too hot.\n"})
+    counted, sources = [], mentions.Mentions.sources
+    monkeypatch.setattr(
+        mentions.Mentions, "sources", lambda self, n: counted.append(self.entity.name) or sources(self, n)
+    )
+    assert {entry.name: entry.mentions for entry in brain.pages(stubs=True)} == {"Ada Quill": 2, "Glaze": 1, "Kiln": 1}
+    assert counted == ["Glaze"]

@@ -1,6 +1,7 @@
 """Facts and the pages compiled from them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from garner.errors import NotFoundError, RefusedError
@@ -169,12 +170,13 @@ class Knowledge(Compiling):
     def _entries(self, stubs: bool) -> list[PageEntry]:
         from garner.knowledge.views import entries, shared_entries
 
-        def listed(library: Library) -> list[PageEntry]:
-            return library.space.remembered(f"entries {library.day} {stubs}", lambda: shared_entries(library, stubs))
+        def listed(find: Callable[[Library, bool], list[PageEntry]], library: Library) -> list[PageEntry]:
+            key = f"{find.__name__} {library.day} {stubs} {library.tiers}"
+            return list(library.space.remembered(key, partial(find, library, stubs)))
 
         if self.actor.roles and not self.actor.decides:
-            return self._proposing(listed)
-        return self._compiled("list the pages", lambda library: entries(library, stubs), looks=True)
+            return self._proposing(partial(listed, shared_entries))
+        return self._compiled("list the pages", partial(listed, entries), looks=True)
 
     def page(self, name: str, *, as_of: date | str | None = None, prose: bool = True) -> Page:
         """What is known of a subject, by its name or an alias, as it holds today or held on another day."""

@@ -54,6 +54,13 @@ def statements(text: str) -> Iterator[Statement]:
         parents.append(entry)
 
 
+def prose_sentences(text: str) -> Iterator[tuple[int, int]]:
+    """The offsets of each single sentence outside code."""
+    for entry in _entries(text):
+        if entry.depth != _CODE_DEPTH:
+            yield from pairwise(_sentence_bounds(text, entry))
+
+
 def _entries(text: str) -> list[_Entry]:
     entries: list[_Entry] = []
     in_code = False

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -25,6 +27,9 @@ from garner.rules.constitution import APPROVED, Actor, Sensitive, Tier
 from garner.rules.receipt import Hit
 from garner.rules.sensitive import classify
 
+if TYPE_CHECKING:
+    from garner.index.word_reader import WordReader
+
 _MOST_CITED = 8
 
 
@@ -40,6 +45,12 @@ class Library:
         self.forgotten = Forgotten(space.db)
         self._dossiers: dict[str, Dossier] = {}
         self._documents: dict[str, Document | None] = {}
+
+    @cached_property
+    def word_readers(self) -> list[WordReader]:
+        from garner.index import words
+
+        return [reader for tier in self.tiers if (reader := words.reader(self.space, tier))]
 
     def named(self, name: str) -> Entity:
         if entity := self.entities.find(name):

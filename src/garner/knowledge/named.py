@@ -30,10 +30,11 @@ class Name:
         self._longer = longer
         self._has_note = has_note
         self._words = name.replace("-", " ").replace("_", " ").split()
+        self._lowered = [word.lower() for word in self._words]
         # Scripts without case have no spaces to bound a name either, or join particles to it.
         self._is_cased = name.lower() != name.upper()
         spelled = r"[\s_-]+".join(map(re.escape, self._words))
-        self._pattern = rf"(?i)(?<![\w@./-]){spelled}(?![\w@/+#]|[.-]\w)" if self._is_cased else spelled
+        self._pattern = rf"(?<![\w@./-])(?i:{spelled})(?![\w@/+#]|[.-]\w)" if self._is_cased else spelled
         self._any_case = kind == ACTIVITY or len(self._words) > 1 or not self._is_cased
         self._may_open = True
 
@@ -77,7 +78,8 @@ class Name:
         return found[0].split() == self.name.split()
 
     def _occurrences(self, text: str) -> Iterator[re.Match[str]]:
-        if not self._words or self._words[0].lower() not in text.lower():
+        lowered = text.lower()
+        if not self._words or any(word not in lowered for word in self._lowered):
             return iter(())
         return re.finditer(self._pattern, _NOT_TEXT.sub("_ _", text))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from garner.index.prose import plain
-from garner.index.statements import statements
+from garner.index.statements import prose_sentences
 from garner.knowledge.conventions.source import without_org_code
 from garner.knowledge.conventions.values import LINK
 
@@ -42,14 +42,12 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 def split(passage: str, first_line: int) -> Iterator[Sentence]:
-    for statement in statements(without_org_code(passage)):
-        if len(statement.sentences) == 1 and not statement.is_code:
-            start = _after(_MARKER, passage, statement.start, statement.end)
-            body = _after(_DESCRIPTION, passage, start, statement.end)
-            text = passage[body : statement.end].rstrip()
+    for opening, end in prose_sentences(without_org_code(passage)):
+        start = _after(_MARKER, passage, opening, end)
+        body = _after(_DESCRIPTION, passage, start, end)
+        if text := passage[body:end].rstrip():
             first = first_line + passage.count("\n", 0, body)
-            if text:
-                yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"), body)
+            yield Sentence(text.rstrip("\"'") if body > start else text, first, first + text.count("\n"), body)
 
 
 def is_markup(text: str) -> bool:

@@ -1,7 +1,10 @@
 """Pages and the content index, put together for a reader."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from garner.errors import NotFoundError
 from garner.index.database import as_json, column
@@ -12,6 +15,7 @@ from garner.knowledge.entities import Entity
 from garner.knowledge.fact import Origin, local_day
 from garner.knowledge.findings import CANCELLED, EVENT, TIME
 from garner.knowledge.library import Library
+from garner.knowledge.mentions import Mentions
 from garner.knowledge.page import CitedClaim, Page, PageEntry, PageType, Salience, TimelineEntry
 from garner.knowledge.tables import decode_fact
 from garner.review import cards
@@ -23,24 +27,29 @@ PROFILE_MENTIONS = 8
 # How many sentences, timeline entries and claims of other pages are shown.
 _ROOM = {Salience.STUB: 10, Salience.PAGE: 10, Salience.PROFILE: 30}
 _UPCOMING = 3
+# A linked file is no subject. Not every suffix marks one: `Node.js` is a name.
+_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|mov|webm|canvas|base)$")
 
 
-def page(library: Library, entity: Entity) -> Page:
+def page(library: Library, entity: Entity, mentioned: Mentions | None = None) -> Page:
     if library.forgotten.named_in(entity.name):
         raise NotFoundError("There is no page about that.")
-    dossier = library.dossier(entity)
-    salience = _salience(_mention_count(library, entity, dossier.mentions), dossier.is_asserted)
+    dossier, mentioned = library.dossier(entity), mentioned or Mentions(library, entity)
+    count = _mention_count(library, entity, dossier.mentions, partial(_other_sources, mentioned))
+    salience = _salience(count, dossier.is_asserted)
     room = _ROOM[salience]
     claims = _cited(library, [(dossier, claim) for claim in dossier.claims])
     incoming = _cited(library, library.incoming(entity)[: 5 * room])
     lead = mentions.lead(library.space, library.tiers, entity.note) if entity.note else None
-    timeline, sentences = _timeline(library, dossier, room), mentions.sentences(library, entity, room)
+    timeline, sentences = _timeline(library, dossier, room), mentioned.sentences(room)
     shown = {(hit.path, hit.lines[0]) for claim in incoming for hit in claim.evidence}
     sentences = [hit for hit in sentences if (hit.path, hit.lines[0]) not in shown]
     if forgotten := library.forgotten:
         sentences = [hit for hit in sentences if not forgotten.named_in(f"{hit.title}\n{hit.text}")]
         lead = None if lead and forgotten.named_in(f"{lead.title}\n{lead.text}") else lead
     if not (claims or incoming or lead or timeline or sentences):
+        if entity.note:
+            raise NotFoundError(f"There is no page about {entity.name}, as no fact is known of it. Read its note.")
         raise NotFoundError(f"There is no page about {entity.name}: nothing vetted says anything of it.")
     related = [*(claim.page for claim in claims), *(claim.subject for claim in incoming), *_linked(library, entity)]
     return Page(
@@ -71,7 +80,24 @@ def approved_quotes(library: Library, path: str) -> list[Hit]:
 
 def entries(library: Library, stubs: bool) -> list[PageEntry]:
     """The owner's content index. Call once the pages are compiled."""
-    db, found = library.space.db, []
+    from garner.knowledge.mention_counts import MentionCounts
+
+    counts, found = MentionCounts(library, PROFILE_MENTIONS), []
+    for entity, (kind, claims, shows, asserted, sources) in subjects(library, stubs):
+        mentioned = Mentions(library, entity)
+        count = _mention_count(library, entity, sources, partial(counts.sources, mentioned))
+        salience = _salience(count, asserted)
+        if not stubs and salience is Salience.STUB:
+            continue
+        if shows or _has_prose_or_links_in(library, entity, partial(counts.is_mentioned, mentioned)):
+            found.append(PageEntry(entity.name, PageType(kind), entity.kind, salience, claims, count, entity.note))
+    counts.keep()
+    return sorted(found, key=lambda entry: entry.name.casefold())
+
+
+def subjects(library: Library, stubs: bool) -> Iterator[tuple[Entity, Sequence[Any]]]:
+    """All that may have a page, each with its compiled type, claims, shows, asserted and sources."""
+    db = library.space.db
     rows = {
         handle: rest for handle, *rest in db.execute("SELECT handle, type, claims, shows, asserted, sources FROM pages")
     }
@@ -85,14 +111,8 @@ def entries(library: Library, stubs: bool) -> list[PageEntry]:
     unnamed = (key for key in spoken_of if not library.entities.is_named(key))
     known = (handle for handle, row in rows.items() if row[2] or library.entities.is_named(handle))
     known = (handle for handle in known if len(library.entities.candidates(handle)) < 2 or rows[handle][2])
-    for handle in {*known, *map(library.entities.handle, unnamed)}:
-        kind, claims, shows, asserted, sources = rows.get(handle, (PageType.ENTITY, 0, False, False, 0))
-        entity = library.entities.get(handle)
-        count = _mention_count(library, entity, sources)
-        salience = _salience(count, asserted)
-        if (stubs or salience is not Salience.STUB) and (shows or _has_prose_or_links_in(library, entity)):
-            found.append(PageEntry(entity.name, PageType(kind), entity.kind, salience, claims, count, entity.note))
-    return sorted(found, key=lambda entry: entry.name.casefold())
+    for handle in sorted({*known, *map(library.entities.handle, unnamed)}):
+        yield library.entities.get(handle), rows.get(handle, (PageType.ENTITY, 0, False, False, 0))
 
 
 def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
@@ -101,25 +121,32 @@ def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
         UNION SELECT key FROM links WHERE NOT private"""
     found = []
     for entity in {library.entities.get(key) for key in column(library.space.db, query)}:
-        dossier = library.dossier(entity)
-        count = _mention_count(library, entity, dossier.mentions)
+        dossier, mentioned = library.dossier(entity), Mentions(library, entity)
+        count = _mention_count(library, entity, dossier.mentions, partial(_other_sources, mentioned))
         salience = _salience(count, dossier.is_asserted)
         shows = dossier.claims or dossier.past or dossier.upcoming or dossier.occasions
         is_listed = (stubs or salience is not Salience.STUB) and not library.forgotten.named_in(entity.name)
-        if is_listed and (shows or _has_prose_or_links_in(library, entity)):
+        if is_listed and (shows or _has_prose_or_links_in(library, entity, mentioned.any_source)):
             claims = len(dossier.claims)
             found.append(PageEntry(entity.name, dossier.type, entity.kind, salience, claims, count, entity.note))
     return sorted(found, key=lambda entry: entry.name.casefold())
 
 
-def _has_prose_or_links_in(library: Library, entity: Entity) -> bool:
+def _has_prose_or_links_in(library: Library, entity: Entity, is_mentioned: Callable[[], object]) -> bool:
     if not entity.name:  # a link that ends in a slash names nothing
         return False
-    has_lead = entity.note and mentions.lead(library.space, library.tiers, entity.note)
-    return bool(has_lead or mentions.sentences(library, entity, 1) or library.incoming(entity))
+    return bool(
+        is_mentioned()
+        or (entity.note and mentions.lead(library.space, library.tiers, entity.note))
+        or library.incoming(entity)
+    )
 
 
-def _mention_count(library: Library, entity: Entity, sources_of_facts: int) -> int:
+def _other_sources(mentioned: Mentions) -> int:
+    return len(mentioned.sources(PROFILE_MENTIONS))
+
+
+def _mention_count(library: Library, entity: Entity, sources_of_facts: int, other_sources: Callable[[], int]) -> int:
     """Sources, counted up to the number that makes a profile."""
     if sources_of_facts >= PROFILE_MENTIONS:
         return PROFILE_MENTIONS
@@ -127,7 +154,7 @@ def _mention_count(library: Library, entity: Entity, sources_of_facts: int) -> i
         """SELECT count(DISTINCT source) FROM facts WHERE object IN (SELECT value FROM json_each(?)) AND private <= ?"""
     )
     as_value = column(library.space.db, query, as_json(entity.keys), library.actor.sees_private)[0]
-    others = max(mentions.count(library, entity, PROFILE_MENTIONS), as_value)
+    others = max(other_sources(), as_value)
     return int(min(PROFILE_MENTIONS, max(sources_of_facts, others + bool(entity.note))))
 
 

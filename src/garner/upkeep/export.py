@@ -16,7 +16,9 @@ from garner.index import documents
 from garner.index.database import as_json, column
 from garner.index.space import Space
 from garner.knowledge import views
+from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
+from garner.knowledge.mentions import Mentions
 from garner.knowledge.page import Page
 from garner.recall.read import Part, Reading, read
 from garner.rules.constitution import APPROVED, EVIDENCE_FOLDER, Actor, Role, Tier
@@ -110,16 +112,34 @@ def _remove(files: Sequence[Path], folder: Path) -> None:
 def _pages(space: Space, actor: Actor) -> Iterator[tuple[Page, bool]]:
     """Stubs too, so that no claim is left behind. A page is private unless an agent would be shown just the same."""
     library, agents = Library(space, actor, date.today()), Library(space, _AGENT, date.today())
-    for entry in views.entries(library, stubs=True):
-        if page := _page(library, entry.name):
-            seen = _page(agents, entry.name)
+    for subject, _ in views.subjects(library, stubs=True):
+        if not subject.name or not (entity := _named(library, subject.name)):
+            continue
+        mentioned = Mentions(library, entity)
+        if page := _page(library, entity, mentioned):
+            seen = _as_agents_see(agents, subject.name, mentioned)
             yield page, not seen or replace(seen, cards=page.cards, revision=page.revision) != page
 
 
-def _page(library: Library, name: str) -> Page | None:
+def _as_agents_see(agents: Library, name: str, mentioned: Mentions) -> Page | None:
+    """Finding the mentions is most of the work, so the owner's are used if nothing private bore on them."""
+    if not (entity := _named(agents, name)):
+        return None
+    theirs = Mentions(agents, entity)
+    return _page(agents, entity, mentioned if mentioned.holds_for(theirs) else theirs)
+
+
+def _named(library: Library, name: str) -> Entity | None:
     try:
-        return views.page(library, library.named(name))
-    except NotFoundError, InputError:
+        return library.entities.find(name)
+    except InputError:
+        return None
+
+
+def _page(library: Library, entity: Entity, mentioned: Mentions) -> Page | None:
+    try:
+        return views.page(library, entity, mentioned)
+    except NotFoundError:
         return None
 
 
