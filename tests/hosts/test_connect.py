@@ -211,7 +211,8 @@ def test_the_servers_start_as_written_and_only_the_subagent_is_a_curator(brain, 
 
 
 def test_every_command_is_classed_once():
-    assert sorted([*permissions.GUARDED, *permissions.GUARDED_WITH, *permissions.FREE]) == sorted(COMMANDS)
+    free = ("ask", "capture", "page", "pages", "read", "status", "sync", "why")
+    assert sorted([*permissions.GUARDED, *permissions.GUARDED_WITH, *free]) == sorted(COMMANDS)
     for name, options in permissions.GUARDED_WITH.items():
         assert set(options) <= {option for param in program.get_command(None, name).params for option in param.opts}
 

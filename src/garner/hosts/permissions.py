@@ -1,4 +1,4 @@
-"""Which of Garner's commands a host should ask about before its agent runs them. Every command is in one table."""
+"""Which of Garner's commands a host should ask about before its agent runs them."""
 
 # These vet, approve or erase; or show what isn't vetted; or change what may leave the machine, or these rules.
 GUARDED = (
@@ -22,7 +22,6 @@ GUARDED_WITH = {
     "sources": ("--remove",),
     "spend": ("--daily", "--monthly"),
 }
-FREE = ("ask", "capture", "page", "pages", "read", "status", "sync", "why")
 
 
 def patterns() -> list[str]:

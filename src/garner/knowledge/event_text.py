@@ -22,7 +22,7 @@ def event_text(schedule: Schedule) -> str:
     lines = [usual.title, WHEN + when, *_particulars(usual)]
     lines += [f"Also on {_moment(start)}" for start in schedule.added]
     exceptions = [(start, "cancelled") for start in schedule.excluded]
-    exceptions += [(start, _override(start, sitting, usual)) for start, sitting in schedule.overrides.items()]
+    exceptions += [(start, _override(start, sitting)) for start, sitting in schedule.overrides.items()]
     return "\n".join([*lines, "", *(exception_label(start) + words for start, words in sorted(exceptions))])
 
 
@@ -97,7 +97,7 @@ def _particulars(sitting: Sitting) -> list[str]:
     return [label + value for label, value in said.items() if value]
 
 
-def _override(start: str, sitting: Sitting, usual: Sitting) -> str:
+def _override(start: str, sitting: Sitting) -> str:
     onward = ["and so from then on"] if sitting.reach else []
     if sitting.is_cancelled:
         return "; ".join(["cancelled", *onward])

@@ -13,6 +13,7 @@ from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.learning import gaps
 from garner.review.explain import command
+from garner.review.undo import SHORTEST_ID
 from garner.rules import days
 from garner.rules.constitution import Action, Actor
 from garner.store.change import Body, Change
@@ -22,7 +23,6 @@ from garner.upkeep.harvest.wanted import in_order
 
 Kind = Literal["vet", "page", "skill", "own"]
 
-_SHORTEST_ID = 4
 _OFTEN = 3
 _WANTS = {"page": "garner remember SUBJECT PREDICATE VALUE", "skill": "garner skills"}
 _ADVICE = {"page": "Facts would give it a page", "skill": "Write it as a skill, in _garner/skills/NAME/SKILL.md"}
@@ -72,7 +72,7 @@ def _find(every: Sequence[Suggestion], prefix: str) -> Suggestion:
     found = [one for one in every if one.id.startswith(prefix)]
     if not found:
         raise NotFoundError(f"There is no suggestion {prefix[:40]!r}. `garner digest` lists them.")
-    if len(found) > 1 or len(prefix) < _SHORTEST_ID:
+    if len(found) > 1 or len(prefix) < SHORTEST_ID:
         raise InputError(f"{prefix!r} is too short to name a suggestion. Give more of its id.")
     return found[0]
 
