@@ -66,3 +66,14 @@ def test_an_owner_joins_through_a_provider_and_invites_someone_who_has_none(logi
         with olive.expect_download() as download:
             press(olive, "Download the team's space")
         assert download.value.path().read_bytes().startswith(b"PK")
+
+
+def test_on_a_phone_no_name_is_squeezed_and_no_button_is_out_of_sight(team, new_page):
+    page, url = new_page(), team.server.url
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{url}/account")
+    page.get_by_label("Your personal token").fill(team.owner.token)
+    press(page, "Sign in")
+    assert page.get_by_role("button", name="Revoke").first.bounding_box()["x"] < 320
+    page.goto(f"{url}/admin/budgets")
+    assert page.get_by_text("The team's nightly jobs").bounding_box()["height"] < 60

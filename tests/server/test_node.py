@@ -1,3 +1,4 @@
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -263,6 +264,23 @@ def test_a_deleted_tenant_leaves_every_disk_once_its_last_request_ends(one, othe
     for node in (one, other):
         node.sweep()
         assert (node.holds("cone six"), node.holds("Celadon")) == (False, True)
+
+
+def test_the_disk_keeps_within_its_limit_and_keeps_what_is_in_use(start, one):
+    small = start(open_spaces=1, cache_mb=1)
+    old, recent, opened = tenants = [Tenant(one) for _ in range(3)]
+    for tenant in tenants:
+        tenant.file(KILN)
+        searched(small, tenant.owner, "cone")
+    with small.working_in(opened.shared):
+        folders = [small.home / "node" / tenant.shared for tenant in tenants]
+        for folder in folders:
+            (folder / "cache/ballast").write_bytes(bytes(1 << 20))
+        for folder in (folders[0], folders[2]):
+            os.utime(folder, (0, 0))
+        small.sweep()
+    assert [folder.exists() for folder in folders] == [False, True, True]
+    assert searched(small, old.owner, "cone") == searched(small, recent.owner, "cone") == ["Kiln.md"]
 
 
 def test_sweeping_goes_on_after_the_database_was_away(start, monkeypatch):

@@ -63,6 +63,14 @@ def log_in(monkeypatch):
     return as_this
 
 
+def test_a_member_is_shown_the_teams_skills_and_the_way_to_their_own_space(team, log_in):
+    text = "---\nname: firing\ndescription: Fire the kiln.\n---\n\nOpen the vent.\n"
+    team.owner.call("approve", cards=[team.owner.call("propose_skill", text=text)["card"]])
+    log_in(team.member)
+    assert "Fire the kiln." in printed("skills")
+    assert f"--vault {team.server.url}/mine" in run("harvest").output
+
+
 def held_tokens(member, kind):
     return [
         one

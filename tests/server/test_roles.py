@@ -221,8 +221,7 @@ def test_only_its_maker_withdraws_an_offer_and_a_reviewer_can_erase_it(crew):
             other.undo(note.id)
     member.undo(note.id)
     assert [card.id for card in owner.review().cards] == [fact.card]
-    for card in (note.card, fact.card):
-        owner.forget(card)
+    owner.forget(fact.card)
     assert owner.review().cards == []
     assert not any(word in owner.stored() for word in ("zebra", "quagga"))
 
@@ -233,6 +232,31 @@ def test_forgetting_an_approved_fact_takes_its_offer_and_decision(crew):
     owner.forget(owner.page("Ada").claims[0].id)
     assert "quagga" not in owner.stored()
     assert owner.review().cards == []
+
+
+def test_agents_are_served_the_skills_of_both_spaces(crew):
+    skill = "---\nname: {}\ndescription: As {} does it.\n---\n\nOpen the vent.\n"
+    for who, names in ((crew.owner, ("firing", "glazing")), (crew.member.mine, ("firing", "packing"))):
+        who.approve([who.propose_skill(skill.format(name, who.space)).card for name in names])
+    agent = crew.member.agent
+    assert [one.name for one in agent.skills()] == ["firing", "glazing", "packing"]
+    loaded = [who.skill(name).description for who in (agent, agent.mine) for name in ("firing", "glazing", "packing")]
+    assert [said.split()[1] for said in loaded] == ["team", "team", "mine", "mine", "team", "mine"]
+    assert [one.name for one in crew.owner.skills()] == ["firing", "glazing"]
+
+
+def test_the_teams_health_counts_what_was_asked_of_it_and_nothing_of_ones_own(crew):
+    owner, member = crew.owner, crew.member
+    owner.remember("Ada", "lives in", "Lima")
+    member.mine.remember("Bo", "lives in", "Quito")
+    for who in (member, member.agent, member.mine):
+        for name in ("Ada", "Bo", "Cy"):
+            asked = who.ask(f"Where does {name} live?", keyword=True).id
+            who.feedback("helpful", on=asked), who.feedback("helpful", on=asked)
+    member.feedback("wrong", on=member.search("Lima", keyword=True).id)
+    counted = {one.key: one.counted for area in owner.health().areas.values() for one in area}
+    assert [counted[key] for key in ("answer_rate", "hit_rate", "helpful_rate")] == [(2, 4), (1, 1), (2, 3)]
+    assert (owner.asked(), owner.gaps().gaps) == ([], [])
 
 
 def test_undoing_feedback_closes_the_teams_card(crew):

@@ -48,6 +48,7 @@ def scene(logins, tmp_path_factory):
             with node.working_in(space) as brain:
                 common = brain._store.common
                 common.add_question(word.encode())
+                common.tally(word, True)
                 common.put_memo(word, word.encode())
                 common.put_vectors(word, {b"key": word.encode()}, None)
         yield node, member, others

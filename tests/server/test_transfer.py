@@ -202,6 +202,18 @@ def test_captures_can_be_given_to_the_team_later_but_never_what_is_private(team,
     assert (again.notes, again.records, again.events) == ([], 0, 0)
 
 
+def test_a_value_that_was_corrected_privately_stays_history(team, vault, brain, cluster):
+    vault.write("Ada.md", "---\nemployer: Tarnwick\ncity: Lima\n---\nShe throws pots.\n")
+    brain.adopt("Ada.md")
+    brain.remember("Ada", "employer", "Vexmoor", private=True)
+    imported(team, vault, team.owner)
+    for member, own in ((team.member, []), (team.owner, ["employer: Vexmoor"])):
+        with visit(member) as there:
+            assert claims(there, "Ada") == ["city: Lima", *own]
+    assert "vexmoor" not in everything(cluster, team.tenant.shared)
+    assert imported(team, vault, team.owner).team.records == 0
+
+
 def test_a_teams_export_moves_whole_to_another_tenant(team, team_server, vault, brain, tmp_path):
     vault.write("Inbox/Idea.md", "A shared idea.\n")
     brain.record_gap("Where is the spare key?")

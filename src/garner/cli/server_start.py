@@ -1,7 +1,6 @@
 """`garner server init` and `run`."""
 
 import contextlib
-import logging
 import signal
 
 import click
@@ -42,9 +41,9 @@ def _show(done: dict[str, str | None]) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: that of a loopback `url` setting, else 4277.")
 def run(session: Session, host: str, port: int | None) -> None:
     """Serve the web app, the JSON API and MCP for every tenant. Any number of nodes may run."""
-    from garner.server import app
+    from garner.server import app, logs
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logs.start()
     settings = settings_of()
     node = node_of(settings)
     with app.listen(host, settings.port if port is None else port) as listening, node.sweeping():

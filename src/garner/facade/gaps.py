@@ -80,7 +80,7 @@ class Gaps(Base):
 
         def work(space: Space) -> Noted:
             mine._refresh_all()
-            return give(mine._spaces, mine.actor, verdict, reason, on or "", path, day_of(None))
+            return give(self._spaces, mine.actor, verdict, reason, on or "", path, day_of(None))
 
         return mine._changing(work)
 

@@ -22,8 +22,8 @@ class Leaving(Compiling):
     def forget(self, what: str, *, subject: bool = False, shown: Forgetting | None = None) -> Forgetting:
         """Erase an item, claim or card by its id, or else a subject by its name. This can't be undone.
 
-        `subject` takes `what` as a name even if it looks like an id. With `shown`, a preview, it is
-        refused if other items would go by now.
+        On a server, a note's path erases that note. `subject` takes `what` as a name even if it looks like an id.
+        With `shown`, a preview, it is refused if other items would go by now.
         """
         from garner.upkeep.forget.acts import finish, forget
 
@@ -32,12 +32,18 @@ class Leaving(Compiling):
         return brain._mending(lambda: finish(brain._spaces[0], done))
 
     def _holding(self, what: str, subject: bool) -> Self:
-        """One's own item or claim is forgotten by its id from either space. A name is meant in the space worked in."""
+        """One's own item, claim or note is forgotten from either space. A name is meant in the space worked in."""
+        from garner.upkeep.forget.notes import text_at
         from garner.upkeep.forget.targets import is_item_or_claim
 
+        def has_note(brain: Self) -> bool:
+            return brain.actor.decides and brain._deciding("forget", lambda one: text_at(one, what.strip())) is not None
+
         mine = self._mine
-        is_possible = mine is not self and mine.actor.decides and not subject
-        return mine if is_possible and mine._compiled("forget", lambda one: is_item_or_claim(one, what)) else self
+        if mine is self or subject or not mine.actor.decides:
+            return self
+        is_own_note = has_note(mine) and not has_note(self)
+        return mine if is_own_note or mine._compiled("forget", lambda one: is_item_or_claim(one, what)) else self
 
     def allow(self, what: str) -> Allowed:
         """Let a forgotten subject or item be learned again."""

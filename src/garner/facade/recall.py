@@ -92,9 +92,8 @@ class Recall(Base):
     def _recorded(self, kind: Kind, question: str, result: Served, started: float) -> Served:
         from garner.recall.asked import record
 
-        mine = self._mine
         with self._turn:
-            return replace(result, id=record(mine._spaces[0], mine.actor, kind, question, result, started))
+            return replace(result, id=record(self._spaces, self._mine.actor, kind, question, result, started))
 
     def read(self, path: StrPath, *, space: str | None = None) -> Reading:
         """The citable text of one note, by its path, name or alias. A hit's `space` tells apart two of one path."""

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from garner.errors import GarnerError
 from garner.facade.base import Base, Result, day_of
@@ -23,16 +23,20 @@ if TYPE_CHECKING:
 
 class Skills(Base):
     def skills(self) -> list[Served]:
-        """The approved revision of each skill."""
+        """The approved revision of each skill. Of two with one name, that of the space worked in."""
         from garner.learning.skills.views import served
 
-        return self._changing(served)
+        found = [skill for space in reversed(self.spaces) for skill in self.working_in(space)._changing(served)]
+        return sorted({skill.name: skill for skill in found}.values(), key=lambda skill: skill.name)
 
     def skill(self, name: str) -> Served:
         """Load one. An agent's call counts as a use."""
         from garner.learning.skills.views import load
 
-        return self._changing(lambda space: load(space, self.actor, name.strip(), day_of(None)), looks=True)
+        def loaded(brain: Self) -> Served:
+            return brain._changing(lambda space: load(space, brain.actor, name.strip(), day_of(None)), looks=True)
+
+        return self._either(self, self.working_in(self.spaces[-1]), loaded)
 
     def propose_skill(self, text: str, *, why: str = "") -> Offered:
         """Offer a whole SKILL.md, new or changed, as a card."""

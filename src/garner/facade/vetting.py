@@ -85,6 +85,11 @@ class Vetting(Base):
         """Take back a change by its id, or the start of it. Anyone may take back what they put to their team."""
         if len(self.spaces) == 1:
             return self._undo(change)
+        from garner.review.undo import is_own_offer
+
+        # A reviewer's own offer is erased like anyone's, where undoing would keep its text.
+        if self.actor.decides and self._changing(lambda one: one.shared and is_own_offer(one, self.actor, change)):
+            return self._withdraw(change)
         try:
             undone = self._either(self if self.actor.decides else self._mine, self._mine, lambda one: one._undo(change))
         except NotFoundError as error:

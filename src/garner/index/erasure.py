@@ -153,7 +153,10 @@ def _clear_sources(space: Space) -> None:
 
 
 def question_test(db: sqlite3.Connection, *, own: bool = True) -> Callable[[bytes], bool]:
-    """A question goes if it names what was forgotten, or if it is this space's own and its evidence is gone."""
+    """A question goes if it names what was forgotten, or cites an item or a note of this space that is gone.
+
+    Without `own`, the space is a team's and the questions are its people's.
+    """
     forgotten, kept = Forgotten(db), {None, *column(db, "SELECT ref FROM evidence")}
 
     def stays(line: bytes) -> bool:
@@ -162,7 +165,8 @@ def question_test(db: sqlite3.Connection, *, own: bool = True) -> Callable[[byte
         except ValueError:
             return False
         said = [asked["question"], *asked["served"], *(page["page"] for page in asked["pages"])]
-        has_evidence = not own or kept.issuperset(map(ref_in, asked["served"]))
+        here = [path for path in asked["served"] if (path in asked.get("teams", ())) != own]
+        has_evidence = kept.issuperset(map(ref_in, here)) and not any(map(forgotten.had_note, here))
         return has_evidence and not any(map(forgotten.shows_in, said))
 
     return stays

@@ -99,6 +99,10 @@ class Forgotten:
     def has_turn(self, key: str) -> bool:
         return self._has_item(f"turn {key}")
 
+    def had_note(self, path: str) -> bool:
+        """Whether a server's note at this path was forgotten. Another may be there by now."""
+        return self._has_item(note_key(path))
+
     def _has_item(self, key: str) -> bool:
         return any(_hash(salt, key) in items for salt, items in self._items)
 
@@ -113,6 +117,10 @@ def keys_of(item: Evidence) -> list[str]:
     if item.form is Form.CONVERSATION:  # by its turns too, since a log that has grown is cut into other parts
         return [item.ref, *(f"turn {entry.split()[4]}" for entry in item.details.get("turns", ()))]
     return [item.ref, f"series {item.series}"] if item.series else [item.ref]
+
+
+def note_key(path: str) -> str:
+    return f"note {path}"
 
 
 def strings_in(value: object) -> Iterator[str]:
@@ -130,6 +138,11 @@ def words_of(text: str) -> list[str]:
         return _ASCII_WORD.findall(text.lower())
     bare = re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold())
     return _any_word().findall(unicodedata.normalize("NFC", bare))
+
+
+def spaced(*texts: str) -> str:
+    """So that `in` finds whole words."""
+    return f" {' '.join(word for text in texts for word in words_of(text))} "
 
 
 @cache

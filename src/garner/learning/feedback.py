@@ -13,7 +13,7 @@ from garner.index.space import Space
 from garner.learning import disputes
 from garner.learning.disputes import Dispute
 from garner.learning.gaps.records import asker, in_force, keepable, now
-from garner.recall.asked import Asked, questions
+from garner.recall.asked import Asked, questions, tally
 from garner.recall.results import CompiledFrom
 from garner.review import cards
 from garner.review.undo import SHORTEST_ID
@@ -61,7 +61,8 @@ def given(db: sqlite3.Connection) -> list[Feedback]:
 
 
 def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: str, path: str, today: date) -> Noted:
-    """Call once the spaces are refreshed, with the giver's own first."""
+    """Call once the spaces are refreshed, with the one worked in first."""
+    worked_in, spaces = spaces[0], sorted(spaces, key=lambda one: one.shared)
     space, change = spaces[0], Change(actor, Action.FEEDBACK)
     if not (known := next((one for one in VERDICTS if one == verdict), None)):
         raise InputError(f"Feedback is one of: {', '.join(VERDICTS)}.")
@@ -82,11 +83,14 @@ def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: s
         pages=list(asked.pages),
         disputes=disputes.raised_by(spaces, actor, asked, path, today) if known == "wrong" else [],
     )
+    is_first = worked_in.shared and all(earlier.asked != asked.id for earlier in given(space.db))
     opened = {space.name: _keep(space, change, feedback)} | {
         team.name: _object(team, spaces, actor, change.id, feedback, asked, path, today)
         for team in spaces[1:]
         if actor.within(team.name).may(Action.FEEDBACK)
     }
+    if is_first and asked.teams:
+        tally(worked_in, "vote", feedback.helpful)
     waiting = {one.name: _undecided(one, opened.get(one.name, ())) for one in spaces}
     listed = [card for in_space in waiting.values() for card in in_space]
     notice = _why_no_card(asked, any(opened.values())) if known == "wrong" and not listed else None

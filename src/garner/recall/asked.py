@@ -56,12 +56,17 @@ class Asked(Struct, frozen=True):
     pages: Sequence[CompiledFrom]
     unvetted_matches: int
     by_owner: bool = False
+    teams: Sequence[str] = ()  # the paths served that are the team's, on a server
 
 
 def record(
-    space: Space, actor: Actor, kind: Kind, question: str, result: SearchResult | Answer, started: float
+    spaces: Sequence[Space], actor: Actor, kind: Kind, question: str, result: SearchResult | Answer, started: float
 ) -> str | None:
-    """`started` is by `time.perf_counter`. Returns the record's id, or None if it couldn't be written."""
+    """`started` is by `time.perf_counter`. Returns the record's id, or None if it couldn't be written.
+
+    It is kept in the asker's own space. A team's space, if it is the first, only counts it.
+    """
+    space = min(spaces, key=lambda one: one.shared)
     if isinstance(result, Answer):
         hits, status, pages = result.citations, str(result.status), result.compiled_from
     else:
@@ -82,13 +87,17 @@ def record(
             pages,
             result.unvetted_matches,
             actor.decides,
+            list({hit.path: None for hit in hits[:_MOST_SERVED] if hit.space != space.name}),
         )
-        asked = _without_forgotten(space, asked)
+        for one in spaces:
+            asked = _without_forgotten(one, asked)
         if actor.surface is Surface.WEB and (earlier := _just_asked(space, asked)):
             return earlier.id
         line = msgspec.json.encode(asked)
         if common := space.store.common:
             common.add_question(line)
+            if kind != "unvetted" and (asked.teams or not hits):  # what one's own notes answer isn't the team's affair
+                tally(spaces[0], kind, status in ("found", "answered"))
             return asked.id
         _append(str(space.local), line)
         if kind == "ask" and status != "answered":
@@ -96,6 +105,11 @@ def record(
     except OSError, UnicodeError, sqlite3.Error, UnavailableError, VaultError:
         return None
     return asked.id
+
+
+def tally(space: Space, figure: str, is_good: bool) -> None:
+    if space.shared and space.store.common:
+        space.store.common.tally(figure, is_good)
 
 
 def _moment(seconds: float) -> str:
@@ -133,6 +147,7 @@ def _without_forgotten(space: Space, asked: Asked) -> Asked:
         question=FORGOTTEN if is_blind or shows_in(asked.question) else asked.question,
         served={path: digest for path, digest in asked.served.items() if not shows_in(path)},
         pages=[page for page in asked.pages if not shows_in(page.page)],
+        teams=[path for path in asked.teams if not shows_in(path)],
     )
 
 

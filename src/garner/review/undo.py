@@ -63,7 +63,7 @@ def undo(space: Space, actor: Actor, given: str) -> Undone:
 
 
 def withdraw(space: Space, actor: Actor, given: str) -> Undone:
-    """Take back one's own offer to a team, for which one needn't be a reviewer."""
+    """Take back one's own offer to a team, for which one needn't be a reviewer. Its text is erased."""
     prefix = given.strip().lower()
     events = log.events_starting(space.db, prefix) if len(prefix) >= SHORTEST_ID and prefix.isascii() else []
     own = [event for event in events if event.actor == actor.id and event.action in _WITHDRAWABLE]
@@ -76,8 +76,18 @@ def withdraw(space: Space, actor: Actor, given: str) -> Undone:
     if any(msgspec.json.decode(record.body).get("card") in decided for record in records):
         raise StaleError("A reviewer has decided on that already, so it can't be withdrawn.")
     change.supersede(own[0].records)
+    if own[0].action is not Action.FEEDBACK:  # which tells the team no words of theirs
+        change.erase(own[0].records)
     space.commit(change)
+    space.catch_up(check=False)
     return Undone(change.id, own[0].action, [])
+
+
+def is_own_offer(space: Space, actor: Actor, given: str) -> bool:
+    prefix = given.strip().lower()
+    events = log.events_starting(space.db, prefix) if len(prefix) >= SHORTEST_ID and prefix.isascii() else []
+    own = [record for event in events if event.actor == actor.id for record in log.in_force(space.db, event.records)]
+    return len(events) == 1 and events[0].action in _WITHDRAWABLE and any(one.kind in ("offer", "gap") for one in own)
 
 
 def _find(space: Space, prefix: str) -> Event:

@@ -31,6 +31,7 @@ from garner.store.postgres.store import PostgresStore
 
 SERVER = Actor("server")  # of jobs and imports
 SWEEP_SECONDS = 5.0
+CACHE_MB = 10_000
 # A tenant's requests at once, half of them one person's. The rest wait without a thread, so that others get one.
 SEATS = 16
 
@@ -51,6 +52,7 @@ class Node:
         logins: schema.Logins,
         *,
         open_spaces: int = 64,
+        cache_mb: int = CACHE_MB,
         ceiling: Policy | None = None,
         keyword: bool = False,
         space_mb: int | None = None,
@@ -67,7 +69,7 @@ class Node:
             self.broker = opened.enter_context(closing(Database(logins.broker)))
             opened.callback(self._spaces.close)
             self._opened = opened.pop_all()
-        self._sweeper = Sweeper(self.broker, self.serving, self._disk, self._spaces, self._holding)
+        self._sweeper = Sweeper(self.broker, self.serving, self._disk, self._spaces, self._holding, cache_mb)
 
     def close(self) -> None:
         self._opened.close()

@@ -1,7 +1,8 @@
-"""Taking what was forgotten or deleted on any node off this one's disk."""
+"""Taking what was forgotten or deleted on any node off this one's disk, and keeping that within its limit."""
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -17,6 +18,8 @@ from garner.server.node_spaces import OpenSpaces
 from garner.store.postgres.access import Database
 from garner.store.postgres.common import PostgresCommon
 
+TRIM_SECONDS = 60
+
 _log = logging.getLogger(__name__)
 
 
@@ -28,18 +31,22 @@ class Sweeper:
         disk: Disk,
         spaces: OpenSpaces,
         holding: Callable[[str], AbstractContextManager[Space]],
+        cache_mb: int,
     ) -> None:
         self._broker = broker
         self._serving = serving
         self._disk = disk
         self._spaces = spaces
         self._holding = holding
+        self._cache_mb = cache_mb
+        self._next_trim = 0.0
         self._swept: dict[str, int] = {}  # by space, the last forgetting that this process has carried out
         self._lock = threading.Lock()
 
     def sweep(self) -> None:
         with self._lock:
             opened = set(self._spaces.ids())
+            self._disk.touch(opened)
             held = [*opened.union(self._disk.spaces())]  # first: a space has its row before it has a folder
             rows = self._broker.rows("SELECT space, forgot FROM heads WHERE space = ANY(%s)", (held,))
             forgot: dict[str, int] = dict(rows)
@@ -51,6 +58,11 @@ class Sweeper:
                 except Exception as error:  # one space must not hold up the rest, and its words stay out of the log
                     _log.error("The cache of space %s wasn't swept (%s).", space, type(error).__name__)
             drop_expired(self._broker)
+            if time.monotonic() >= self._next_trim:
+                self._next_trim = time.monotonic() + TRIM_SECONDS
+                for space in self._disk.surplus(self._cache_mb << 20):
+                    if self._disk.is_idle(space):  # still
+                        self._drop(space)
 
     def _sweep_one(self, space: str, forgot: int | None, is_open: bool) -> None:
         if forgot is None:
@@ -96,7 +108,7 @@ class Sweeper:
                 try:
                     self.sweep()
                 except Exception as error:
-                    _log.warning("The cache wasn't swept, and will be next time: %s", error)
+                    _log.warning("The cache wasn't swept, and will be next time (%s).", type(error).__name__)
                 ended.wait(seconds)
 
         thread = threading.Thread(target=keep, name="garner_sweep", daemon=True)

@@ -58,6 +58,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     url: str = f"http://127.0.0.1:{DEFAULT_PORT}"
     proxies: str = "127.0.0.1"  # whose X-Forwarded-For is believed
     open_spaces: Annotated[int, Meta(ge=2)] = 64
+    cache_mb: Annotated[int, Meta(ge=1)] = 10_000
     keyword: bool = False
     metrics_token: str = ""  # without one, nobody may read /metrics
     policy: Policy | None = None
@@ -81,6 +82,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         return Node(
             self.logins,
             open_spaces=self.open_spaces,
+            cache_mb=self.cache_mb,
             ceiling=self.policy,
             keyword=self.keyword,
             space_mb=self.limits.space_mb,

@@ -87,6 +87,12 @@ class Common(Protocol):
 
     def keep_questions(self, stays: Callable[[bytes], bool]) -> None: ...
 
+    def tally(self, figure: str, is_good: bool) -> None:
+        """Count one question or vote of today. Neither its words nor who gave it are kept."""
+
+    def tallies(self, since: str, until: str) -> dict[str, tuple[int, int]]:
+        """By figure, the good and all, over these days of UTC's."""
+
     def vector_keys(self, model: str | None = None) -> set[bytes]:
         """Of one model, or of any."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from garner.cli.remote.address import Address
 from garner.cli.remote.calls import Calls
@@ -14,6 +14,7 @@ from garner.rules.constitution import MINE, Actor, Role, Surface
 if TYPE_CHECKING:
     from garner.hosts.connecting import Connection
     from garner.intake.transcripts.staging import Staged
+    from garner.learning.skills.views import Overview
     from garner.upkeep.status import Status
     from garner.upkeep.sync import StageProgress
 
@@ -50,6 +51,25 @@ class RemoteBrain(Calls):
         with suppress(OSError):
             mailbox.store_status(str(local_folder(self.address.url)), status.for_agents, proactive, {})
         return status
+
+    def call_in(self, space: str, name: str, /, *given: object, **named: object) -> Any:
+        try:
+            return super().call_in(space, name, *given, **named)
+        except RefusedError as error:
+            if space == MINE or not str(error).startswith("Only the space's owner") or self.wire.caller().agent:
+                raise
+            raise RefusedError(f"{error} For your own space, add --vault {self.address.origin}/{MINE}") from None
+
+    def skill_overview(self) -> Overview:
+        """Someone who doesn't decide for the team is shown what their agents are served."""
+        from garner.learning.skills.views import Listed, Overview
+
+        try:
+            overview: Overview = self.call_in(self.address.space, "skill_overview")
+        except RefusedError:
+            served = [Listed(one.name, "approved", one.revision, one.description, [], None) for one in self.skills()]
+            return Overview(served, [], [])
+        return overview
 
     def printed_status(self, printed: Callable[[Status], tuple[str, str]]) -> tuple[str, str]:
         return printed(self.status())

@@ -18,7 +18,7 @@ from garner.upkeep import lint
 _EVAL = "garner eval"
 _REVIEW = "garner review"
 
-# The rates that come of people's questions. On a server each person's own space holds those.
+# The rates that come of people's questions. On a server each person's own space holds those, and a team's has counts.
 HIT_RATE = Gauge("hit_rate", "Searches with a hit", "garner harvest", least=70)
 ANSWER_RATE = Gauge("answer_rate", "Questions answered", "garner gaps", least=60)
 HELPFUL_RATE = Gauge("helpful_rate", "Answers found helpful", "garner feedback", least=70)
@@ -56,13 +56,12 @@ def checkup(library: Library, period: Period) -> Checkup:
 
 
 def _grounding(rows: Rows) -> Iterator[Figure]:
-    found = sum(one.status == "found" for one in rows.searches)
-    yield HIT_RATE.share(found, len(rows.searches))
+    yield HIT_RATE.share(*rows.found)
     golden = Gauge("golden", "Golden questions right", _EVAL, least=rows.series.bar.percent if rows.series else None)
     run = rows.series.results[-1].run if rows.series and rows.series.results else None
     if not rows.cases:
         adding = Gauge(golden.key, golden.label, "garner eval add QUESTION --holds TEXT")
-        yield adding.unread(active=bool(rows.asks), why="questions are asked, and there is no case")
+        yield adding.unread(active=bool(rows.answered[1]), why="questions are asked, and there is no case")
     elif not run or set(run.compiled) != rows.cases:
         yield golden.unread(active=True, why="these cases haven't been run against this bar")
     else:
@@ -72,10 +71,11 @@ def _grounding(rows: Rows) -> Iterator[Figure]:
 
 
 def _completion(rows: Rows) -> Iterator[Figure]:
-    answered = sum(one.status == "answered" for one in rows.asks)
     # Feedback is given on answers, so if there is some, questions were asked where this record doesn't see them.
-    yield ANSWER_RATE.share(answered, len(rows.asks), active=bool(rows.helpful and not rows.searches))
-    yield HELPFUL_RATE.share(sum(rows.helpful), len(rows.helpful), active=bool(answered))
+    yield ANSWER_RATE.share(*rows.answered, active=bool(rows.helpful[1] and not rows.found[1]))
+    yield HELPFUL_RATE.share(*rows.helpful, active=bool(rows.answered[0]))
+    if rows.is_shared:
+        return
     yield _latency(Gauge("search_latency", "Search time", "garner sync", most=2000, unit=" ms"), rows.searches)
     yield _latency(Gauge("ask_latency", "Ask time", "garner sync", most=5000, unit=" ms"), rows.asks)
 

@@ -47,7 +47,10 @@ class Expiring(Struct, frozen=True, order=True):
 class Rows(Struct, frozen=True):
     asks: list[asked.Asked]
     searches: list[asked.Asked]
-    helpful: list[bool]
+    found: tuple[int, int]  # of the searches, those with a hit and all
+    answered: tuple[int, int]
+    helpful: tuple[int, int]
+    is_shared: bool  # then those three are all that is known of its questions
     open_gaps: int
     closed_gaps: int
     any_gaps: bool
@@ -63,10 +66,22 @@ def gather(library: Library, period: Period) -> Rows:
     space = library.space
     questions = [one for one in asked.questions(space) if period.has(one.at)]
     states = [gap.status for gap in gaps.listed(space)]
+    asks, searches = ([one for one in questions if one.kind == kind] for kind in ("ask", "search"))
+    if space.shared and space.store.common:
+        counted = space.store.common.tallies(period.since, period.until)
+    else:
+        counted = {
+            "search": _counted([one.status == "found" for one in searches]),
+            "ask": _counted([one.status == "answered" for one in asks]),
+            "vote": _counted([one.helpful for one in feedback.given(space.db) if period.has(one.at)]),
+        }
     return Rows(
-        asks=[one for one in questions if one.kind == "ask"],
-        searches=[one for one in questions if one.kind == "search"],
-        helpful=[one.helpful for one in feedback.given(space.db) if period.has(one.at)],
+        asks=asks,
+        searches=searches,
+        found=counted.get("search", (0, 0)),
+        answered=counted.get("ask", (0, 0)),
+        helpful=counted.get("vote", (0, 0)),
+        is_shared=space.shared,
         open_gaps=sum(state not in ("closed", "dismissed") for state in states),
         closed_gaps=states.count("closed"),
         any_gaps=bool(states),
@@ -77,6 +92,10 @@ def gather(library: Library, period: Period) -> Rows:
         expiring=expiring(library),
         changes=_changes(space, period),
     )
+
+
+def _counted(outcomes: list[bool]) -> tuple[int, int]:
+    return sum(outcomes), len(outcomes)
 
 
 def _changes(space: Space, period: Period) -> int:

@@ -30,7 +30,8 @@ class Vitals(Struct, frozen=True, omit_defaults=True):
 def record(space: Space, actor: Actor, packet: Packet) -> bool:
     """Unless they say what the last ones said."""
     figures = [figure for area in packet.areas.values() for figure in area if figure.key in _POOLED]
-    now = Vitals({one.key: one.counted for one in figures if one.counted}, packet if space.shared else None)
+    # What a shared space counts, its people's spaces count too.
+    now = Vitals(packet=packet) if space.shared else Vitals({one.key: one.counted for one in figures if one.counted})
     latest = column(space.db, _LATEST, Action.TALLY)
     if _is_repeat(read(latest[0]) if latest else Vitals(), now):
         return False

@@ -15,6 +15,7 @@ from garner.server.transfer import arrival, reading
 from garner.server.transfer.arrival import Arrival
 from garner.server.transfer.contents import Contents, as_owner
 from garner.server.transfer.dividing import divide
+from garner.server.transfer.ending import keep_ended
 from garner.server.transfer.sharing import Sharing
 from garner.store.paths import is_note
 
@@ -54,8 +55,10 @@ def import_vault(node: Node, vault: str | os.PathLike[str], choices: Choices) ->
     with reading.opened(vault, choices.most_mb) as source:
         ours, mine, contracts = Contents(), source.contents, []
         if choices.shared:
-            sharing = Sharing(source, Library(source.space, Actor(), date.today()), choices.captures)
+            library = Library(source.space, Actor(), date.today())
+            sharing = Sharing(source, library, choices.captures)
             (ours, mine), contracts = divide(source, sharing), sharing.contracts
+            keep_ended(library, sharing.paths, ours)
     parts = {"The person's space": (choices.own, mine), "The team": (choices.shared, ours)}
     wanted = {whose: (space, part) for whose, (space, part) in parts.items() if space}
     # Both are checked before either is written.

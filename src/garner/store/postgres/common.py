@@ -61,6 +61,21 @@ class PostgresCommon:
         if gone := [line for line in self.questions() if not stays(line)]:
             self._rows("DELETE FROM questions WHERE space = %s AND line = ANY(%b)", (self._space, gone))
 
+    def tally(self, figure: str, is_good: bool) -> None:
+        with suppress(RefusedError):
+            self._rows(
+                """INSERT INTO tallies VALUES (%s, (now() AT TIME ZONE 'UTC')::date, %s, %s, 1)
+                ON CONFLICT (space, day, figure)
+                DO UPDATE SET part = tallies.part + excluded.part, whole = tallies.whole + 1
+                RETURNING set_config('synchronous_commit', 'off', true)""",
+                (self._space, figure, int(is_good)),
+            )
+
+    def tallies(self, since: str, until: str) -> dict[str, tuple[int, int]]:
+        query = """SELECT figure, sum(part)::bigint, sum(whole)::bigint FROM tallies
+            WHERE space = %s AND day BETWEEN %s::date AND %s::date GROUP BY figure"""
+        return {figure: (part, whole) for figure, part, whole in self._rows(query, (self._space, since, until))}
+
     def vector_keys(self, model: str | None = None) -> set[bytes]:
         query = "SELECT key FROM vectors WHERE space = %s AND model = coalesce(%s, model)"
         return {key for (key,) in self._rows(query, (self._space, model))}

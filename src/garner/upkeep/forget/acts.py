@@ -25,7 +25,7 @@ def preview(library: Library, given: str, as_subject: bool) -> Forgetting:
 def forget(library: Library, given: str, as_subject: bool, shown: Forgetting | None) -> Forgetting:
     """Only commits. `finish` follows, apart, so that trying that again doesn't plan again."""
     planned, change = plan(library, resolve(library, given, as_subject))
-    if shown and (shown.names, shown.items) != (planned.names, planned.items):
+    if shown and (shown.names, shown.items, shown.deleted) != (planned.names, planned.items, planned.deleted):
         raise StaleError(f"What forgetting {given} would erase has changed since you saw it. Run it again.")
     if change:
         library.space.commit(change)

@@ -12,8 +12,9 @@ from garner.errors import GarnerError
 from garner.index import files, redaction
 from garner.index.database import as_json
 from garner.index.evidence import Evidence, Form
-from garner.index.forgotten import SPARED_KINDS, Forgotten, Tombstone, keys_of, tombstones
+from garner.index.forgotten import SPARED_KINDS, Forgotten, Tombstone, keys_of, note_key, tombstones
 from garner.index.space import Space
+from garner.knowledge.claims import Valued
 from garner.knowledge.fact import Origin, shifted
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
@@ -22,6 +23,7 @@ from garner.rules.constitution import POLICY_PATH, Action
 from garner.store.change import Change
 from garner.store.paths import is_note
 from garner.store.protocol import Record
+from garner.upkeep.forget.notes import delete
 from garner.upkeep.forget.subjects import naming
 from garner.upkeep.forget.targets import Kind, Target, every_item, open_cards
 from garner.upkeep.forget.traces import Traces
@@ -46,9 +48,10 @@ class Forgetting(Struct, frozen=True):
     items: list[Item]
     records: dict[str, int]  # how many of each kind are erased, items included
     kept: dict[str, int]  # marks on notes and distrust that name it
-    notes: list[Place]  # the person's own text, which is never deleted
+    notes: list[Place]  # the person's own text, which this leaves
     id: str | None = None  # of the change; None in a preview, or if there was nothing to write
     remaining: int = 0  # erased records that couldn't be taken out of the vault yet
+    deleted: list[str] = []  # on a server: the note that was named, and files in the trash
 
 
 def plan(library: Library, target: Target) -> tuple[Forgetting, Change]:
@@ -62,12 +65,14 @@ def plan(library: Library, target: Target) -> tuple[Forgetting, Change]:
     redaction.erase(change, doomed, db, offends)
     _keep_ended(library, traces, change, offends)
     _keep_closed(library, target, change, offends)
+    deleted = delete(library.space, change, target.note, forgotten.named_in)
     if change or not all(any(old.is_of(name) for old in tombstones(db).values()) for name in names):
         change.add(msgspec.structs.replace(stone, erases=tuple(change.erased)))
     listed = sorted({Item(item.path, item.form, item.date, item.title) for item in items.values()}, key=_by_date)
     erased, kept = dict(Counter(record.kind for record in doomed)), _kept(db, forgotten)
     notes = [*(Place(fact.source, fact.stated.line) for fact in target.noted), *_mentions(library.space, names)]
-    return Forgetting(target.kind, names, target.subject.passed_over, listed, erased, kept, notes), change
+    passed_over = target.subject.passed_over
+    return Forgetting(target.kind, names, passed_over, listed, erased, kept, notes, deleted=deleted), change
 
 
 def _doomed(
@@ -111,7 +116,8 @@ def _items(library: Library, target: Target) -> dict[str, Evidence]:
 def _keys(target: Target, items: dict[str, Evidence]) -> list[str]:
     """An assertion has none, since the owner may say it again. A later version that drops a subject is welcome."""
     imports = [item for item in items.values() if item.form is not Form.ASSERTION]
-    return [key for item in imports for key in (keys_of(item) if target.refs else [item.ref])]
+    paths = [note_key(path) for path in target.note.paths] if target.note else []
+    return [*paths, *(key for item in imports for key in (keys_of(item) if target.refs else [item.ref]))]
 
 
 def _offending(forgotten: Forgotten, quoted: set[str]) -> redaction.Offends:
@@ -127,13 +133,13 @@ def _keep_ended(library: Library, traces: Traces, change: Change, offends: redac
             query = "SELECT id FROM evidence WHERE ref = ?"
             change.supersede(row[0] for row in library.space.db.execute(query, (old.fact.id,)))
         elif not offends(subject):
-            ended = {
-                "losers": [old.value],
-                "facts": [old.fact.id],
-                "since": shifted(until, 1) if until else library.day,
-            }
-            ruling = {"subject": subject, "key": old.predicate, "value": "", **ended}
-            change.add(_decision(digest(change.id, subject, old.fact.id), Outcome.APPROVED, ruling))
+            change.add(ending(digest(change.id, subject, old.fact.id), subject, old, until, library.day))
+
+
+def ending(card: str, subject: str, old: Valued, until: str | None, today: str) -> Decision:
+    """Makes a value history, without saying what followed it."""
+    ended = {"losers": [old.value], "facts": [old.fact.id], "since": shifted(until, 1) if until else today}
+    return _decision(card, Outcome.APPROVED, {"subject": subject, "key": old.predicate, "value": "", **ended})
 
 
 def _keep_closed(library: Library, target: Target, change: Change, offends: redaction.Offends) -> None:

@@ -11,6 +11,7 @@ from garner.errors import InputError, NotFoundError
 from garner.index import evidence, files, log
 from garner.index.database import column
 from garner.index.evidence import Evidence
+from garner.knowledge import namesakes
 from garner.knowledge.claims import Claim
 from garner.knowledge.dossier import Dossier
 from garner.knowledge.fact import Fact, Origin, Revision
@@ -18,9 +19,11 @@ from garner.knowledge.library import Library
 from garner.review import cards
 from garner.review.cards import Card
 from garner.rules.constitution import EVIDENCE_FOLDER
+from garner.store.paths import is_note
+from garner.upkeep.forget import notes
 from garner.upkeep.forget.subjects import Subject, subject_of
 
-Kind = Literal["item", "claim", "card", "subject"]
+Kind = Literal["item", "claim", "card", "subject", "note"]
 
 _SHORTEST_ID = 6
 # Loose enough for an id with a slip in it, which must not be taken for a name.
@@ -34,19 +37,26 @@ class Target(Struct, frozen=True):
     cards: set[str] = field(default_factory=set)
     claim: str | None = None
     noted: list[Fact] = field(default_factory=list)  # where the person's notes make the claim
+    note: notes.Remains | None = None  # on a server
 
 
 def resolve(library: Library, given: str, as_subject: bool) -> Target:
     given = given.strip()
     prefix = given.lower().removeprefix(EVIDENCE_FOLDER + "/")
     if not as_subject:
+        if (text := notes.text_at(library.space, given)) is not None:
+            note = notes.Remains(library.space, given, text)
+            return Target("note", cards=note.cards(), note=note)
         found = list(_by_id(library, prefix)) if re.fullmatch(f"[0-9a-f]{{{_SHORTEST_ID},}}", prefix) else []
         if len(found) == 1:
             return found[0]
         if found:
             raise InputError(f"Several ids begin with {prefix}. Give more of it.")
         _refuse_lookalike(library, given, prefix)
-    return Target("subject", subject_of(library, given))
+        if library.space.store.common and is_note(given):
+            raise NotFoundError(f"This space has no note {given[:200]} to forget. Give its whole path, or --subject.")
+    subject = subject_of(library, given)
+    return Target("subject", subject, refs=namesakes.refs_shown_as(library.space.db, subject.names))
 
 
 def is_item_or_claim(library: Library, given: str) -> bool:
@@ -80,7 +90,6 @@ def _by_id(library: Library, prefix: str) -> Iterator[Target]:
     db = library.space.db
     for ref in {item.ref for item in every_item(library).values() if item.ref.startswith(prefix)}:
         yield Target("item", refs={ref})
-    # A withdrawn offer has no card any more, and its text is still stored.
     bodies = column(db, "SELECT body FROM records WHERE kind IN (?, 'offer')", cards.Decision.kind)
     decided = {msgspec.json.decode(body)["card"] for body in bodies}
     waiting = {card.id: card for card in open_cards(library)}

@@ -8,13 +8,14 @@ import msgspec
 
 from garner.index.database import column
 from garner.index.evidence import Evidence
-from garner.index.forgotten import Forgotten, strings_in, words_of
+from garner.index.forgotten import Forgotten, spaced, strings_in, words_of
 from garner.knowledge import tables
 from garner.knowledge.claims import Valued
 from garner.knowledge.dossier import Dossier, compile_dossier
 from garner.knowledge.fact import Fact, Proposal, Revision
 from garner.knowledge.library import Library
 from garner.knowledge.names import name_key
+from garner.markdown.links import note_name
 from garner.upkeep.forget.targets import Target, open_cards
 
 _VALUES = ("value", "losers")
@@ -24,17 +25,20 @@ class Traces:
     def __init__(self, library: Library, target: Target, items: Sequence[Evidence], forgotten: Forgotten) -> None:
         self._library, self._target, self._forgotten = library, target, forgotten
         self._paths = {item.path for item in items}
-        self._texts = [_spaced(*strings_in([item.title, item.text, item.author, item.details])) for item in items]
+        self._texts = [spaced(*strings_in([item.title, item.text, item.author, item.details])) for item in items]
+        if note := target.note:
+            self._paths |= note.paths
+            self._texts.append(spaced(note_name(note.path), note.text))
         self._proposed = {_said(card.change) for card in open_cards(library) if card.id in target.cards}
         self._going: defaultdict[str, set[str]] = defaultdict(set)  # the keys of values, by their subject's handle
         self._staying: defaultdict[str, set[str]] = defaultdict(set)
-        self._telling = [[_spaced(said)] for item in items for said in (item.title, item.text) if words_of(said)]
+        self._telling = [[spaced(said)] for item in items for said in (item.title, item.text) if words_of(said)]
         for subject, body in library.space.db.execute("SELECT subject, body FROM facts").fetchall():
             fact, handle = tables.decode_fact(body), library.entities.handle(subject)
             values = self._going if self._goes(fact) or forgotten.named_in(subject) else self._staying
             values[handle].add(library.value_key(fact.stated.value))
             if values is self._going:
-                self._telling.append([_spaced(subject), _spaced(fact.stated.value)])
+                self._telling.append([spaced(subject), spaced(fact.stated.value)])
         for body in column(library.space.db, "SELECT body FROM records WHERE kind = 'decision'"):
             if (decision := msgspec.json.decode(body))["card"] in target.cards:
                 self._proposed.add(_said(decision["change"]))
@@ -46,11 +50,14 @@ class Traces:
 
     def quoted(self, kind: str, body: dict[str, Any]) -> set[str]:
         """The strings of a record that it has from what is going, and that nothing which stays would give it."""
+        from_note = self._target.note.quoted(kind, body) if self._target.note else set()
         if kind == "report":  # prose names no source, so one that tells of what is going goes whole
-            text = _spaced(body["markdown"])
-            return {body["markdown"]} if any(all(part in text for part in told) for told in self._telling) else set()
+            text = spaced(body["markdown"])
+            return (
+                {body["markdown"]} if any(all(part in text for part in told) for told in self._telling) else from_note
+            )
         title = {body["title"]} - {""} if body.get("card") in self._target.cards else set()
-        return title | self._quoted(kind, body.get("change", body))
+        return from_note | title | self._quoted(kind, body.get("change", body))
 
     def _quoted(self, kind: str, about: object) -> set[str]:
         if not isinstance(about, dict) or not (subject := about.get("subject")):
@@ -74,12 +81,12 @@ class Traces:
 
     def _is_from(self, value: str, handle: str, texts: Sequence[str]) -> bool:
         """The text counts too, since an item that is replaced or no longer trusted has no facts now."""
-        spaced = _spaced(value)
-        return self._library.value_key(value) in self._going.get(handle, ()) or any(spaced in text for text in texts)
+        words = spaced(value)
+        return self._library.value_key(value) in self._going.get(handle, ()) or any(words in text for text in texts)
 
     def _texts_naming(self, name: str) -> list[str]:
-        spaced = _spaced(name)
-        return [text for text in self._texts if spaced in text]
+        words = spaced(name)
+        return [text for text in self._texts if words in text]
 
     def _is_orphan(self, name: str) -> bool:
         """Whether no source that stays uses the name."""
@@ -108,7 +115,3 @@ def _values(about: dict[str, Any]) -> set[str]:
 
 def _said(about: dict[str, Any]) -> tuple[str, ...]:
     return tuple(name_key(about.get(name, "")) for name in ("subject", "predicate", "value"))
-
-
-def _spaced(*texts: str) -> str:
-    return f" {' '.join(word for text in texts for word in words_of(text))} "

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from garner.errors import NotFoundError, StaleError
+from garner.errors import InputError, NotFoundError, StaleError
 from garner.knowledge.acts import Remembered
 from garner.knowledge.page import CitedClaim, Page
 from garner.rules.constitution import MINE
@@ -99,6 +99,10 @@ def _said(request: Request, verb: str, said: Remembered, after_undo: str = "") -
 
 
 def preview(request: Request) -> Response:
+    if path := request.query_params.get("path"):
+        if (plan := context.brain(request).preview_forget(path)).kind != "note":
+            raise InputError("There is no such note to forget.")
+        return render(request, "forget.html", page=None, path=path, plan=plan, seen=_digest(plan))
     shown, found = _claim(request)
     plan = context.brain(request).preview_forget(found.id)
     return render(request, "forget.html", page=shown, claim=found, plan=plan, seen=_digest(plan))
@@ -111,7 +115,7 @@ def forget(request: Request, form: Form) -> Response:
     if _digest(plan) != form["seen"]:
         raise StaleError("What this would erase has changed since you saw it. Nothing was erased. Look again.")
     erased = brain.forget(form["id"], shown=plan)
-    text = f"Erased {count(sum(erased.records.values()), 'record')}."
+    text = f"Erased {count(sum(erased.records.values()), 'record')}{' and the note' * (erased.kind == 'note')}."
     if erased.notes:
         text += f" Your own notes still say it: {', '.join(dict.fromkeys(place.path for place in erased.notes))}."
     if erased.remaining:
@@ -120,7 +124,7 @@ def forget(request: Request, form: Form) -> Response:
 
 
 def _digest(plan: Forgetting) -> str:
-    return hashlib.sha256(msgspec.json.encode((plan.kind, plan.names, plan.items))).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((plan.kind, plan.names, plan.items, plan.deleted))).hexdigest()
 
 
 routes = [
