@@ -140,6 +140,6 @@ def _contest(claims: list[Claim]) -> Contest | None:
     claims = sorted(claims, key=lambda claim: seniority(claim.support[0]))
     senior = claims[0].facts[0].source
     served = [claim for claim in claims if any(fact.source == senior for fact in claim.facts)]
-    challengers = [claim for claim in reversed(claims) if claim not in served]
+    challengers = [claim for claim in reversed(claims) if all(fact.source != senior for fact in claim.facts)]
     marked = [Claim(claim.support, claim.since, claim.until, contested=True) for claim in served]
     return Contest(marked, challengers) if challengers else None

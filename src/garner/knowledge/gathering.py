@@ -95,8 +95,8 @@ def _is_pinned_or_unrecorded(db: sqlite3.Connection, key: str) -> bool:
 def _users(db: sqlite3.Connection, keys: set[str]) -> set[str]:
     """The subjects of facts whose value is one of these names, or another name of the same entity."""
     query = """WITH named AS (SELECT value AS key FROM json_each(?1)), aliases AS (
-            SELECT other.key FROM named JOIN page_keys own USING (key) JOIN page_keys other USING (handle)
-            UNION SELECT other.key FROM named JOIN names own USING (key) JOIN names other USING (target))
+            SELECT key FROM page_keys WHERE handle IN (SELECT handle FROM page_keys WHERE key IN named)
+            UNION SELECT key FROM names WHERE target IN (SELECT target FROM names WHERE key IN named))
         SELECT DISTINCT subject FROM facts WHERE object IN (SELECT key FROM named UNION SELECT key FROM aliases)"""
     return set(column(db, query, as_json(keys))) if keys else set()
 

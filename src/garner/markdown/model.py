@@ -1,5 +1,6 @@
 """What parsing a note gives. The index stores these, so they are compact and hold no policy."""
 
+from bisect import bisect_left
 from enum import StrEnum
 from unicodedata import normalize
 
@@ -83,6 +84,10 @@ class Note(Struct, frozen=True, array_like=True, gc=False):
     sections: tuple[Section, ...] = ()
     problems: tuple[Problem, ...] = ()
     unclear: tuple[str, ...] = ()  # names of properties that are repeated, broken or in an unclosed block
+
+    def block_at(self, line: int) -> Block | None:
+        index = bisect_left(self.blocks, line, key=lambda block: block.last)
+        return self.blocks[index] if index < len(self.blocks) and self.blocks[index].first <= line else None
 
 
 def fold_name(name: str) -> str:

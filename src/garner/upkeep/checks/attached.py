@@ -1,7 +1,8 @@
 """The checks of a vault, and whether the gate lets each run."""
 
 import sys
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from garner.index.files import NoteFile
 from garner.index.gate import Verdict
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
-from garner.markdown.model import Kind
+from garner.markdown.model import Block, Kind
 from garner.rules.constitution import Way
 from garner.store.change import Body, content_hash
 from garner.upkeep.checks.written import HINT, Written, written_in
@@ -54,25 +55,35 @@ def attached(space: Space, only: str | None = None) -> list[Attached]:
 
 
 def _judged(file: NoteFile, verdict: Verdict, written: list[Written], added: set[Added]) -> Iterator[Attached]:
+    signed, ends = signed_lines(file, verdict), _section_ends(file)
     for one in written:
         is_owners = verdict.way in tuple(Way) or Added(file.path, one.check.digest) in added
-        yield Attached(file.path, one, _covered(file, one), is_owners and not is_signed(file, verdict, one.line))
+        first, last = one.about or (1, sys.maxsize)
+        covered = first, ends.get(first, last) if one.about else last  # a heading's check covers its section
+        yield Attached(file.path, one, covered, is_owners and not signed(one.line))
+
+
+def signed_lines(file: NoteFile, verdict: Verdict) -> Callable[[int], bool]:
+    """Whether an agent wrote a line. Approving its section doesn't vouch for comments, which are easily missed."""
+    signed = {block.first for section in verdict.signed for block in section.blocks}
+    signed.update(held.block.first for held in verdict.held if not held.block.hold)
+    firsts = [0, *(block.first for block in file.note.blocks)]
+    return lambda line: firsts[bisect_right(firsts, line) - 1] in signed
 
 
 def is_signed(file: NoteFile, verdict: Verdict, line: int) -> bool:
-    """Whether an agent wrote this line. Approving its section doesn't vouch for comments, which are easily missed."""
-    signed = {block.first for section in verdict.signed for block in section.blocks}
-    signed.update(held.block.first for held in verdict.held if not held.block.hold)
-    return max((block.first for block in file.note.blocks if block.first <= line), default=0) in signed
+    return signed_lines(file, verdict)(line)
 
 
-def _covered(file: NoteFile, written: Written) -> tuple[int, int]:
-    """A heading's check covers its section."""
-    first, last = written.about or (1, sys.maxsize)
-    later = [block for block in file.note.blocks if block.kind is Kind.HEADING and block.first >= first]
-    if written.about and later and later[0].first == first:
-        last = next((block.first - 1 for block in later[1:] if block.depth <= later[0].depth), sys.maxsize)
-    return first, last
+def _section_ends(file: NoteFile) -> dict[int, int]:
+    """By each heading's line."""
+    ends: dict[int, int] = {}
+    unended: list[Block] = []
+    for heading in (block for block in file.note.blocks if block.kind is Kind.HEADING):
+        while unended and heading.depth <= unended[-1].depth:
+            ends[unended.pop().first] = heading.first - 1
+        unended.append(heading)
+    return ends | {heading.first: sys.maxsize for heading in unended}
 
 
 def _catch_up(space: Space) -> None:

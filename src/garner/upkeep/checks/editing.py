@@ -9,7 +9,6 @@ from garner.index.lookup import find_note
 from garner.index.space import Space
 from garner.markdown.lines import raw_lines
 from garner.markdown.model import Block, Kind
-from garner.upkeep.checks.written import block_at
 
 _BLOCK_ID = re.compile(r" \^[\w-]+$")
 
@@ -18,7 +17,7 @@ def find_place(space: Space, given: str) -> tuple[NoteFile, Block | None]:
     """`NOTE` or `NOTE:LINE`."""
     found = re.fullmatch(r"(.+):([0-9]{1,9})(?:-[0-9]+)?", given)
     file = find_note(space, found[1] if found else given)
-    block = block_at(file.note, int(found[2])) if found else None
+    block = file.note.block_at(int(found[2])) if found else None
     if found and not block:
         raise InputError(f"{file.path} has no text on line {found[2]}.")
     return file, block

@@ -10,7 +10,7 @@ from garner.index.database import column
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Hold, Kind
-from garner.upkeep.checks.attached import Attached, is_signed
+from garner.upkeep.checks.attached import Attached, signed_lines
 from garner.upkeep.findings import finding_id
 
 # Only paths from the home folder or the root: any other is as likely to be an example, or in some project.
@@ -47,9 +47,10 @@ def suggestions(space: Space, existing: Sequence[Attached]) -> Iterator[Suggesti
     for path in column(space.db, query, *(hint.encode() for hint in _HINTS)):
         if (file := files.load(space.db, path)) and (verdict := gatekeeper.verdict(file)).way:
             marked = [held.block for held in verdict.held if held.reason in (Hold.SPECULATION, Hold.UNCONFIRMED)]
+            is_signed = signed_lines(file, verdict)
             for block in (*verdict.citable, *marked):
                 for check in () if (path, (block.first, block.last)) in checked else dict.fromkeys(_called_for(block)):
-                    if not is_signed(file, verdict, block.first):
+                    if not is_signed(block.first):
                         yield Suggestion(finding_id("check", path, block.key, check), path, block.first, check)
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from garner.markdown.frontmatter import read_frontmatter
 from garner.markdown.layout import Layout
 from garner.markdown.lines import clean
-from garner.markdown.model import Block, Kind, Note
+from garner.markdown.model import Kind, Note
 from garner.upkeep.checks.language import MAX_LENGTH, Check
 
 HINT = re.compile(rb"(?i)check(?: on [\w.-]{1,253})? ?:")
@@ -47,7 +47,3 @@ def _comments(text: str) -> Iterator[tuple[int, list[str]]]:
                 return
             end = close + len(closer)
             yield front.closing + 1 + layout.row(opener.start()), layout.data[opener.end() : close].decode().split("\n")
-
-
-def block_at(note: Note, line: int) -> Block | None:
-    return next((block for block in note.blocks if block.first <= line <= block.last), None)

@@ -132,7 +132,7 @@ class Examined:
                 yield number, _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), safe)
 
     def block_at(self, line: int) -> Block | None:
-        return next((block for block in self.blocks if block.first <= line <= block.last), None)
+        return self.file.note.block_at(line)
 
     def since(self, block: Block) -> str:
         return self.vault.ages.since(self.path, block)
