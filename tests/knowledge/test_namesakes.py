@@ -2,7 +2,7 @@
 
 import pytest
 from import_samples import card
-from support import claims
+from support import claims, stored
 
 from garner.errors import InputError
 
@@ -48,3 +48,12 @@ def test_a_private_namesake_changes_nothing_for_agents(agent, contact):
     before = agent.page("Sam Lee")
     contact("Sam Lee", *GLOBEX, "CLASS:PRIVATE")
     assert agent.page("Sam Lee") == before
+
+
+def test_forgetting_one_leaves_the_other(vault, brain, contact):
+    contact("Sam Lee", *ACME)
+    contact("Sam Lee", *GLOBEX)
+    brain.pages()
+    brain.forget("Sam Lee (Globex)")
+    assert claims(brain, "Sam Lee") == ["employer: Acme", "phone: 555-0100"]
+    assert not any(b"555-0199" in data for data in stored(vault).values())

@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from garner.index.database import as_json, column
-from garner.index.evidence import Evidence, Form
+from garner.index.evidence import Evidence, Form, path_of
 from garner.knowledge.names import name_key
+from garner.knowledge.tables import OTHER_NAME
 
 MOST_COMPARED = 200  # of one name. Any more are no person's, and comparing them is quadratic
 
@@ -36,6 +37,14 @@ def names_given_by(db: sqlite3.Connection, sources: Iterable[str]) -> list[str]:
     """As last gathered, so this includes the name of a contact that has just gone."""
     query = "SELECT DISTINCT key FROM names WHERE source IN (SELECT value FROM json_each(?)) AND kind != ''"
     return column(db, query, as_json(sources))
+
+
+def refs_shown_as(db: sqlite3.Connection, names: Iterable[str]) -> set[str]:
+    """The cards that go by one of these names only to be told apart, and so don't have it in their text."""
+    query = """SELECT ref, key, CAST(body AS TEXT) ->> 'title' FROM names JOIN evidence ON ref = substr(source, ?)
+        JOIN records USING (id) WHERE key IN (SELECT value FROM json_each(?)) AND rank = ? AND form = ?"""
+    rows = db.execute(query, (len(path_of("")) + 1, as_json(map(name_key, names)), OTHER_NAME, Form.CONTACT))
+    return {ref for ref, key, title in rows if key != name_key(title)}
 
 
 def contact(db: sqlite3.Connection, item: Evidence) -> Contact:
