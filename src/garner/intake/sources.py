@@ -1,7 +1,6 @@
 """Named sources, which are read again each night. They are this machine's own, and never enter the vault."""
 
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from garner.intake.ingest import Choices, Deciding, Import, Ingested, Problem
 from garner.intake.private_file import PrivateFile
 from garner.intake.reading import Progress, read_all
 from garner.rules.constitution import Actor
+from garner.store.change import timestamp
 
 _FAILURES_KEPT = 20
 
@@ -84,7 +84,7 @@ class Sources:
             return set(saved.events.values()).difference(held().values(), *elsewhere)
 
         result = run.run(read_all(saved.places, self._vault, name, progress), self._deciding, gone)
-        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        now = timestamp()
         last = LastRead(now, result.added, result.known, result.removed, result.failed[:_FAILURES_KEPT])
         with self._file.editing() as sources:
             if (result.read_any or not result.failed) if by_hand else name in sources:

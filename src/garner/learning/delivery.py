@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -14,6 +13,7 @@ from msgspec import Struct, field
 from garner import extras
 from garner.errors import InputError, NotFoundError, VaultError
 from garner.home import write_private
+from garner.store.change import timestamp
 from garner.store.lock import Lock
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Outbox:
         if not set(topics) <= set(TOPICS):
             raise InputError(f"What can be sent is: {', '.join(TOPICS)}.")
         _client(url)
-        added = Destination(name, url.partition("://")[0], list(topics or TOPICS), person.strip(), _now())
+        added = Destination(name, url.partition("://")[0], list(topics or TOPICS), person.strip(), timestamp())
         with self._editing() as everyone:
             for other in everyone:
                 if other.destination.name == name or (other.url, other.destination.person) == (url, added.person):
@@ -123,11 +123,11 @@ class Outbox:
         to, due = kept.destination, list(filter(kept.wants, messages))
         for done, message in enumerate(due):
             if reason := _send(kept.url, message):
-                since, attempts = (to.failure.since, to.failure.attempts) if to.failure else (_now(), 0)
+                since, attempts = (to.failure.since, to.failure.attempts) if to.failure else (timestamp(), 0)
                 to.failure = Failure(since, attempts + 1, len(due) - done, reason)
                 return done
             kept.sent.add(message.key)
-            to.last_sent = _now()
+            to.last_sent = timestamp()
             self._write(everyone)  # at once, so that a kill repeats one message at most
         to.failure = None
         return len(due)
@@ -204,7 +204,3 @@ def _without(url: str, text: str) -> str:
     parts = {part for spelling in (rest, unquote(rest)) for part in re.split(r"[/:@?&=,]", spelling) if part}
     pattern = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
     return re.sub(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", "…", text, flags=re.IGNORECASE) if parts else text
-
-
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -12,13 +12,13 @@ from garner.errors import InputError, NotFoundError
 from garner.index.space import Space
 from garner.learning import disputes
 from garner.learning.disputes import Dispute
-from garner.learning.gaps.records import asker, in_force, keepable, now
+from garner.learning.gaps.records import asker, in_force, keepable
 from garner.recall.asked import Asked, questions, tally
 from garner.recall.results import CompiledFrom
 from garner.review import cards
 from garner.review.undo import SHORTEST_ID
 from garner.rules.constitution import Action, Actor
-from garner.store.change import Body, Change
+from garner.store.change import Body, Change, timestamp
 
 Verdict = Literal["helpful", "unhelpful", "wrong"]
 
@@ -75,7 +75,7 @@ def give(spaces: Sequence[Space], actor: Actor, verdict: str, reason: str, on: s
         question=asked.question,
         verdict=known,
         reason=reason,
-        at=now(),
+        at=timestamp(),
         by=asker(actor),
         by_agent=actor.is_agent,
         surface=actor.surface,

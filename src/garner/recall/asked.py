@@ -21,6 +21,7 @@ from garner.home import ASKED_FILES, MISSED_FILE
 from garner.index import log
 from garner.recall.results import Answer, CompiledFrom, SearchResult
 from garner.rules.constitution import Action, Actor, Surface
+from garner.store.change import timestamp
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -74,7 +75,7 @@ def record(
     try:
         asked = Asked(
             os.urandom(8).hex(),
-            _moment(time.time()),
+            timestamp(time.time()),
             actor.id,
             actor.name,
             actor.surface,
@@ -112,13 +113,9 @@ def tally(space: Space, figure: str, is_good: bool) -> None:
         space.store.common.tally(figure, is_good)
 
 
-def _moment(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
 def _just_asked(space: Space, asked: Asked) -> Asked | None:
     """A browser loads an answer again on the way back from each source. That isn't asking again."""
-    since = _moment(time.time() - _REVISIT_SECONDS)
+    since = timestamp(time.time() - _REVISIT_SECONDS)
     for one in islice(questions(space), _REVISIT_QUESTIONS):
         alike = msgspec.structs.replace(asked, id=one.id, at=one.at, milliseconds=one.milliseconds)
         if one.at >= since and msgspec.json.encode(one) == msgspec.json.encode(alike):

@@ -39,6 +39,11 @@ class FileEdit(Body, frozen=True):
         return None if self.created else after[: self.start] + self.removed + after[self.start + self.length :]
 
 
+def timestamp(seconds: float | None = None) -> str:
+    """A moment, by default this one, as the journal writes it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() if seconds is None else seconds))
+
+
 def new_id() -> str:
     return os.urandom(8).hex()
 
@@ -104,7 +109,7 @@ class Change:
     def event(self) -> Event:
         return Event(
             self.id,
-            time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            timestamp(),
             self.actor.id,
             self.actor.role,
             self.actor.surface,

@@ -16,7 +16,7 @@ from garner.index.database import column, is_damage
 from garner.index.marks import Marks, Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor
-from garner.store.change import Change
+from garner.store.change import Change, timestamp
 from garner.store.folder import FolderStore
 from garner.store.policy import rival_policies
 from garner.upkeep import doctor_index
@@ -164,7 +164,7 @@ def _log(space: Space) -> Iterator[Check]:
 
 
 def _clock(space: Space) -> Iterator[Check]:
-    tomorrow = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + _DAY_SECONDS))
+    tomorrow = timestamp(time.time() + _DAY_SECONDS)
     if ahead := column(space.db, "SELECT at FROM events WHERE at > ? ORDER BY at", tomorrow):
         advice = "A clock is or was wrong. That shows in dates and receipts, and vets nothing."
         yield Check(

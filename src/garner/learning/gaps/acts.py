@@ -11,14 +11,14 @@ from garner.index.forgotten import Forgotten
 from garner.index.space import Space
 from garner.knowledge.statements import one_line
 from garner.learning.gaps.listing import Case, Gap, cases
-from garner.learning.gaps.records import NEEDS, PRIORITIES, Field, Miss, Triage, asker, keepable, now
+from garner.learning.gaps.records import NEEDS, PRIORITIES, Field, Miss, Triage, asker, keepable
 from garner.recall.gist import gist_id
 from garner.recall.given import series_of
 from garner.review.undo import SHORTEST_ID
 from garner.rules.constitution import Action, Actor
 from garner.rules.secrets import redact
 from garner.rules.sensitive import classify
-from garner.store.change import Change, new_id
+from garner.store.change import Change, new_id, timestamp
 
 
 class Reported(Struct, frozen=True):
@@ -42,7 +42,7 @@ def report(space: Space, actor: Actor, question: str, kind: str, detail: str) ->
     miss = Miss(
         key=new_id(),
         question=keepable(space, "question", question),
-        at=now(),
+        at=timestamp(),
         origin="report",
         need=need,
         detail=keepable(space, "detail", detail, required=False),

@@ -11,11 +11,11 @@ from garner.index import database
 from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.learning.gaps.listing import CHECKS, Case, Check, cases, last_checks
-from garner.learning.gaps.records import Closure, now, unfolded
+from garner.learning.gaps.records import Closure, unfolded
 from garner.recall.ask import ask
 from garner.recall.given import given_answer
 from garner.rules.constitution import Action, Actor, Role
-from garner.store.change import Change
+from garner.store.change import Change, timestamp
 
 # What can change an answer while every document stays as it is.
 _RULINGS = "SELECT count(*) FROM events WHERE action IN ('decide', 'merge', 'rollback', 'undo', 'remember')"
@@ -49,7 +49,7 @@ def _checks(spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: 
         state, last = digest(world, today, case.shared, case.question), before.get(case.id)
         if not last or last.state != state:
             answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, today)
-            last = Check(state, answered, mode, last.at if last and last.answered and answered else now())
+            last = Check(state, answered, mode, last.at if last and last.answered and answered else timestamp())
         checks[case.id] = last
     if checks != before:
         with space.writing():

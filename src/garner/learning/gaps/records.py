@@ -1,7 +1,6 @@
 """The records that gaps are derived from. Each holds one question, so forgetting takes no more than it must."""
 
 import sqlite3
-import time
 from collections.abc import Iterator
 from typing import Literal, TypeVar, get_args
 
@@ -85,10 +84,6 @@ def asker(who: asked.Asked | Actor) -> str:
 
 def is_owners(question: asked.Asked) -> bool:
     return question.by_owner or question.actor == Actor().id
-
-
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time()))
 
 
 def keepable(space: Space, what: str, text: str, required: bool = True) -> str:

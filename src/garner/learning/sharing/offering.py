@@ -6,11 +6,11 @@ from garner.knowledge.assertion import Assertion
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest, name_key
 from garner.knowledge.rulings import SHARED_FACT, SHARED_NOTE
-from garner.learning.gaps.records import Miss, asker, in_force, keepable, now
+from garner.learning.gaps.records import Miss, asker, in_force, keepable
 from garner.learning.sharing.finding import Copy
 from garner.learning.sharing.records import Offer, Shared, put, require_room, shared_by
 from garner.rules.constitution import Action
-from garner.store.change import Change
+from garner.store.change import Change, timestamp
 
 
 def offer_note(library: Library, note: Copy) -> Shared:
@@ -57,6 +57,6 @@ def offer_gap(library: Library, miss: Miss) -> Shared:
     if any(earlier.key == key for _, earlier in in_force(space.db, Miss)):
         return next(one for one in own if (one.kind, one.title) == ("gap", question))
     require_room(own)
-    change.add(Miss(key=key, question=question, at=now(), origin="report", need=miss.need, asker=asker(actor)))
+    change.add(Miss(key=key, question=question, at=timestamp(), origin="report", need=miss.need, asker=asker(actor)))
     space.commit(change)
     return Shared(change.id, "gap", question, "waiting", None, change.event().at)
