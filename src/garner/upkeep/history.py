@@ -13,6 +13,7 @@ from garner.index import log, people
 from garner.index.database import as_json, column
 from garner.index.forgotten import Forgotten, Tombstone
 from garner.rules.constitution import Action, Role, Surface
+from garner.rules.wording import clipped, count
 from garner.store.protocol import Event
 
 _NAMED = 2
@@ -106,9 +107,7 @@ class _Teller:
 
     def tell(self, event: Event) -> str:
         if event.action is Action.FORGET:
-            return (
-                f"erased {_counted(len(event.erases), 'record')}" if event.records or event.erases else "allowed again"
-            )
+            return f"erased {count(len(event.erases), 'record')}" if event.records or event.erases else "allowed again"
         if event.action is Action.INIT:
             return "set the vault up"
         if event.vitals:
@@ -117,7 +116,7 @@ class _Teller:
         ids = ids or event.records
         parts = list(dict.fromkeys(self._parts(ids[:_MOST_READ])))
         if len(ids) > _MOST_READ:
-            return f"{'; '.join(parts[:_NAMED])} and more, in {_counted(len(ids), 'record')}"
+            return f"{'; '.join(parts[:_NAMED])} and more, in {count(len(ids), 'record')}"
         more = f" and {len(parts) - _NAMED:,} more" if len(parts) > _NAMED else ""
         return "; ".join(parts[:_NAMED]) + more
 
@@ -125,7 +124,7 @@ class _Teller:
         query = "SELECT kind, body FROM json_each(?) j CROSS JOIN records r ON r.id = j.value WHERE kind != ?"
         rows = self._db.execute(query, (as_json(ids), Tombstone.kind)).fetchall()
         told = [self._safe(text) for kind, body in rows if (text := _told(kind, msgspec.json.decode(body)))]
-        counted = [] if told else [_counted(n, f"{kind} record") for kind, n in Counter(k for k, _ in rows).items()]
+        counted = [] if told else [count(n, f"{kind} record") for kind, n in Counter(k for k, _ in rows).items()]
         erased = len(self._erased.intersection(ids))
         return [*told, *counted, *[_FORGOTTEN] * bool(erased), *["(missing)"] * (len(rows) + erased < len(ids))]
 
@@ -133,8 +132,7 @@ class _Teller:
         """Marks on notes are never erased, and their paths may name a forgotten subject."""
         if self._forgotten.named_in(text):
             return _FORGOTTEN
-        line = " ".join(text.split())
-        return line if len(line) <= _LONGEST_PART else line[: _LONGEST_PART - 1] + "…"
+        return clipped(text, _LONGEST_PART)
 
 
 def _told(kind: str, body: dict[str, Any]) -> str | None:
@@ -143,10 +141,6 @@ def _told(kind: str, body: dict[str, Any]) -> str | None:
     if kind in ("trust", "distrust"):
         return None if body["scope"] == "item" else f"{kind} {', '.join(body['values'])}"
     return _TOLD[kind].format_map(body) if kind in _TOLD else None
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _is_undone(db: sqlite3.Connection, event: Event) -> bool:

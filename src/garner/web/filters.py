@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from garner.recall import citation
 from garner.recall.results import Hit
 from garner.rules.constitution import Action, Surface
+from garner.rules.wording import count
 from garner.web import notes
 from garner.web.addresses import is_import, source_url
 from garner.web.directions import directed
@@ -47,10 +48,6 @@ _SURFACES: dict[str, str] = {
     Surface.WEB: "in the web app",
     Surface.API: "through the API",
 }
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def day(given: str | date | None) -> str:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from garner.learning.reports.charts import Chart
+from garner.rules.wording import clipped
 
 _WIDTH_INCHES = 6.6
 _LETTERS_ACROSS = 80
@@ -112,5 +113,4 @@ def _amount(value: float, unit: str) -> str:
 
 
 def _clipped(label: str, most: int) -> str:
-    line = "".join(filter(str.isprintable, " ".join(label.split())))
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return clipped("".join(filter(str.isprintable, " ".join(label.split()))), most)

@@ -7,6 +7,7 @@ from garner.index.space import Space
 from garner.learning.reports.writing import chart, table
 from garner.learning.spend import ESTIMATED, UNPRICED, Spending, Total, Usage, bars, dollars, spending
 from garner.rules.constitution import Actor
+from garner.rules.wording import count
 
 _ROWS = 10
 
@@ -34,7 +35,7 @@ def _usage(usage: Usage) -> Iterator[str]:
     if not total.calls:
         yield "No model was called in this period."
         return
-    yield f"**{dollars(total.cost)}** for {total.calls:,} call{'s' * (total.calls != 1)} and {total.tokens:,} tokens."
+    yield f"**{dollars(total.cost)}** for {count(total.calls, 'call')} and {total.tokens:,} tokens."
     step, costs = bars(usage.days)
     yield chart("bar", f"Cost by {step}", list(costs), {"Cost": list(map(float, costs.values()))}, unit="$")
     for field, totals in usage.by.items():

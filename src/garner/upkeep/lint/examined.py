@@ -19,6 +19,7 @@ from garner.markdown.links import Resolver, note_name
 from garner.markdown.model import Block, Kind
 from garner.review.baseline import Baseline, name_tag
 from garner.rules.folders import LOG_FOLDERS, is_template, listed_folder, parent
+from garner.rules.wording import clipped
 from garner.upkeep.ages import Ages
 from garner.upkeep.findings import Finding, finding_id
 
@@ -165,5 +166,4 @@ def days_after(day: str, days: int) -> str:
 
 
 def short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _SHORT else line[: _SHORT - 1] + "…"
+    return clipped(text, _SHORT)

@@ -8,9 +8,9 @@ from starlette.routing import Route
 
 from garner.errors import InputError, NotFoundError
 from garner.recall.results import Filters
+from garner.rules.wording import count
 from garner.web import context
 from garner.web.addresses import url
-from garner.web.filters import count
 from garner.web.rendering import Form, action, done, number, render
 from garner.web.seat import Seat
 

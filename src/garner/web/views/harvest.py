@@ -11,11 +11,11 @@ from starlette.routing import Route
 from garner.brain import Brain
 from garner.errors import InputError, StaleError
 from garner.rules.constitution import CONTRACT_TYPES
+from garner.rules.wording import count
 from garner.upkeep.harvest.model import Harvested, Item, ItemKind
 from garner.upkeep.promotion import Promotion
 from garner.web import context
 from garner.web.addresses import obsidian_url, url
-from garner.web.filters import count
 from garner.web.rendering import Form, action, done, number, render
 
 _LISTED = 50

@@ -12,11 +12,11 @@ from garner.errors import InputError, NotFoundError, StaleError
 from garner.knowledge.acts import Remembered
 from garner.knowledge.page import CitedClaim, Page
 from garner.rules.constitution import MINE
+from garner.rules.wording import count
 from garner.upkeep.forget.plan import Forgetting
 from garner.web import context
 from garner.web.addresses import url
 from garner.web.charts import neighbourhood
-from garner.web.filters import count
 from garner.web.rendering import Form, action, done, number, render
 
 _LISTED = 60

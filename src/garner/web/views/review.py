@@ -11,9 +11,9 @@ from garner.brain import Brain
 from garner.errors import InputError, StaleError
 from garner.review.cards import Card
 from garner.review.deciding import Decisions
+from garner.rules.wording import count
 from garner.web import context
 from garner.web.addresses import url
-from garner.web.filters import count
 from garner.web.rendering import Form, action, done, number, render
 
 _LISTED = 50

@@ -11,9 +11,9 @@ from starlette.routing import Route
 from garner.brain import Brain
 from garner.errors import InputError, NotFoundError
 from garner.rules.constitution import Action
+from garner.rules.wording import count
 from garner.upkeep.status import Status
 from garner.web import context
-from garner.web.filters import count
 from garner.web.rendering import Form, action, done, render
 from garner.web.seat import Seat
 

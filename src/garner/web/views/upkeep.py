@@ -7,13 +7,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from garner.errors import InputError, StaleError
+from garner.rules.wording import count
 from garner.upkeep.checks.report import Report
 from garner.upkeep.lint import TENDABLE
 from garner.upkeep.lint.report import RULES
 from garner.web import context
 from garner.web.addresses import url
 from garner.web.dashboards import LISTED, Paged, columns, paged, show
-from garner.web.filters import count, day
+from garner.web.filters import day
 from garner.web.rendering import Form, action, done, number
 
 
