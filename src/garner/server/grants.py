@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from garner.errors import UnavailableError
+from garner.server.background import meanwhile
 from garner.store.postgres.access import Database, holding
 
 REQUEST_SECONDS = 300
@@ -44,20 +45,14 @@ class Grant:
     @contextmanager
     def renewed(self) -> Iterator[None]:
         """For work of any length. The token still dies soon after a process that is killed."""
-        ended = threading.Event()
 
-        def renew() -> None:
+        def renew(ended: threading.Event) -> None:
             while not ended.wait(self._seconds / _RENEWALS):
                 with suppress(UnavailableError):
                     self.issue()
 
-        thread = threading.Thread(target=renew, name="garner_grant", daemon=True)
-        thread.start()
-        try:
+        with meanwhile("garner_grant", renew):
             yield
-        finally:
-            ended.set()
-            thread.join()
 
 
 @contextmanager

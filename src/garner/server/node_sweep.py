@@ -12,6 +12,7 @@ from garner.errors import GarnerError, UnavailableError
 from garner.index import erasure, log
 from garner.index.space import Space
 from garner.rules.constitution import Actor, Role
+from garner.server.background import meanwhile
 from garner.server.grants import drop_expired, granted
 from garner.server.node_disk import Disk
 from garner.server.node_spaces import OpenSpaces
@@ -101,9 +102,8 @@ class Sweeper:
 
     @contextmanager
     def running(self, seconds: float) -> Iterator[None]:
-        ended = threading.Event()
 
-        def keep() -> None:
+        def keep(ended: threading.Event) -> None:
             while not ended.is_set():
                 try:
                     self.sweep()
@@ -111,10 +111,5 @@ class Sweeper:
                     _log.warning("The cache wasn't swept, and will be next time (%s).", type(error).__name__)
                 ended.wait(seconds)
 
-        thread = threading.Thread(target=keep, name="garner_sweep", daemon=True)
-        thread.start()
-        try:
+        with meanwhile("garner_sweep", keep):
             yield
-        finally:
-            ended.set()
-            thread.join()
