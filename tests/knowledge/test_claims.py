@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 import time_machine
-from support import claims, found, stored
+from support import CONTRACT, claims, found, stored
 
 from garner.errors import InputError, NotFoundError, RefusedError
 
@@ -206,3 +206,17 @@ def test_history_shows_a_return_to_an_earlier_state(brain):
         brain.remember("Ada", "lives in", city)
     steps = [(step.added, step.served) for step in brain.page_history("Ada").history]
     assert steps == [(["lives in: Oslo"], True), (["lives in: Lima"], False), (["lives in: Oslo"], False)]
+
+
+def test_an_attachment_is_not_listed_as_a_page(vault, brain):
+    for name in ("One", "Two", "Three"):
+        vault.write(f"{name}.md", CONTRACT + "We drew ![[Floor plan.PNG]] with a tool made in [[Node.js]].\n")
+    names = [entry.name for entry in brain.pages(stubs=True)]
+    assert "Node.js" in names and "Floor plan.PNG" not in names
+
+
+def test_a_note_without_facts_is_not_called_unknown(vault, brain):
+    vault.write("Rice.md", "```\nboil 3\n```\n")
+    brain.adopt("Rice.md")
+    with pytest.raises(NotFoundError, match="Read its note"):
+        brain.page("Rice")

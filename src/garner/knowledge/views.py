@@ -108,7 +108,7 @@ def subjects(library: Library, stubs: bool) -> Iterator[tuple[Entity, Sequence[A
             (SELECT key FROM links)) GROUP BY key HAVING count(*) >= ?""",
         1 if stubs else PAGE_MENTIONS,
     )
-    unnamed = (key for key in spoken_of if not library.entities.is_named(key))
+    unnamed = (key for key in spoken_of if not (library.entities.is_named(key) or _ATTACHMENT.search(key)))
     known = (handle for handle, row in rows.items() if row[2] or library.entities.is_named(handle))
     known = (handle for handle in known if len(library.entities.candidates(handle)) < 2 or rows[handle][2])
     for handle in sorted({*known, *map(library.entities.handle, unnamed)}):
@@ -121,6 +121,8 @@ def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
         UNION SELECT key FROM links WHERE NOT private"""
     found = []
     for entity in {library.entities.get(key) for key in column(library.space.db, query)}:
+        if _ATTACHMENT.search(entity.handle) and not library.entities.is_named(entity.handle):
+            continue
         dossier, mentioned = library.dossier(entity), Mentions(library, entity)
         count = _mention_count(library, entity, dossier.mentions, partial(_other_sources, mentioned))
         salience = _salience(count, dossier.is_asserted)
