@@ -207,3 +207,11 @@ def test_the_command_line(vault, garner, card):
     assert "(served now, pinned)" in garner("page", "Ada", "--history").stdout
     assert garner("pages").stdout.split() == ["Ada", "person", "page", "1", "claim"]
     assert "Garner: " in garner("nightly", "--keyword").stdout
+
+
+def test_the_cards_of_one_import_come_a_subject_at_a_time(brain, tmp_path):
+    names, book = ("Ada", "Bo", "Cy"), tmp_path / "book.vcf"
+    lines = "BDAY:2020-04-17\nTEL:555-0100\nTEL:555-0101"
+    book.write_text("".join(f"BEGIN:VCARD\nFN:{name}\n{lines}\nEND:VCARD\n" for name in names))
+    brain.ingest(book, trust=True)
+    assert [card.change["subject"] for card in brain.review().cards] == [name for name in names for _ in range(3)]

@@ -96,9 +96,14 @@ def undecided(db: sqlite3.Connection) -> tuple[list[Card], int]:
     decided = prevailing(decisions(db))
     silenced = {decision.topic for _, decision in decided.values() if decision.outcome is Outcome.MUTED}
     raised = (msgspec.json.decode(body, type=Card) for body in column(db, "SELECT body FROM cards GROUP BY id"))
-    cards = sorted((card for card in raised if card.id not in decided), key=lambda card: (card.raised, card.id))
+    cards = sorted((card for card in raised if card.id not in decided), key=_order)
     audible = [card for card in cards if card.topic not in silenced]
     return audible, len(cards) - len(audible)
+
+
+def _order(card: Card) -> tuple[str, str, str]:
+    """A title begins with its subject, so the cards of one import come a subject at a time."""
+    return card.raised, card.title, card.id
 
 
 def queue(db: sqlite3.Connection, cap: int) -> Queue:
