@@ -16,6 +16,7 @@ from functools import partial
 from typing import Literal, Union, get_args, get_origin
 
 import msgspec
+import psycopg
 import pytest
 from starlette.applications import Starlette
 from starlette.routing import Route
@@ -46,6 +47,27 @@ ID_BY_ROUTE |= {"withdraw": "invitation", "eval": "case", "claim": "claim", "cor
 ID_BY_ROUTE |= {"feedback": "asked", "report": "report"}
 IDS = ["id", "ids", "what", "card", "cards", "change", "gap", "claim", "case", "report", "on"]
 PATHS = ["path", "paths", "note", "item", "items", "evidence", "to"]
+SKILL = "---\nname: {}\ndescription: Fire the kiln with {}.\n---\n\nOpen the vent.\n"
+TURN = {"role": "person", "text": "Fire the kiln.", "day": "2026-01-05", "key": "a" * 32}
+TALK = {"session": {"id": "x"}, "mode": "execution", "exchanges": [{"typed": "Fire.", "turns": [TURN]}], "start": 0}
+# What single routes and calls need, so that each gets past its own checks to the data.
+PARTICULAR = {
+    ("/gaps/record",): {"kind": "knowledge"},
+    ("/harvest/decide",): {"do": "Archived"},
+    ("/health/evals/add", "add_eval_case"): {"holds": "kiln"},
+    ("/health/evals/bar",): {"percent": "80", "cases": "5"},
+    ("/reports/make",): {"subject": "weekly"},
+    ("/skills/propose", "propose_skill"): {"text": SKILL.format("kiln", "care")},
+    ("/space",): {"to": "mine"},
+    ("/upkeep/confirm",): {"line": "kiln"},
+    ("/admin/policy",): {"text": "---\nretention_days: 30\n---\n"},
+    ("merge",): {"into": "Kiln notes"},
+    ("propose",): {"quote": "The kiln is fired with"},
+    ("offer_rewrite", "tend"): {"edits": [{"old": "is fired with", "new": "is always fired with"}]},
+    ("stage_talk",): {"handed": {"host": "x", "machine": "x", "origin": "x", "talk": TALK}},
+}
+# Deleting one's own team would end the test.
+TURNED_DOWN = {"POST /admin/delete"}
 
 
 @pytest.fixture(scope="module")
@@ -77,9 +99,8 @@ class Seeded:
         note("Kiln scraps")
         fact = call("remember", subject="Kiln", predicate="glaze", value=canary)
         path = next(hit["path"] for hit in call("search", query="fired")["hits"] if hit["space"] == space)
-        skill = "---\nname: {}\ndescription: Fire the kiln with {}.\n---\n\nOpen the vent.\n"
-        call("approve", cards=[call("propose_skill", text=skill.format("kiln", canary))["card"]])
-        card = call("propose_skill", text=skill.format("glazing", canary))["card"]
+        call("approve", cards=[call("propose_skill", text=SKILL.format("kiln", canary))["card"]])
+        card = call("propose_skill", text=SKILL.format("glazing", canary))["card"]
         gap = call("record_gap", question=f"Who sells kiln {canary}?")["id"]
         if space == "team":
             call("share", what=gap)
@@ -90,6 +111,7 @@ class Seeded:
         member.browser().submit("/reports/write", text=f"# Kiln\n\nIt is {canary}.")
         member.new_token(tokens.Kind.AGENT, canary if space == "team" else "Scout")
         invitations.invite(broker, person.tenant, canary if space == "team" else "Ida", TeamRole.MEMBER, seats=99)
+        self.waiting = member.call("harvest", "mine")["items"][0]
         self.handles = {
             "path": path,
             "fact": fact["id"],
@@ -112,11 +134,18 @@ class Seeded:
         given |= dict.fromkeys(("q", "query"), f"kiln {self.canary[:-2]}")  # which spelling might complete
         given |= dict.fromkeys(("member", "scope"), self.handles["member"])
         # Sharing one's own note of the same path would rightly show it to the team.
-        return given | dict.fromkeys(PATHS, handle if "share" in where else self.handles["path"])
+        given |= dict.fromkeys(PATHS, handle if "share" in where else self.handles["path"])
+        if where == "/harvest/decide":
+            given["item"] = f"{self.waiting['hash']} {self.waiting['path']}"
+        elif where.startswith("harvest_"):
+            given["items"] = [self.waiting]
+        return given | next((special for names, special in PARTICULAR.items() if where in names), {})
 
 
 def typed(kind, value):
     """The value, in the shape that a parameter of this type takes."""
+    if not isinstance(value, str):
+        return value
     if get_origin(kind) is Union:
         return typed(get_args(kind)[0], value)
     if get_origin(kind) is Literal or isinstance(kind, EnumType):
@@ -136,6 +165,8 @@ def requests(member, target, space, routes, only_reading):
         return agent.post("/mcp", json=body, headers={**MCP, "Garner-Space": space})
 
     def submit(path):
+        if path.startswith("/api/"):
+            return member.api().post(path, json={"name": "Scout"})
         ends_it = path in ("/signout", "/signin")
         return (member.browser() if ends_it else browser).submit(path, **target.fields(path))
 
@@ -147,7 +178,8 @@ def requests(member, target, space, routes, only_reading):
     for name, call in CALLS.items():
         if not only_reading or name in READING.split():
             given, wanted = target.fields(name), msgspec.structs.fields(call.arguments)
-            arguments = {one.name: typed(one.type, given.get(one.name, "kiln")) for one in wanted if one.required}
+            sent = [one for one in wanted if one.required or one.name in ("holds", "items")]
+            arguments = {one.name: typed(one.type, given.get(one.name, "kiln")) for one in sent}
             yield name, partial(member.api().post, f"/api/v1/{name}", json=arguments, headers={"Garner-Space": space})
     for tool in rpc("tools/list").json()["result"]["tools"]:
         if not only_reading or tool["name"] in READING.split():
@@ -165,7 +197,15 @@ def everything_in(answer):
     return (held + base64.urlsafe_b64decode(sealed + "==")).decode(errors="replace").lower() + str(answer.headers)
 
 
-def test_no_canary_crosses(team_server, routes):
+def spaces_holding(cluster, word):
+    query = """SELECT space FROM (SELECT space, body FROM garner.records UNION ALL SELECT space, data FROM garner.files
+        UNION ALL SELECT space, line FROM garner.questions UNION ALL SELECT space, data FROM garner.memos) AS held
+        WHERE position(%s IN body) > 0"""
+    with psycopg.connect(cluster.url()) as db:
+        return {space for (space,) in db.execute(query, (word.encode(),))}
+
+
+def test_no_canary_crosses(team_server, routes, cluster):
     north, south, broker = team_server.tenant(), team_server.tenant(), team_server.node.broker
     olive, mina, sol = north.owner, north.member, south.owner
     with ThreadPoolExecutor(3) as pool:
@@ -202,6 +242,18 @@ def test_no_canary_crosses(team_server, routes):
         shown[own] |= {name} if own.canary in text else set()
     assert crossed == []
     assert faults == []
+    # A request that is turned down for its form has tried nothing.
+    malformed = {
+        name: everything_in(answer)[-900:]
+        for (own, name, _), answer in zip(work, answers, strict=True)
+        if own is olives and (answer.status_code == 400 or "validation error" in answer.text)
+    }
+    assert {name: said for name, said in malformed.items() if name not in TURNED_DOWN} == {}
+    assert [spaces_holding(cluster, one.canary) for one in (olives, minas, souths)] == [
+        {olive.person.own},
+        {mina.person.own},
+        {sol.person.own, south.tenant.shared},
+    ]
     assert souths_records() == before
     assert souths.handles["token"] in [one.id for one in tokens.listed(broker, south.tenant.id)]
     # The same requests do bring a canary to those whose it is.
