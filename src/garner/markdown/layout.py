@@ -29,13 +29,18 @@ _CALLOUT = re.compile(rb">[ \t]*+\[![^\]\n]{1,80}\]")
 _ORG_FENCE = re.compile(rb"#\+(BEGIN|END)_(?:QUERY|SRC|EXAMPLE)\b", re.IGNORECASE)
 _LOGBOOK_STATE = re.compile(rb'\*(?= State "[A-Z-]++" from )')
 _PREFIX = re.compile(rb"[ \t>]*+")
+_WIDE_RULER = re.compile(rb"(?:\|[ \t:]*+-++[ \t:]*+){4,}+")
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*+\n|\Z")
+
+MAX_MISSING_CELLS = 1_000_000
+_TOO_SPARSE = f"This note's tables lack over the limit of {MAX_MISSING_CELLS:,} cells. End each with a blank line."
 
 
 class Layout:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")])]
-        self.failed = False
+        self.failure = ""
         source = _with_logseq_fences(data)
         self._read(source)
         if self._outlines:
@@ -64,13 +69,16 @@ class Layout:
     def _read(self, source: bytes) -> None:
         self._reset()
         try:
-            self._walk(source.decode())
+            if _missing_cells(source) > MAX_MISSING_CELLS:
+                self.failure = _TOO_SPARSE
+            else:
+                self._walk(source.decode())
         except BaseException as error:
             # A panic in the Rust parser is no `Exception`, and its class can't be imported.
             if type(error).__name__ != "PanicException":
                 raise
             self._reset()
-            self.failed = True
+            self.failure = "The Markdown parser failed on this note's text."
         self.cuts.append((len(self.starts) - 1, "markup", 0, False, 0))
 
     def _reset(self) -> None:
@@ -199,6 +207,18 @@ class Layout:
         while cuts and cuts[-1][0] >= row:
             del cuts[-1]
         cuts.append((row, role, self._depth, self._quotes > 0, level))
+
+
+def _missing_cells(data: bytes) -> int:
+    """The parser fills short rows up to their table's width, so a few kilobytes can make millions of cells."""
+    missing = position = 0
+    while len(data) > 2000 and (ruler := _WIDE_RULER.search(data, position)):
+        blank = _BLANK_LINE.search(data, ruler.end())
+        assert blank
+        table, position = data[ruler.start() : blank.start()], blank.start()
+        width = max(found.count(b"|") for found in _WIDE_RULER.findall(table))
+        missing += max(0, width * table.count(b"\n") - table.count(b"|"))
+    return missing
 
 
 def _with_logseq_fences(data: bytes) -> bytes:

@@ -32,9 +32,9 @@ def parse(text: str) -> Note:
     for block in repeated(properties):
         problems.append(Problem(block.first, "This property is set more than once."))
         unclear.append(block.name)
-    if body.layout.failed:
+    if body.layout.failure:
         # Without the layout, the reach of a mark or a signed section can't be told.
-        problems.append(Problem(front.closing + 1, "The Markdown parser failed on this note's text."))
+        problems.append(Problem(front.closing + 1, body.layout.failure))
         return Note(tuple(properties), (), tuple(problems), tuple(dict.fromkeys(unclear)))
     blocks, headings = read_blocks(body, from_row, text.count("\n") + (not text.endswith("\n")))
     return Note(

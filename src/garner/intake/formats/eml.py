@@ -21,12 +21,13 @@ from garner.intake.formats.html import visible_text
 from garner.intake.formats.replies import own_words
 
 MAX_MAIL_MB = 50
+MAX_HEADERS_MB = 1
 MAX_PARTS = 1000
 MAX_NESTING = 20  # every line is compared with the boundary of each part around it
 
 _MAX_HEADER = 10_000
 _AS_TEXT = HeaderRegistry(use_default_map=False)
-_HEADER_END = re.compile(rb"\n\r?\n")
+_HEADER_END = re.compile(rb"\n\r?\n|\r\r(?!\n)")
 _SPACED_NAME = re.compile(rb"^([\w-]{1,60})[ \t]+:", re.MULTILINE)  # obsolete, and `email` takes it for the body
 _ESCAPED_FROM = re.compile(r"^>(?=From )", re.MULTILINE)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
@@ -111,6 +112,8 @@ def _parse(data: bytes) -> Message:
         raise InputError(f"it is over the limit of {MAX_MAIL_MB} MB for a mail. Remove its attachments.")
     data = without_bom(data).lstrip()
     end = found.start() if (found := _HEADER_END.search(data)) else len(data)
+    if end > MAX_HEADERS_MB * MB:
+        raise InputError(f"its headers are over the limit of {MAX_HEADERS_MB} MB, or no blank line ends them.")
     message = email.message_from_bytes(_SPACED_NAME.sub(rb"\1:", data[:end]) + data[end:], _Part, policy=_AsWritten())
     if not any(name in message for name in ("from", "subject", "to")):
         raise InputError("it has no From, To or Subject header, or a broken line above them. Save the mail again.")

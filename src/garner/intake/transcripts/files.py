@@ -21,10 +21,14 @@ from garner.intake.formats.common import MB
 from garner.intake.transcripts.events import Damaged, Event, Json, Sample
 
 MAX_LINE_MB = 64
+MAX_DEPTH = 200
 SQLITE = b"SQLite format 3\0"
 
 _HEAD = 256 * 1024
 _SAMPLED_RECORDS = 20
+_ABSURD = 10**12  # tokens; sums of larger counts would overflow the index's integers
+_READ_AT_ONCE = MB
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _decode = msgspec.json.Decoder().decode
 
 
@@ -52,11 +56,42 @@ def each_object(path: Path) -> Iterator[Json]:
     import ijson
 
     for file in _streams(path):
-        prefix = "item" if file.peek(_HEAD).lstrip().startswith(b"[") else ""
+        events = ijson.basic_parse(metered := _Metered(file), use_float=True, buf_size=_READ_AT_ONCE)
         try:
-            yield from (found for found in ijson.items(file, prefix, use_float=True) if isinstance(found, dict))
+            for found in _objects(events, int(file.peek(_HEAD).lstrip().startswith(b"["))):
+                metered.size = 0
+                yield found
         except ijson.JSONError:  # its message quotes the text, which may be off limits
             raise InputError("it is cut short or isn't valid JSON. Export it again.") from None
+
+
+class _Metered:
+    """Counts the bytes of one conversation. The parser holds all of a string, and rescans it after each read."""
+
+    def __init__(self, file: BufferedReader) -> None:
+        self._file, self.size = file, 0
+
+    def read(self, size: int) -> bytes:
+        if self.size > MAX_LINE_MB * MB + size:
+            raise InputError(f"a conversation is over the limit of {MAX_LINE_MB} MB. Take it out of a copy.")
+        self.size += len(data := self._file.read(size))
+        return data
+
+
+def _objects(events: Iterable[tuple[str, Any]], level: int) -> Iterator[Json]:
+    """The objects at this depth. `ijson.items` spells out the path to every value, which is quadratic in the depth."""
+    from ijson import ObjectBuilder
+
+    depth, builder = 0, ObjectBuilder()
+    for event, value in events:
+        if (depth := depth + _NESTING.get(event, 0)) > MAX_DEPTH:
+            raise InputError(f"it is nested over the limit of {MAX_DEPTH} levels. Export it again.")
+        if depth > level:
+            builder.event(event, value)
+        elif depth == level and event == "end_map":
+            yield builder.value
+        if depth <= level:
+            builder = ObjectBuilder()
 
 
 def _streams(path: Path) -> Iterator[BufferedReader]:
@@ -121,7 +156,8 @@ def string(record: Json, name: str) -> str:
 
 
 def numbers(record: Json, *names: str) -> list[int]:
-    return [found if isinstance(found := record.get(name), int) and found > 0 else 0 for name in names]
+    values = map(record.get, names)
+    return [int(value) if isinstance(value, int | float) and 0 < value < _ABSURD else 0 for value in values]
 
 
 def blocks(content: object) -> list[Json]:
