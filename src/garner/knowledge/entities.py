@@ -157,8 +157,9 @@ class Entities:
             key = pending.pop()
             rows += self._named("target", key)
             others = {*(row.key for row in self._named("target", key)), *self._merged.get(key, ())} - keys
-            pending += sorted(other for other in others if self.handle(other) == handle)
-            keys.update(pending)
+            own = sorted(other for other in others if self.handle(other) == handle)
+            pending += own
+            keys.update(own)
         name = self._name(handle, rows)
         kinds = [row.kind for row in sorted(rows, key=lambda row: (row.kind != CHILD, row.rank)) if row.kind]
         spelled = [row.name for row in rows if row.rank != FILE_NAME]

@@ -52,15 +52,17 @@ def wants(note: Examined) -> Iterator[str]:
 
 def check(note: Examined) -> Iterator[Raised]:
     for block in note.blocks:
-        for link in block.links:
-            if not _is_illustration(block, link) and (found := _fault(note, block, link)):
+        for link in _meant(block):
+            if found := _fault(note, block, link):
                 yield Raised(found)
 
 
-def _is_illustration(block: Block, link: Link) -> bool:
-    if "#+" in block.text and not without_org_code(block.text).split("\n")[link.line - block.first].strip():
-        return True
-    return bool(_PLACEHOLDER.search(link.target))
+def _meant(block: Block) -> Iterator[Link]:
+    """Its links, less those that only illustrate one."""
+    lines = without_org_code(block.text).split("\n") if block.links and "#+" in block.text else None
+    for link in block.links:
+        if (not lines or lines[link.line - block.first].strip()) and not _PLACEHOLDER.search(link.target):
+            yield link
 
 
 def _fault(note: Examined, block: Block, link: Link) -> Finding | None:

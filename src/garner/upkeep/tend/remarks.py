@@ -10,7 +10,11 @@ TASK_FIELD = re.compile(r"[📅📆🗓⏳⌛🛫➕✅❌🔁🆔⛔🏁🔺⏫
 _TAIL = re.compile(rf"\s*(?:{TASK_FIELD.pattern}|\.?\s*(?:<!--|%%)|(?<=\s)\^[A-Za-z0-9-]+\s*$|[.:]?\\?\s*$)")
 _FIELD_LINE = re.compile(r"\s*(?:[\w.-]+::|SCHEDULED:|DEADLINE:|:LOGBOOK:|:END:|CLOCK:)")
 _CELL_END = re.compile(r"\s*(?:(?<!\\)\||$)")
-_LITERAL = re.compile(r"`[^`]*`|\[\[.*?\]\]|\]\([^)]*\)|\w+://\S+|%%.*?%%|<!--.*?-->|\"[^\"]*\"|“[^”]*”")
+# Each ends at the next opener, so that a line of openers isn't scanned from every one.
+_CODE_OR_LINK = r"`[^`]*`|\[\[(?:(?!\[\[).)*?\]\]"
+_LITERAL = re.compile(
+    _CODE_OR_LINK + r'|\]\((?:(?!\]\()[^)])*+\)|\b\w++://\S+|%%.*?%%|<!--(?:(?!<!--).)*?-->|"[^"]*"|“[^“”]*”'
+)
 
 
 def masked(text: str) -> str:
@@ -28,7 +32,7 @@ def with_remark(draft: Draft, block: Block, line: int, remark: str, after: int =
         while row + 1 < block.last and not block.task and _runs_on(draft, row):
             row, after = row + 1, 0
         text = draft.lines[row].text
-        end = _TAIL.search(re.sub(r"`[^`]*`|\[\[.*?\]\]", lambda found: "x" * len(found[0]), text), after)
+        end = _TAIL.search(re.sub(_CODE_OR_LINK, lambda found: "x" * len(found[0]), text), after)
     assert end
     return draft.reworded(row, f"{text[: end.start()]} ({remark}){text[end.start() :]}")
 

@@ -20,6 +20,8 @@ from garner.upkeep.tend.records import Records
 from garner.upkeep.tend.standing import Standing, State
 
 MAX_LINES = 10_000
+MAX_CHANGES = 200  # each is tried on the whole note
+_ENOUGH = f"A pass tries at most {MAX_CHANGES} changes. Decide this one, and tend the note again."
 
 _PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
 
@@ -40,10 +42,15 @@ class Visit:
         self.steps: list[str] = []
         self.notices: list[str] = []
         self.evidence: list[Hit] = []
+        self._tried = 0
 
     def change(self, draft: Draft, step: str, evidence: Sequence[Hit] = ()) -> bool:
         """Takes the draft, unless it would move any text across the gate."""
-        if draft.text == self.draft.text:
+        if self._tried > MAX_CHANGES or draft.text == self.draft.text:
+            return False
+        self._tried += 1
+        if self._tried > MAX_CHANGES:
+            self.notices.append(_ENOUGH)
             return False
         if not self.standing.is_kept_by(draft):
             self.notices.append(f"Left undone, as it would change what is vetted or how the note reads: {step}")

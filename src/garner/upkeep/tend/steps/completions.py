@@ -27,8 +27,8 @@ def run(visit: Visit) -> None:
 def _logs_holding(visit: Visit, keys: set[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path, held in files.every_note_keys(visit.space.db):
-        for key in sorted(keys.intersection(held)):
-            if (note := visit.examined.vault.note(path)) and note.is_log:
+        if (shared := keys.intersection(held)) and (note := visit.examined.vault.note(path)) and note.is_log:
+            for key in sorted(shared):
                 found.setdefault(key, []).append(path)
     return found
 

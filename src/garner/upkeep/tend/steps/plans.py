@@ -28,7 +28,8 @@ def run(visit: Visit) -> None:
             text = visit.draft.lines[row].text
             for start, end, past in reversed(list(_changes(visit, block, text))):
                 text = text[:start] + past + text[end:]
-            visit.change(visit.draft.reworded(row, text), f"Puts the plan on line {row + 1} in the past tense.")
+            if text != visit.draft.lines[row].text:
+                visit.change(visit.draft.reworded(row, text), f"Puts the plan on line {row + 1} in the past tense.")
 
 
 def _changes(visit: Visit, block: Block, text: str) -> Iterator[tuple[int, int, str]]:
