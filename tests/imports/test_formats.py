@@ -3,6 +3,7 @@ import os
 import pytest
 from import_samples import card, mail, mbox, pdf, read
 
+from garner.knowledge.contacts import read_contact
 from garner.knowledge.findings import Naming
 from garner.knowledge.imported import read_import
 
@@ -10,7 +11,7 @@ HEAD = "Subject: Kiln\nFrom: Ada Reed <ada@example.org>\nTo: sam@example.org\nDa
 
 
 def findings(item):
-    return read_import(item, None, lambda name: False, None)
+    return read_contact(item) if item.form == "contact" else read_import(item, None, lambda name: False, None)
 
 
 def test_a_mail_has_its_headers_and_the_senders_own_day(files):
