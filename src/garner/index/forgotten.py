@@ -65,12 +65,16 @@ class Forgotten:
             return False
         words = words_of(text)
         word_at = {offset: number for number, offset in enumerate(accumulate(map(len, words), initial=0))}
+
+        def spellings(length: int) -> set[str]:
+            starts = (offset for offset in word_at if offset + length in word_at)
+            return {_spelling(words[word_at[offset] : word_at[offset + length]]) for offset in starts}
+
         return any(
-            _hash(salt, _spelling(words[first : word_at[offset + length]])) in names
+            _hash(salt, spelling) in names
             for salt, lengths, names in self._names
             for length in lengths
-            for offset, first in word_at.items()
-            if offset + length in word_at
+            for spelling in spellings(length)
         )
 
     def shows_in(self, text: str) -> bool:
@@ -136,8 +140,14 @@ def words_of(text: str) -> list[str]:
     """Without case or accents. In scripts that have no spaces, each character is a word."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    bare = re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold())
-    return _any_word().findall(unicodedata.normalize("NFC", bare))
+    return _any_word().findall(folded(text))
+
+
+def folded(text: str) -> str:
+    """What `words_of` takes its words from."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold()))
 
 
 def spaced(*texts: str) -> str:
@@ -161,7 +171,9 @@ def _unspaced() -> str:
 
 def _spelling(words: Sequence[str]) -> str:
     """A gap counts only between letters: `zebra417` is `zebra-417`, but `a dam` is not `Adam`."""
-    return words[0] if len(words) == 1 else re.sub(r"(?<=\d) | (?=\d)", "", " ".join(words))
+    if len(words) == 1:
+        return words[0]
+    return " ".join(words) if "".join(words).isalpha() else re.sub(r"(?<=\d) | (?=\d)", "", " ".join(words))
 
 
 def _hash(salt: str, text: str) -> str:

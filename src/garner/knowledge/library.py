@@ -22,7 +22,7 @@ from garner.knowledge.findings import ACTIVITY, ATTENDEE, CHILD, EVENT, HANDLED_
 from garner.knowledge.names import name_key
 from garner.knowledge.page import CitedClaim
 from garner.knowledge.rulings import Rulings
-from garner.review.cards import Decision
+from garner.review.cards import Decision, undecided
 from garner.rules.constitution import APPROVED, Actor, Sensitive, Tier
 from garner.rules.receipt import Hit
 from garner.rules.sensitive import classify
@@ -51,6 +51,11 @@ class Library:
         from garner.index import words
 
         return [reader for tier in self.tiers if (reader := words.reader(self.space, tier))]
+
+    @cached_property
+    def open_cards(self) -> dict[str, int]:
+        """Each one's place in the queue, by id."""
+        return {card.id: place for place, card in enumerate(undecided(self.space.db)[0])}
 
     def named(self, name: str) -> Entity:
         if entity := self.entities.find(name):

@@ -18,7 +18,6 @@ from garner.knowledge.library import Library
 from garner.knowledge.mentions import Mentions
 from garner.knowledge.page import CitedClaim, Page, PageEntry, PageType, Salience, TimelineEntry
 from garner.knowledge.tables import decode_fact
-from garner.review import cards
 from garner.rules.receipt import Hit
 
 PAGE_MENTIONS = 3
@@ -179,7 +178,7 @@ def _linked(library: Library, entity: Entity) -> list[str]:
 
 def _waiting_cards(library: Library, entity: Entity) -> list[str]:
     raised = column(library.space.db, "SELECT id FROM cards WHERE cause = ?", entity.handle)
-    return [card.id for card in cards.undecided(library.space.db)[0] if card.id in raised] if raised else []
+    return sorted(library.open_cards.keys() & raised, key=library.open_cards.__getitem__) if raised else []
 
 
 def _timeline(library: Library, dossier: Dossier, room: int) -> list[TimelineEntry]:

@@ -1,6 +1,8 @@
 """The names that forgetting a subject takes in. Each erases whatever mentions it, so in doubt a name is left."""
 
+import re
 import sqlite3
+from collections.abc import Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -9,7 +11,7 @@ from garner.errors import InputError
 from garner.index import analysis
 from garner.index.database import column
 from garner.index.evidence import Form
-from garner.index.forgotten import Forgotten, Tombstone, words_of
+from garner.index.forgotten import Forgotten, Tombstone, folded, words_of
 from garner.knowledge import rulings
 from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
@@ -45,9 +47,21 @@ def subject_of(library: Library, given: str) -> Subject:
     return Subject([given, *taken], [alias for alias in aliases if alias not in taken])
 
 
+class _Named(Forgotten):
+    """With the names at hand, a text that lacks their letters needn't be hashed."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__([Tombstone.of(names)])
+        self._letters = [re.findall(r"[^\W\d_]+", " ".join(words_of(name))) for name in names]
+
+    def named_in(self, text: str) -> bool:
+        bare = folded(text)
+        return any(all(run in bare for run in runs) for runs in self._letters) and super().named_in(text)
+
+
 def naming(*names: str) -> Forgotten:
     """Finds these names just as their tombstone would."""
-    return Forgotten([Tombstone.of(names)])
+    return _Named(names)
 
 
 def _fault(library: Library, name: str) -> str | None:
