@@ -1,15 +1,14 @@
-"""Loading click, msgspec and pathlib without the modules that they import and a brief command hardly uses.
+"""Loading click and msgspec without the modules that they import and a brief command hardly uses.
 
-Those would take a sixth of a search. The three get stand-ins, which load the real module if it is used after all.
+Those would take a sixth of a search. The two get stand-ins, which load the real module if it is used after all.
 No later import sees a stand-in.
 """
 
-import os
 import sys
 from importlib import import_module
 from types import ModuleType
 
-_LIBRARIES = ("msgspec", "click", "pathlib")
+_LIBRARIES = ("msgspec", "click")
 
 
 def load_libraries() -> None:
@@ -28,8 +27,6 @@ def _stand_ins() -> dict[str, ModuleType | None]:
     answers: dict[str, dict[str, object]] = {
         "gettext": {"gettext": str, "ngettext": _english_plural},  # nothing else in Garner is translated
         "inspect": {"cleandoc": _cleandoc},  # click calls it for each option
-        "platform": {"system": lambda: os.uname().sysname} if sys.platform == "linux" else {},  # `uuid` asks
-        "urllib.parse": {"quote_from_bytes": _quoted},  # pathlib imports it by name
         "textwrap": {},
         "msgspec.inspect": {},
         "msgspec.toml": {},
@@ -54,12 +51,6 @@ class _StandIn(ModuleType):
 
 def _english_plural(one: str, several: str, count: int) -> str:
     return one if count == 1 else several
-
-
-def _quoted(data: bytes, safe: str = "/") -> str:
-    from urllib.parse import quote_from_bytes
-
-    return quote_from_bytes(data, safe)
 
 
 def _cleandoc(text: str) -> str:

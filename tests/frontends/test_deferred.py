@@ -9,7 +9,6 @@ from garner import deferred
 
 deferred.load_libraries()
 assert {"inspect", "platform", "textwrap", "gettext", "typing_extensions"}.isdisjoint(sys.modules)
-from pathlib import Path
 
 import click
 import msgspec
@@ -17,7 +16,6 @@ import msgspec
 assert click.Option(["--x"], help="  One\n    two").help == "One\ntwo"
 assert msgspec.json.schema(list[int]) == {"type": "array", "items": {"type": "integer"}}
 assert msgspec.toml.decode(b"a = 1") == {"a": 1}
-assert Path("a b").absolute().as_uri().endswith("/a%20b")
 import inspect
 
 assert inspect.__file__
