@@ -23,6 +23,13 @@ WEDNESDAY = date(2027, 1, 6)
         ("on Feb 3rd 2024", "2024-02-03", "2024-02-03"),
         ("2024-02-29", "2024-02-29", "2024-02-29"),
         ("during 2021", "2021-01-01", "2021-12-31"),
+        ("between August 11 and August 15 2023", "2023-08-11", "2023-08-15"),
+        ("from November 2022 to February", "2022-11-01", "2023-02-28"),
+        ("from December to March 2024", "2023-12-01", "2024-03-31"),
+        ("from 2024-02-01 until 2024-02-09", "2024-02-01", "2024-02-09"),
+        ("letters from May and Ada in 2021", "2021-01-01", "2021-12-31"),
+        ("the second week of November 2023", "2023-11-08", "2023-11-14"),
+        ("the last week of August", "2026-08-25", "2026-08-31"),
     ],
 )
 def test_periods_are_counted_from_today(question, first, last):

@@ -118,6 +118,38 @@ def test_a_period_favours_the_notes_of_that_time(adopt, brain):
     assert ranked(brain, "kiln last month", today="2026-06-02")[0] == "2026-05-10.md"
 
 
+def test_a_month_in_an_old_journal_is_its_own_last(adopt, brain):
+    adopt({f"{year}-{month:02}-10.md": "We fired the kiln." for year in (2018, 2019) for month in (2, 5, 8)})
+    assert ranked(brain, "kiln in May", today="2026-06-02")[0] == "2019-05-10.md"
+    assert brain.ask("Did we fire the kiln in May?", keyword=True, today="2026-06-02").status != "answered"
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"), [("political", []), ("address", []), ("positoin", ["a.md"]), ("positoins", ["a.md"])]
+)
+def test_a_typo_is_mended_only_to_a_word_that_the_notes_have(adopt, brain, query, expected):
+    adopt({"a.md": "Add the position."})
+    assert ranked(brain, query) == expected
+
+
+GERMAN = "Wir haben die Bücher für das Kind gekauft, weil es sie nicht in der Schule bekommt. "
+SPANISH = "Compramos los libros para el niño porque no se los dan en la escuela del barrio. "
+ENGLISH = "We bought the books for the child, because she does not get them from the school. "
+
+
+@pytest.mark.parametrize(
+    ("notes", "query", "found_by_stem"),
+    [([GERMAN] * 3, "Buch", True), ([SPANISH] * 3, "comprar", True), ([GERMAN, ENGLISH, ENGLISH], "Buch", False)],
+)
+def test_init_picks_the_language_of_most_notes(tmp_path, notes, query, found_by_stem):
+    (folder := tmp_path / "foreign").mkdir()
+    for number, text in enumerate(notes):
+        (folder / f"{number}.md").write_text(text * 4, encoding="utf-8")
+    with Brain.init(folder) as brain:
+        brain.adopt(".")
+        assert bool(ranked(brain, query)) == found_by_stem
+
+
 def test_unvetted_text_is_counted_and_shown_only_to_an_owner_who_asks(vault, adopt, brain, agent):
     adopt({"Kiln.md": "The kiln door sticks."})
     vault.write("Inbox/guess.md", "Maybe the kiln door is warped.")

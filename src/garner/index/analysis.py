@@ -58,10 +58,25 @@ def terms(text: str, language: str) -> list[str]:
     return analyzer(language).analyze(prepare(text))
 
 
+def words(text: str) -> list[str]:
+    """As `terms` gives them, but not stemmed."""
+    return _unstemmed().analyze(prepare(text))
+
+
+@cache
+def _unstemmed() -> TextAnalyzer:
+    return _words().filter(Filter.ascii_fold()).build()
+
+
 def is_stop_word(word: str, language: str) -> bool:
     """By tantivy's list for the language, if it has one."""
     dropping = _dropping_stop_words(language)
     return dropping is not None and not dropping.analyze(word)
+
+
+def count_stop_words(text: str, language: str) -> int:
+    dropping = _dropping_stop_words(language)
+    return len(_unstemmed().analyze(text)) - len(dropping.analyze(text)) if dropping else 0
 
 
 @cache

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.errors import GarnerError
 from garner.intake.rulebook import COMPANIONS
+from garner.recall import language
 from garner.rules.constitution import GARNER_FOLDER, POLICY_PATH, Action, Actor
 from garner.rules.folders import loose_name, parent
 from garner.rules.policy import Policy
@@ -27,6 +30,7 @@ _FOLDER_SETTINGS = (
     (".obsidian/templates.json", "folder"),
     (".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
 )
+_NOTES_SAMPLED, _BYTES_SAMPLED = 24, 3000
 _LIKELY_STALE_OR_FOREIGN = re.compile("archiv|readwise|import|highlight|trash|^old|backup|^tests?$|attachment")
 
 
@@ -58,7 +62,8 @@ def set_up(store: Store, actor: Actor) -> Sequence[FileInfo]:
     # The event goes first: a policy without it would mean a lost journal, and close the vault.
     if not any(event.action is Action.INIT for segment in state.segments for event in segment.events):
         store.commit(None, (), (), [change.event()])
-    store.commit(None, [FileWrite(POLICY_PATH, render_policy(_first_policy(store, paths)), None)], (), ())
+    policy = replace(_first_policy(store, paths), language=language.guess(_sample(store, state.files)))
+    store.commit(None, [FileWrite(POLICY_PATH, render_policy(policy), None)], (), ())
     return state.files
 
 
@@ -75,6 +80,16 @@ def _first_policy(store: Store, paths: Sequence[str]) -> Policy:
         if isinstance(excluded, list)
         else (),
     )
+
+
+def _sample(store: Store, files: Sequence[FileInfo]) -> str:
+    """The openings of notes from all over the vault."""
+    notes = sorted(info.path for info in files if not (info.skipped or info.path.startswith(GARNER_FOLDER + "/")))
+    openings = []
+    for path in notes[:: len(notes) // _NOTES_SAMPLED + 1]:
+        with suppress(GarnerError):  # `sync` reports it
+            openings.append(store.read(path)[:_BYTES_SAMPLED].decode(errors="ignore"))
+    return "\n".join(openings)
 
 
 def _is_path(exclusion: object) -> bool:

@@ -76,6 +76,10 @@ class Corpus:
         if folder and not any(s.allowed or _passing(s.space, s.tier, Filters(folder)) for s in self.sources):
             raise InputError(f"There is no folder {folder} with notes that this search can reach. Check its path.")
 
+    def newest_day(self) -> date | None:
+        query = "SELECT max(date) FROM documents WHERE tier = ?"
+        return _day(max((s.space.db.execute(query, (s.tier,)).fetchone()[0] or "" for s in self.sources), default=""))
+
     def count(self, phrase: Phrase) -> int:
         """How many passages hold the phrase, whatever the filters."""
         if phrase not in self._counts:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -17,10 +18,19 @@ _COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | {word: n for n, word in 
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _SLACK_DAYS = {"day": 0, "week": 3, "month": 12, "year": 120}  # "two weeks ago" is rarely 14 days
 _FADE_DAYS = 3
+_WEEKS = ("first", "second", "third", "fourth")
+_GUESSED_YEAR = 0.9
 
 _MONTH = f"(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DATES = (
+    rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
+    rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+    rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
+    rf"{_MONTH},? (?:of )?{_YEAR}",
+)
+_FLAGS = re.IGNORECASE | re.ASCII
 _AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s?"
 _CUES = frozenset({"ago", "last", "past", "this", "today", "yesterday", *MONTHS, *(name[:3] for name in MONTHS)})
 
@@ -32,6 +42,8 @@ class Period(Struct, frozen=True):
     last: date
     span: tuple[int, int]  # where the question names it
     is_relative: bool  # so the same words in a note mean other days
+    lacks_year: bool = False
+    certainty: float = 1
 
     @property
     def reach(self) -> _Days:
@@ -39,25 +51,58 @@ class Period(Struct, frozen=True):
         return self.first - timedelta(_FADE_DAYS), self.last + timedelta(3 * _FADE_DAYS)
 
     def nearness(self, day: date) -> float:
-        """1 inside the period, falling to 0 beyond its reach."""
+        """Its certainty inside the period, falling to 0 beyond its reach."""
         early, late = (self.first - day).days, (day - self.last).days
-        return 1 if early <= 0 and late <= 0 else max(0, 0.7 - 0.7 * max(early, late / 3) / (_FADE_DAYS + 1))
+        if early <= 0 and late <= 0:
+            return self.certainty
+        return max(0, 0.7 - 0.7 * max(early, late / 3) / (_FADE_DAYS + 1))
 
 
 def find(text: str, today: date) -> Period | None:
     if not any(word in _CUES or word.isdigit() for word in re.findall(r"\w+", text.lower())):
         return None  # saves compiling the patterns
+    try:
+        return _range(text, today) or _single(text, today)
+    except ValueError, OverflowError:
+        return None  # no such day
+
+
+def in_earlier_year(text: str, newest: date) -> Period | None:
+    """For a date with no year, among notes that end before it last came round. A guess, so it proves nothing."""
+    period = find(text, newest)
+    return period and replace(period, certainty=_GUESSED_YEAR)
+
+
+def _single(text: str, today: date) -> Period | None:
     for pattern, read in _READERS:
-        if match := re.search(rf"\b{pattern}\b", text, re.IGNORECASE | re.ASCII):
-            try:
-                return Period(
-                    *read({k: v.lower() for k, v in match.groupdict("").items()}, today),
-                    match.span(),
-                    read is not _calendar,
-                )
-            except ValueError, OverflowError:
-                return None  # no such day
+        if match := re.search(rf"\b{pattern}\b", text, _FLAGS):
+            parts, is_relative = _parts(match), read not in (_calendar, _week_of)
+            return Period(*read(parts, today), match.span(), is_relative, not (is_relative or parts.get("year")))
     return None
+
+
+def _range(text: str, today: date) -> Period | None:
+    """Two dates, of which one may lend its year to the other."""
+    for opening in re.finditer(r"\b(?:between|from) ", text, _FLAGS):
+        start = _date_at(text, opening.end(), " (?:and|to|until|through) ")
+        if start and (end := _date_at(text, start.end(), r"\b")):
+            since, until = _parts(start), _parts(end)
+            if since.get("year") and not until.get("year"):
+                today = _calendar(since, today)[0] + timedelta(334)  # so the end falls in the year from then
+            last = _calendar(until, today)[1]
+            first = _calendar(since, last)[0]
+            lacks_year = not (since.get("year") or until.get("year"))
+            return Period(min(first, last), max(first, last), (opening.start(), end.end()), False, lacks_year)
+    return None
+
+
+def _date_at(text: str, position: int, followed_by: str) -> re.Match[str] | None:
+    matches = (re.compile(pattern + followed_by, _FLAGS).match(text, position) for pattern in (*_DATES, _MONTH))
+    return next(filter(None, matches), None)
+
+
+def _parts(match: re.Match[str]) -> dict[str, str]:
+    return {name: part.lower() for name, part in match.groupdict("").items()}
 
 
 def _calendar(parts: dict[str, str], today: date) -> _Days:
@@ -69,6 +114,12 @@ def _calendar(parts: dict[str, str], today: date) -> _Days:
         return _month(date(year, month, 1))
     day = date(year, month, int(parts["day"]))
     return day, day
+
+
+def _week_of(parts: dict[str, str], today: date) -> _Days:
+    first, last = _calendar(parts, today)
+    start = last - timedelta(6) if parts["which"] == "last" else first + timedelta(7 * _WEEKS.index(parts["which"]))
+    return start, start + timedelta(6)
 
 
 def _ago(parts: dict[str, str], today: date) -> _Days:
@@ -111,10 +162,8 @@ def _year(year: int) -> _Days:
 
 
 _READERS: tuple[tuple[str, Callable[[dict[str, str], date], _Days]], ...] = (
-    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
-    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"(?P<which>last|{'|'.join(_WEEKS)}) week (?:of|in) {_MONTH}(?! \d\d?\b)(?:,? {_YEAR})?", _week_of),
+    *((pattern, _calendar) for pattern in _DATES),
     (rf"{_AMOUNT} ago", _ago),
     (rf"(?:last|past) {_AMOUNT}", _recent),
     (r"(?:the last|past) (?P<unit>week|month|year)", _recent),

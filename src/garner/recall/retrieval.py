@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from garner.errors import ModelError
 from garner.index import files
-from garner.recall import coverage, hits, question, ranking, spelling
+from garner.recall import coverage, hits, periods, question, ranking, spelling
 from garner.recall.corpus import Corpus, Tiers
 from garner.recall.results import Filters, Hit, Mode
 from garner.rules.constitution import Tier
@@ -27,7 +29,7 @@ class Retrieval:
         self._as_typed = question.analyse(query, spaces[0].policy.language, today)
         self.corpus = Corpus(spaces, tiers, filters)
         self.corpus.require_folder(filters.folder)
-        self.question = spelling.corrected(self._as_typed, self.corpus)
+        self.question = _dated(spelling.corrected(self._as_typed, self.corpus), self.corpus)
         self.meaning: Meaning | None = None
         self.notice = _unreadable(spaces, tiers)
 
@@ -49,6 +51,14 @@ class Retrieval:
     def matches_in(self, tiers: Tiers) -> int:
         """How many notes match well in other tiers."""
         return coverage.count_matching_notes(self._as_typed, Corpus(self._spaces, tiers, self._filters))
+
+
+def _dated(asked: question.Question, corpus: Corpus) -> question.Question:
+    """In an old journal, "in March" is its own last March."""
+    period = asked.period
+    if period and period.lacks_year and (newest := corpus.newest_day()) and newest < period.first:
+        return replace(asked, period=periods.in_earlier_year(asked.text, newest) or period)
+    return asked
 
 
 def _unreadable(spaces: Sequence[Space], tiers: Tiers) -> str | None:

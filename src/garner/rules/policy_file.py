@@ -29,7 +29,7 @@ _KEYWORDS = {"ways", "contract_types", "language", "agents_may_write"}
 _FOLDERS = {"inbox", "capture_folders", "private_folders"}
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Policy)}
 _WRITTEN = (
-    "version", "inbox", "capture_folders", "private_folders", "ignore", "signature", "protected_paths",
+    "version", "inbox", "capture_folders", "private_folders", "ignore", "language", "signature", "protected_paths",
     "off_limits", "suppressed_sources", "retention_days", "worth_keeping", "proactive_delivery",
 )  # fmt: skip
 
@@ -44,6 +44,7 @@ They can make Garner stricter. They can't make it cite what nobody vetted.
   spelling (`00 Inbox`). Write `/Work/Drafts` for just one folder.
 - `private_folders`: notes in these are cited to you and invisible to agents.
 - `ignore`: files that Garner doesn't read at all, in the patterns of `.gitignore`.
+- `language`: the language whose word endings search ignores, such as `english` or `german`.
 - `signature`: the heading of a section that an agent adds. `version` is stamped below it.
 - `protected_paths`: where agents may not write, in the same patterns.
 - `off_limits`: words and phrases. Nothing that names one is staged, or taken from an agent.
