@@ -4,6 +4,7 @@ import shlex
 import sys
 
 import pytest
+from support import at_a_terminal
 
 from garner import extras
 
@@ -27,3 +28,18 @@ def test_a_missing_extra_is_installed_where_garner_runs(pipx, tmp_path, monkeypa
     *install, package = shlex.split(extras.missing("A PDF", "pdf").split("`")[3])
     assert install == (["pipx", "inject", "garner-brain"] if pipx else [sys.executable, "-m", "pip", "install"])
     assert package.startswith("weasyprint")
+
+
+def test_promote_says_why_it_asks_again(vault):
+    vault.write("Inbox/Gutters.md", "gutters?\n")
+    given = ["--type", "permanent", "--summary", "Gutters are cleared each November."]
+    at_a_terminal(
+        vault,
+        ["promote", "Inbox/Gutters.md", *given],
+        [("Source", "\n"), ("needs this", "the roofer\n"), ("File it in", "\n"), ("Name", "\n")],
+    )
+
+
+def test_a_first_digest_points_to_the_week(vault, garner):
+    advice = garner("digest").stdout.partition("up to now: garner ")[2]
+    assert garner(*advice.split()).stdout.startswith("The week")

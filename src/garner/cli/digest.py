@@ -78,6 +78,8 @@ def _show_digest(made: Digest) -> None:
         say(f"{day.activity.day}  {_told(day)}")
         if day.notice:
             say(f"  {day.notice}", fg="yellow")
+    if made.days and not any(day.activity or day.conversations for day in made.days):
+        say("A day is digested once it is over. For the week up to now: garner digest --week", dim=True)
     _show_suggestions(made.suggestions)
     for line in made.undelivered:
         say(f"Not delivered to {line} To try again: garner notify send", err=True, fg="yellow")

@@ -89,7 +89,9 @@ def _show_gap(gap: Gap) -> None:
     say(f"{gap.id[:8]}  {gap.question}", fg="cyan" if gap.is_waiting else None)
     hours = gap.resolution_hours
     notes = [
-        gap.status + f" to {gap.owner}" * (gap.status == "assigned") + (f" after {hours:,.1f} h" if hours else ""),
+        gap.status
+        + f" to {gap.owner}" * (gap.status == "assigned")
+        + (f" after {hours:,.1f} h" if round(hours or 0, 1) else ""),
         f"{count(gap.count, 'time')}, last on {max(gap.days)}",
         *[f"{gap.priority} priority"] * (gap.priority != "normal"),
         *[f"lacks: {gap.kind}"] * (gap.kind != "knowledge"),

@@ -67,7 +67,8 @@ def _show_ingested(result: Ingested) -> None:
         counts = [f"{number:,} {what}" for what, number in others.items() if number]
         say("; ".join([f"Added {count(result.added, 'item')}", *counts]) + ".")
     if waiting := len(result.paths) - result.trusted:
-        say(f"{count(waiting, 'item')} can't be cited. Run `garner harvest` to choose which to trust.")
+        advice = "Choose which to trust with `garner harvest`, or ingest them again with --trust."
+        say(f"{count(waiting, 'item')} can't be cited. {advice}")
         say_list([f'to trust a whole calendar: garner trust --calendar "{name}"' for name in result.calendars])
     elif result.paths:
         say("All can be cited.")

@@ -48,5 +48,6 @@ def _summary(name: str, default: str | None) -> str:
 
 
 def _ask(question: str, default: str | None) -> str:
-    answer: str = click.prompt(question, default=harmless(default) if default else None)
+    while not (answer := str(click.prompt(question, default=harmless(default or ""), show_default=bool(default)))):
+        say("A vetted note needs this. Type it, or press Ctrl-C to leave the note as it is.", fg="yellow")
     return answer
