@@ -88,5 +88,5 @@ def test_bad_set_up_says_what_to_do(brain, agent, hook, monkeypatch):
     with pytest.raises(RefusedError):
         agent.add_destination("me", hook.url)
     monkeypatch.setitem(sys.modules, "apprise", None)
-    with pytest.raises(InputError, match=r"garner-brain\[notify\]"):
+    with pytest.raises(InputError, match="pip install 'apprise"):
         brain.add_destination("me", hook.url)

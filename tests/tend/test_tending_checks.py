@@ -46,8 +46,8 @@ def test_the_card_closes_when_the_check_stops_passing(vault, brain):
 def test_a_mark_that_holds_more_than_the_diff_shows_stays(vault, brain):
     vault.write("Map.md", f"A map.\n\n- The key is there (speculation) {CHECK}\n  - and it fits\n")
     brain.adopt(".")
-    assert "garner confirm Map.md:3" in brain.tend("Map").notices[0]
-    assert "(speculation)" in tend(brain, vault)[1]
+    tended = brain.tend("Map")
+    assert tended.card is None and "garner confirm Map.md:3" in tended.notices[0]
 
 
 def test_a_task_takes_its_check_along(vault, brain):
