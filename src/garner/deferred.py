@@ -8,6 +8,8 @@ import sys
 from importlib import import_module
 from types import ModuleType
 
+from garner import deferred_annotations
+
 _LIBRARIES = ("msgspec", "click")
 
 
@@ -32,6 +34,8 @@ def _stand_ins() -> dict[str, ModuleType | None]:
         "msgspec.toml": {},
         "msgspec.yaml": {},
     }
+    if sys.version_info[:2] == (3, 14):  # what `typing` asks of it may change with each release
+        answers[deferred_annotations.NAME] = deferred_annotations.answers()
     # msgspec does without `typing_extensions`, which is of no use to our types.
     return {"typing_extensions": None, **{name: _StandIn(name, known) for name, known in answers.items()}}
 

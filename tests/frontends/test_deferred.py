@@ -3,15 +3,43 @@
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = r"""
 import sys
 from garner import deferred
 
 deferred.load_libraries()
-assert {"inspect", "platform", "textwrap", "gettext", "typing_extensions"}.isdisjoint(sys.modules)
+assert {"annotationlib", "ast", "inspect", "textwrap", "gettext", "typing_extensions"}.isdisjoint(sys.modules)
+
+import typing
 
 import click
 import msgspec
+
+
+class Plain(msgspec.Struct):
+    sizes: list[int]
+
+
+assert msgspec.json.decode(b'{"sizes": [1]}', type=Plain) == Plain([1])
+assert "annotationlib" not in sys.modules
+
+
+class Early(msgspec.Struct):
+    one: Late
+    other: typing.Optional["Late"] = None
+
+
+class Late(msgspec.Struct):
+    plain: "Plain"
+
+
+given = {"plain": {"sizes": [2]}}
+assert msgspec.convert({"one": given, "other": given}, Early) == Early(Late(Plain([2])), Late(Plain([2])))
+assert isinstance(typing.ForwardRef("int"), typing.ForwardRef) and typing.ForwardRef("int").evaluate() is int
+assert typing.get_type_hints(Late) == {"plain": Plain}
+assert typing.NamedTuple("Pair", [("first", int)])(1).first == 1
 
 assert click.Option(["--x"], help="  One\n    two").help == "One\ntwo"
 assert msgspec.json.schema(list[int]) == {"type": "array", "items": {"type": "integer"}}
@@ -24,3 +52,15 @@ assert inspect.__file__
 
 def test_what_was_put_off_loads_when_it_is_needed():
     subprocess.run([sys.executable, "-c", SCRIPT], check=True)
+
+
+@pytest.mark.parametrize("command", [["search", "--keyword", "kiln"], ["capture", "Buy clay."]])
+def test_a_brief_command_loads_nothing_that_was_put_off(vault, brain, command):
+    vault.write("Kiln.md", "The kiln is hot.\n")
+    brain.adopt(".")
+    brain.sync(keyword=True)
+    program = [sys.executable, "-X", "importtime", "-m", "garner", *command, "--vault", str(brain.root)]
+    report = subprocess.run(program, check=True, capture_output=True, text=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "garner.facade.base" in loaded
+    assert not loaded & {"annotationlib", "inspect", "garner.brain", "garner.cli.remote", "garner.server"}

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 import msgspec
@@ -18,9 +18,6 @@ from garner.rules.constitution import Actor, Surface
 if TYPE_CHECKING:
     from garner.brain import Brain
     from garner.facade.base import Base
-
-Result = TypeVar("Result")
-Part = TypeVar("Part", bound="Base")
 
 _LISTED = 10
 _PROGRESS_DELAY_SECONDS = 0.5
@@ -51,7 +48,7 @@ class Session:
 
         return self.open(Brain)
 
-    def open(self, part: type[Part]) -> Part:
+    def open[Part: Base](self, part: type[Part]) -> Part:
         """One part of the facade, for a command too brief to load the whole brain."""
         if url := self.server:
             from garner.cli.remote.address import Address
@@ -67,7 +64,7 @@ class Session:
     def may_prompt(self) -> bool:
         return not self.as_json and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
-    def show(self, result: Result, for_people: Callable[[Result], None]) -> None:
+    def show[Result](self, result: Result, for_people: Callable[[Result], None]) -> None:
         if self.as_json:
             click.echo(as_json(result))
         else:
