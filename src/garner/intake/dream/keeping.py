@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from garner.errors import InputError, NotFoundError, RefusedError
 from garner.index import log
-from garner.index.forgotten import words_of
+from garner.index.forgotten import spaced, words_of
 from garner.intake.dream import checking, destinations, records, wording
 from garner.intake.dream.backlog import Portion
 from garner.intake.dream.checking import Checked
@@ -125,8 +125,8 @@ class Keeper:
     def _is_known(self, source: Source, checked: Checked) -> bool:
         """An agent's words are an echo if half are known. A person's are news if any sentence is."""
         quote, by_agent = checked.finding.quote, checked.part.voice == "agent"
-        spaced = _spaced(quote)
-        if checked.finding.kind != "fact" and any(spaced in old or old in spaced for old in self._asked):
+        padded = spaced(quote)
+        if checked.finding.kind != "fact" and any(padded in old or old in padded for old in self._asked):
             return True
         if isinstance(checked.finding, Outline) and self._is_outlined(source, checked.finding):
             return True
@@ -142,7 +142,7 @@ class Keeper:
     @cached_property
     def _asked(self) -> list[str]:
         """The quotes of every earlier card, whatever became of it."""
-        return [_spaced(quote) for quote in self._earlier_quotes()]
+        return [spaced(quote) for quote in self._earlier_quotes()]
 
     @cached_property
     def _outlines(self) -> list[Draft]:
@@ -185,7 +185,7 @@ class Keeper:
             raise DroppedError(Fault.NO_QUOTE) from None
         except InputError:
             raise DroppedError(Fault.UNREADABLE) from None
-        self._asked.append(_spaced(finding.quote))
+        self._asked.append(spaced(finding.quote))
         if not proposal or not outcome.card or any(kept.card == outcome.card for kept in self.kept):
             raise DroppedError(Fault.KNOWN)
         self._change.add(replace(proposal, proposer=_finder(way), producer=producer(way), speaker=speaker))
@@ -213,7 +213,7 @@ class Keeper:
         request = (finding.request,) if isinstance(finding, Outline) else ()
         speakers = (*(f"the person, to {source.author}" for _ in request), source.speaker(part))
         draft = Draft(
-            card=digest(Draft.kind, _spaced(finding.quote)),
+            card=digest(Draft.kind, spaced(finding.quote)),
             title=wording.title(checked),
             keepsake="decision" if finding.kind == "decision" else "section",
             source=source.path,
@@ -233,7 +233,7 @@ class Keeper:
         if request:
             self._requests.append(_telling(*request))
             self._sittings.add((source.series, source.day))
-        self._asked.append(_spaced(finding.quote))
+        self._asked.append(spaced(finding.quote))
         return Kept(draft.card, draft.keepsake, draft.title, source.path, source.project, note)
 
 
@@ -247,7 +247,3 @@ def _finder(way: str) -> str:
 
 def _telling(text: str) -> set[str]:
     return {stem(word) for word in words_of(text) if not is_stop_word(word) and word != "please"}
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(words_of(text))} "

@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from garner.errors import InputError
-from garner.index.forgotten import Forgotten, words_of
+from garner.index.forgotten import Forgotten, spaced
 from garner.index.space import Space
 from garner.recall.coverage import Coverage
 from garner.recall.results import NO_FILTERS
@@ -26,15 +26,15 @@ class Screen:
         self._forgotten = Forgotten(space.db)
         rows = space.db.execute("SELECT path, title FROM documents WHERE tier IN (?, ?)", _PRIVATE).fetchall()
         self._has_private = bool(rows)
-        self._names = {_spaced(name) for path, title in rows for name in (title, PurePosixPath(path).stem)}
+        self._names = {spaced(name) for path, title in rows for name in (title, PurePosixPath(path).stem)}
 
     def passes(self, text: str) -> bool:
         # A question names its predicate ("What is Ada's salary?"), so it is read as both.
         if REDACTED in redact(text) or classify(text, text, about_child=False):
             return False
-        spaced = _spaced(text)
+        padded = spaced(text)
         is_ruled_out = self._space.policy.off_limits_in(text) or self._forgotten.shows_in(text)
-        return not is_ruled_out and not any(name.strip() and name in spaced for name in self._names)
+        return not is_ruled_out and not any(name.strip() and name in padded for name in self._names)
 
     def passes_question(self, question: str) -> bool:
         return self.passes(question) and not (self._has_private and self._is_about_private_text(question))
@@ -47,7 +47,3 @@ class Screen:
         coverage = Coverage(retrieval.question, retrieval.corpus)
         texts = (f"{hit.title}\n{hit.heading}\n{hit.text}" for _, hit in retrieval.best(_PASSAGES_READ))
         return any(coverage.share(coverage.found_in(text)) >= _TELLING_SHARE for text in texts)
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(words_of(text))} "

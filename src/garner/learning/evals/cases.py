@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError, RefusedError
 from garner.index import log, lookup
-from garner.index.forgotten import Forgotten, words_of
+from garner.index.forgotten import Forgotten, spaced, words_of
 from garner.index.space import Space
 from garner.learning import gaps
 from garner.learning.evals import series
@@ -43,12 +43,12 @@ class Changed(Struct, frozen=True):
 def listed(space: Space) -> list[Case]:
     """The owner's cases, then the closed gaps that none of those covers."""
     own = sorted({case.id: case for case in _stored(space).values()}.values(), key=lambda case: case.question)
-    asked = {_key(case.question) for case in own}
+    asked = {spaced(case.question) for case in own}
     # A gap that reopens stays a case, or losing its answer would fail nothing.
     tried = {case for one in series.every(space.db) for result in one.results for case in result.run.compiled}
     reopened = [(gap.id, gap.question) for gap in gaps.listed(space) if gap.is_waiting and gap.id in tried]
     closed = sorted([*gaps.closed_questions(space), *reopened])
-    return own + [Case(gap, question, gap=True) for gap, question in closed if _key(question) not in asked]
+    return own + [Case(gap, question, gap=True) for gap, question in closed if spaced(question) not in asked]
 
 
 def add_case(
@@ -75,7 +75,7 @@ def add(space: Space, actor: Actor, wanted: Case) -> Changed:
     case = add_case(change, wanted.question, wanted.holds, wanted.lacks, cites, wanted.unanswered)
     if Forgotten(space.db).condemns(case.kind, msgspec.json.encode(case)):
         raise RefusedError("That names something which was forgotten, so it can't be kept.")
-    change.supersede(record for record, old in _stored(space).items() if _key(old.question) == _key(case.question))
+    change.supersede(record for record, old in _stored(space).items() if spaced(old.question) == spaced(case.question))
     space.commit(change)
     return Changed(case, change.id)
 
@@ -99,9 +99,9 @@ def fault(case: Case, answer: Answer) -> str | None:
         return "it was answered" if answer.status == "answered" else None
     if answer.status != "answered" or not answer.citations:
         return "it wasn't answered"
-    said = _key(statements(answer))
-    faults = [f"it doesn't hold {phrase!r}" for phrase in case.holds if _key(phrase) not in said]
-    faults += [f"it holds {phrase!r}" for phrase in case.lacks if _key(phrase) in said]
+    said = spaced(statements(answer))
+    faults = [f"it doesn't hold {phrase!r}" for phrase in case.holds if spaced(phrase) not in said]
+    faults += [f"it holds {phrase!r}" for phrase in case.lacks if spaced(phrase) in said]
     if case.cites and all(hit.path != case.cites for hit in answer.citations):
         faults.append(f"it doesn't cite {case.cites}")
     return "; ".join(faults) or None
@@ -113,11 +113,6 @@ def statements(answer: Answer) -> str:
 
 def _stored(space: Space) -> dict[str, Case]:
     return {record.id: case for record, case in log.decoded(space.db, Case)}
-
-
-def _key(text: str) -> str:
-    """Whole words, so that `Sam` isn't found in `same`."""
-    return f" {' '.join(words_of(text))} "
 
 
 def _clean(text: str) -> str:
