@@ -5,6 +5,7 @@ change replaces it under a new id, so a stale word index can name a dead passage
 """
 
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -124,8 +125,9 @@ class Document(Struct, frozen=True, gc=False):
             score=score,
             mirror=self.mirror,
         )
-        around = [one for one in self.signed if one.lines[0] <= lines[0] <= one.lines[1]]
-        return around[-1].on(hit) if around else hit
+        begun = reversed(range(bisect_right(self.signed, lines[0], key=lambda one: one.lines[0])))
+        around = next((self.signed[place] for place in begun if lines[0] <= self.signed[place].lines[1]), None)
+        return around.on(hit) if around else hit
 
 
 Added = Callable[[int, Document, Sequence["Passage"]], None]  # told of each new document, with its id

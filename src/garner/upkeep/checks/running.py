@@ -118,6 +118,13 @@ def states_at(space: Space, path: str, line: int) -> set[State]:
     return {result.state for result in Runner(space).run(own)} - {State.ELSEWHERE} if own else set()
 
 
+def passing_blocks(space: Space, path: str) -> set[int]:
+    """The first line of each block that has checks for this machine, all of which pass."""
+    own = [one for one in attached(space, path) if one.written.about]
+    results = [one for one in Runner(space).run(own) if one.state is not State.ELSEWHERE] if own else []
+    return {one.line for one in results} - {one.line for one in results if one.state is not State.PASSED}
+
+
 def run_file_checks(space: Space, witness: Witness) -> list[Result]:
     for file in local.files(space):
         witness.watch(str(file))

@@ -10,7 +10,7 @@ from garner.index.space import Space
 from garner.markdown.model import Block, Kind
 from garner.rules.receipt import Hit
 from garner.upkeep import lint
-from garner.upkeep.checks import passing
+from garner.upkeep.checks.running import passing_blocks
 from garner.upkeep.checks.written import Written, written_in
 from garner.upkeep.findings import Finding
 from garner.upkeep.lint.examined import Examined, Surroundings
@@ -74,9 +74,11 @@ class Visit:
     @cached_property
     def borne_out(self) -> list[Block]:
         """The blocks whose own checks all pass."""
-        checked = {one.about[0] for one in self._checks if one.about}
-        blocks = (block for block in self.file.note.blocks if block.first in checked)
-        return [block for block in blocks if passing(self.space, self.file.path, block.first)]
+        return [block for block in self.file.note.blocks if block.first in self._passing]
+
+    @cached_property
+    def _passing(self) -> set[int]:
+        return passing_blocks(self.space, self.file.path) if self._checks else set()
 
     @cached_property
     def _checks(self) -> list[Written]:
@@ -114,7 +116,7 @@ class Visit:
         """The owner's own statements, as they were before this pass. What a check bears out needs no tending."""
         for block in self.file.note.blocks:
             is_own = block.kind in _PROSE and not (block.quoted or block.hold or self.is_signed(block.first))
-            if is_own and block not in self.borne_out:
+            if is_own and block.first not in self._passing:
                 yield block
 
     def prose_at(self, line: int) -> Block | None:
