@@ -6,12 +6,16 @@ from garner.index.passages import HEADING_SEPARATOR
 
 _ADDRESS = re.compile(r"\]\((?:[^()\s]|\([^()\s]*\))*\)|https?://\S+|</?[a-zA-Z][^<>\n]{0,200}>")
 _WIKI_TARGET = re.compile(r"\[\[[^\[\]|\n]*\|")
-_MARKS = re.compile(r"^[ \t>]*(?:[-*+] +(?:\[.\] )?|#+ )?|[\[\]*`]|[-=_~]{2,}", re.MULTILINE)
+_OPENER = re.compile(r"\n[ \t>]*(?:[-*+] +(?:\[.\] )?|#+ )?")
+_RULE = re.compile(r"[-=_~][-=_~]+")
+_MARKS = re.compile(r"[\[\]*`]")
 
 
 def plain(markdown: str) -> str:
     """One line of text, without addresses, tags and marks."""
-    return " ".join(_MARKS.sub("", _WIKI_TARGET.sub("", _ADDRESS.sub("", markdown))).split())
+    # Each pattern opens with a fixed character, which `re` finds much faster than it tries alternatives.
+    text = _OPENER.sub("\n", "\n" + _WIKI_TARGET.sub("", _ADDRESS.sub("", markdown)))
+    return " ".join(_MARKS.sub("", _RULE.sub("", text)).split())
 
 
 def in_context(title: str, heading: str, text: str) -> str:

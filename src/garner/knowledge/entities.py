@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -32,6 +33,9 @@ class _Name(NamedTuple):
     target: str
     name: str
     kind: str
+
+
+_BY_RANK = attrgetter("rank", "target", "name", "kind")
 
 
 class Entities:
@@ -83,9 +87,9 @@ class Entities:
 
     def _named(self, field: str, value: str) -> list[_Name]:
         if (field, value) not in self._rows:
-            query = f"""SELECT DISTINCT key, rank, target, name, kind FROM names
-                WHERE {field} = ? AND private <= ? ORDER BY rank, target, name, kind"""
-            self._rows[field, value] = list(map(_Name._make, self._db.execute(query, (value, self._sees_private))))
+            query = f"SELECT key, rank, target, name, kind FROM names WHERE {field} = ? AND private <= ?"
+            rows = dict.fromkeys(self._db.execute(query, (value, self._sees_private)))
+            self._rows[field, value] = sorted(map(_Name._make, rows), key=_BY_RANK)
         return self._rows[field, value]
 
     def linked_handle(self, link: Link, source: str) -> str:

@@ -68,6 +68,7 @@ def records_about[Said: Body](
 ) -> Iterator[tuple[str, str, Said]]:
     """The id, time and body of each, in order of id."""
     query = """SELECT p.id, ifnull(at, ''), body FROM json_each(?) j
-        CROSS JOIN page_records p ON p.key = j.value AND p.kind = ? JOIN records r ON r.id = p.id ORDER BY p.id"""
-    for record, at, body in db.execute(query, (as_json(keys), kind.kind)).fetchall():
+        CROSS JOIN page_records p ON p.key = j.value AND p.kind = ? JOIN records r ON r.id = p.id"""
+    # There are seldom any, and SQLite's sorter takes longer to set up than the look-up does.
+    for record, at, body in sorted(db.execute(query, (as_json(keys), kind.kind))):
         yield record, at, msgspec.json.decode(body, type=kind)

@@ -52,13 +52,14 @@ _HEDGED = re.compile(
 _POINTS_BACK = re.compile(
     r"\W*(?:it|its|this|that|these|those|they|their|he|she|his|her|here|you|your|an?|each|to|for)\b", re.I
 )
+_OPENS_ASIDE = "as of|since|from|was|previously|formerly|until|see|source|per"
 _ASIDE = re.compile(
-    r"~~.+?~~| ?\((?:as of|since|from|was|previously|formerly|until|see|source|per|\[*\d{4}-\d\d)[^()]*+\)"
+    rf"~~.+?~~| ?\((?:{_OPENS_ASIDE}|\[*\d{{4}}-\d\d)[^()]*+\)"
     r"|,? as of \d{4}-\d\d(?:-\d\d)?|^\W*\d{4}-\d\d-\d\d\W+|\"[^\"]*+\"|“[^”]*+”",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"(?:[^.!?;]|[.!?](?=\S))++[.!?;]?")
-_MAY_HOLD_ASIDE = re.compile(r'[~("“\d]')
+_MAY_HOLD_ASIDE = re.compile(rf'~~|"|“|-\d\d|\((?i:{_OPENS_ASIDE})')
 _DIGIT = re.compile(r"\d")
 _ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
 _TELLING = frozenset(word.split()[-1].encode() for word in (*SPELLED, *WEEKDAYS, *STATES) if len(word) > 2)
