@@ -59,6 +59,7 @@ def test_a_hit_has_its_text_lines_and_receipt(adopt, brain):
         ("बजट", "कल बजट की बैठक है", "कल छुट्टी है"),
         ("iphone", "新しいiPhoneを買った", "新しい本"),
         ("dishwahser", "The dishwasher leaks.", "The dish broke."),
+        ("checkups", "Book a check-up.", "Check the oil and tidy up."),
         ("bought", "We buy oats.", "We sell oats."),
     ],
 )
@@ -130,6 +131,25 @@ def test_a_month_in_an_old_journal_is_its_own_last(adopt, brain):
 def test_a_typo_is_mended_only_to_a_word_that_the_notes_have(adopt, brain, query, expected):
     adopt({"a.md": "Add the position."})
     assert ranked(brain, query) == expected
+
+
+def test_only_a_language_that_makes_compounds_is_searched_by_their_halves(vault, adopt, brain):
+    adopt({"a.md": "Das Modul hat einen Selektor.", "b.md": "I was not able to pass on a word."})
+    assert [ranked(brain, query) for query in ("Selektormodul", "password", "notable")] == [[], [], []]
+    policy = vault.path / "_garner/policy.md"
+    policy.write_text(policy.read_text().replace("language: english", "language: german"))
+    assert ranked(brain, "Selektormodul") == ["a.md"]
+    assert brain.ask("Selektormodul", keyword=True).status != "answered"
+
+
+def test_what_happened_in_a_month_may_be_written_down_in_the_next(adopt, brain):
+    adopt({f"{day}.md": "We fired the kiln." for day in ("2026-01-20", "2026-06-20")})
+    assert ranked(brain, "kiln in May 2026")[0] == "2026-06-20.md"
+
+
+def test_meaning_goes_by_the_mended_word(model, adopt, brain):
+    adopt({"a.md": "The physician came.", "b.md": "See a doctor at the clinic.", "c.md": "Physics of the piano."})
+    assert [hit.path for hit in brain.search("physcian").hits][:2] == ["a.md", "b.md"]
 
 
 GERMAN = "Wir haben die Bücher für das Kind gekauft, weil es sie nicht in der Schule bekommt. "

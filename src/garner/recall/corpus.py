@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from garner.index.space import Space
 
 
+STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
+
 Tiers = Callable[[str], Sequence[Tier]]  # of a space, by its name
 
 
@@ -28,6 +30,7 @@ class Outline(Struct, frozen=True, gc=False):
     path: str
     title: str
     date: str
+    date_from: str
     aliases: str  # as JSON
     passages: int
 
@@ -52,7 +55,7 @@ class Source(Struct, frozen=True, eq=False):
     def outlines(self, documents: Iterable[int]) -> dict[int, Outline]:
         """Of those documents that still exist in this tier."""
         rows = self.space.db.execute(
-            """SELECT d.id, d.path, title, date, aliases, passages
+            """SELECT d.id, d.path, title, date, date_from, aliases, passages
             FROM json_each(?) CROSS JOIN documents d ON d.id = value WHERE tier = ?""",
             (str(list(documents)), self.tier),
         )

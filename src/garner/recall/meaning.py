@@ -19,12 +19,21 @@ class Meaning:
             raise ModelError(f"The embedding model {name} is not on this machine. `garner sync` fetches it.")
         tables = {source: vectors.table(source.space, source.tier, files) for source in corpus.sources}
         encoder = embedding.load(files)
-        if (focus := _telling_words(question, corpus)) in ("", question.text):
-            vector = encoder.query(question.text)
+        text = _mended(question.text, question)
+        if (focus := _mended(_telling_words(question, corpus), question)) in ("", text):
+            vector = encoder.query(text)
         else:
-            vector, focused = encoder.two_queries(question.text, focus)
+            vector, focused = encoder.two_queries(text, focus)
             vector += _FOCUS * (focused - vector)
         self.of = {source: table.similarities(vector) for source, table in tables.items()}
+
+
+def _mended(text: str, question: Question) -> str:
+    """A model breaks a misspelt word into pieces that mean something else."""
+    for term in question.terms:
+        if term.guessed:
+            text = text.replace(term.word, term.guessed)
+    return text
 
 
 def _telling_words(question: Question, corpus: Corpus) -> str:

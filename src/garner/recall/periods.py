@@ -47,15 +47,19 @@ class Period(Struct, frozen=True):
 
     @property
     def reach(self) -> _Days:
-        """With the days around it: things are often written down a little later."""
-        return self.first - timedelta(_FADE_DAYS), self.last + timedelta(3 * _FADE_DAYS)
+        """With the days around it: things are often written down later, and a month's events in the next."""
+        return self.first - timedelta(_FADE_DAYS), self.last + timedelta(self._days_late)
+
+    @property
+    def _days_late(self) -> int:
+        return 3 * _FADE_DAYS + min((self.last - self.first).days, _UNIT_DAYS["month"])
 
     def nearness(self, day: date) -> float:
         """Its certainty inside the period, falling to 0 beyond its reach."""
         early, late = (self.first - day).days, (day - self.last).days
         if early <= 0 and late <= 0:
             return self.certainty
-        return max(0, 0.7 - 0.7 * max(early, late / 3) / (_FADE_DAYS + 1))
+        return max(0, 0.7 - 0.7 * max(early / (_FADE_DAYS + 1), late / (self._days_late + _FADE_DAYS)))
 
 
 def find(text: str, today: date) -> Period | None:

@@ -36,7 +36,7 @@ class Term(Struct, frozen=True):
     exact: bool = False  # a name, number or identifier: a text without it is about something else
     dated: bool = False  # part of the period, which a note's date may supply instead
     forms: tuple[Phrase, ...] = ()  # that count as the same word
-    guessed: bool = False  # the phrase corrects a typo in the word
+    guessed: str = ""  # how the notes spell the word, if the phrase corrects a typo in it
 
     @property
     def is_content(self) -> bool:
@@ -95,7 +95,7 @@ def _chunk_terms(chunk: str, language: str, named: bool) -> Iterator[Term]:
     prepared = analysis.prepare(chunk if chunk.isalnum() else re.sub(_APOSTROPHE_ENDING, "", chunk))
     words = prepared if prepared.isalnum() else "".join(map(_letter_or_space, prepared))
     for word in words.split():
-        if (phrase := tuple(analysis.terms(word, language))) and not _is_stop_word(word, language):
+        if (phrase := tuple(analysis.terms(word, language))) and not is_stop_word(word, language):
             light = phrase[0] in _light_terms(language) and not (named and word[0].isupper())
             exact = (named and not word.islower()) or any(map(str.isdigit, word))
             yield (
@@ -135,7 +135,7 @@ def _as_typed(text: str, language: str) -> list[Term]:
     return [Term(phrase, ""), *(Term((term,), "", weight=_FAINT, need=0) for term in phrase)] if phrase else []
 
 
-def _is_stop_word(word: str, language: str) -> bool:
+def is_stop_word(word: str, language: str) -> bool:
     if len(word) > 1 and word.isupper() and word not in ("AND", "OR", "NOT"):
         return False  # IT, US, WHO
     if language == "english":

@@ -10,7 +10,7 @@ from garner.index.prose import plain
 from garner.index.statements import Statement, statements
 from garner.index.word_reader import Phrase
 from garner.recall import hits, properties
-from garner.recall.corpus import Corpus
+from garner.recall.corpus import STATED_DATES, Corpus
 from garner.recall.coverage import Coverage
 from garner.recall.expectations import Expectations
 from garner.recall.question import Question
@@ -23,7 +23,6 @@ _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not throug
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.95
-STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 

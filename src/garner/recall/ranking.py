@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _WORD_WEIGHTS = Signals(words=0.1, words_around=0.6, words_in_note=0.5, title=0.1)
 _OTHER_WEIGHTS = Signals(
-    meaning=0.7, meaning_around=0.2, meaning_in_note=0.9, brevity=0.45, period=0.5, first_person=0.12
+    meaning=0.7, meaning_around=0.2, meaning_in_note=0.9, brevity=0.45, period=0.5, stated_period=0.3, first_person=0.12
 )
 _WELL_WORDED = 0.65  # the `words_around` of a passage that has most of the question
 _MOST_TRUST = 1.4

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from garner.errors import ModelError
 from garner.index import files
-from garner.recall import coverage, hits, periods, question, ranking, spelling
+from garner.recall import compounds, coverage, hits, periods, question, ranking, spelling
 from garner.recall.corpus import Corpus, Tiers
 from garner.recall.results import Filters, Hit, Mode
 from garner.rules.constitution import Tier
@@ -29,7 +29,8 @@ class Retrieval:
         self._as_typed = question.analyse(query, spaces[0].policy.language, today)
         self.corpus = Corpus(spaces, tiers, filters)
         self.corpus.require_folder(filters.folder)
-        self.question = _dated(spelling.corrected(self._as_typed, self.corpus), self.corpus)
+        mended = spelling.corrected(self._as_typed, self.corpus)
+        self.question = _dated(compounds.widened(mended, self.corpus), self.corpus)
         self.meaning: Meaning | None = None
         self.notice = _unreadable(spaces, tiers)
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from garner.index import analysis
 from garner.index.documents import PASSAGE_BITS
 from garner.index.word_reader import Phrase
-from garner.recall.corpus import Outline, Source
+from garner.recall.corpus import STATED_DATES, Outline, Source
 from garner.recall.question import Question
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Signals(Struct, gc=False):
     meaning_in_note: float = 0
     brevity: float = 0  # a long note has more chances to be near by accident
     period: float = 0
+    stated_period: float = 0  # the same again, if the note itself gives its date
     first_person: float = 0  # a question about "me" is answered by what "I" said
 
 
@@ -115,6 +116,7 @@ class Finder:
             signals.brevity = max(0, 1 - math.log(outline.passages + _SHORT_NOTE) / math.log(_LONG_NOTE))
         if period := self._question.period:
             signals.period = period.nearness(date.fromisoformat(outline.date))
+            signals.stated_period = signals.period * (outline.date_from in STATED_DATES)
         return signals
 
 

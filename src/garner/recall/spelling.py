@@ -37,8 +37,9 @@ def _mend(term: Term, language: str, corpus: Corpus) -> Term:
     slips = _slips(word) if known else []
     near = known.intersection(analysis.terms(" ".join(slips), language))
     for other in sorted(near, key=lambda other: (corpus.count((other,)), other), reverse=True)[:_MOST_TRIED]:
-        if any(_is_form(slip, written) for written in _spellings(other, language, corpus) for slip in slips):
-            return replace(term, phrase=(other,), weight=_TRUST, guessed=True)
+        for written in sorted(_spellings(other, language, corpus)):
+            if any(_is_form(slip, written) for slip in slips):
+                return replace(term, phrase=(other,), weight=_TRUST, guessed=written)
     return term
 
 

@@ -15,7 +15,7 @@ from garner.knowledge.sentences import is_prose, split
 from garner.markdown.dates import read_date
 from garner.markdown.inline import links_in_value
 from garner.recall.compiled.points import Sentence
-from garner.recall.quotes import STATED_DATES
+from garner.recall.corpus import STATED_DATES
 from garner.rules.receipt import Hit
 
 _MOST_MENTIONS = 200
