@@ -4,16 +4,19 @@ Every second question of a set is held out, and of LoCoMo every second pair of s
 """
 
 import json
+import random
 import re
 import tarfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import cycle
 from pathlib import Path
 
 HANDBOOK = "gasquez-handbook"
 _FIRST_TURN_LINE = 5
+_GERMAN_PAGES, _GERMAN_QUESTIONS = 3000, 400
+_GERMAN_LINK = re.compile(r"\[([^\W\d_]+(?: [^\W\d_]+){1,7})\]\(/de/docs/([^)#]+)\)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Collection:
     name: str
     notes: dict[str, str]
     questions: list[Question]
+    keyword: bool = False  # searched by words alone
 
 
 def handbook(data: Path) -> Collection:
@@ -86,6 +90,36 @@ def locomo(data: Path) -> Iterator[Collection]:
                 paths = frozenset(path for path, _ in gold)
                 questions.append(Question(row["question"], str(row["category"]), paths, gold, held_out=held_out))
         yield Collection(f"locomo-{sample['sample_id']}", notes, questions)
+
+
+def german(data: Path) -> Collection:
+    """A sample of MDN's German pages. The words by which a page outside it links to one inside are the query."""
+    found = members(data / "large-vaults.tar.xz", "scale-mdn-de/", ".md")
+    pages = sorted((name.removeprefix("scale-mdn-de/"), content.decode()) for name, content in found)
+    chance = random.Random(1)
+    chance.shuffle(pages)
+    notes = dict(pages[:_GERMAN_PAGES])
+    targets: dict[str, set[str]] = {}
+    for _, text in pages[_GERMAN_PAGES:]:
+        for words, slug in _GERMAN_LINK.findall(text):
+            if (path := f"{slug.lower()}/index.md") in notes:
+                targets.setdefault(words, set()).add(path)
+    chosen = chance.sample(sorted(targets), min(_GERMAN_QUESTIONS, len(targets)))
+    questions = [
+        Question(words, "link", frozenset(targets[words]), held_out=held_out)
+        for words, held_out in zip(chosen, _in_turns(), strict=False)
+    ]
+    return Collection("mdn-de", notes, questions, keyword=True)
+
+
+def mistyped(question: Question) -> Question:
+    """With one slip of the finger in its longest word."""
+    chance = random.Random(question.text)
+    word = max(re.findall(r"[^\W\d_]+", question.text), key=len)
+    at = chance.randrange(len(word) - 1)
+    head, letter, tail = word[:at], word[at], word[at + 1 :]
+    endings = tail, letter * 2 + tail, tail[0] + letter + tail[1:], chance.choice("aeinst") + tail
+    return replace(question, text=question.text.replace(word, head + chance.choice(endings), 1))
 
 
 def _in_turns() -> Iterator[bool]:
