@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from garner.facade.base import Result
 from garner.facade.knowledge import Compiling
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class Cards(Compiling):
 
         return self._decide(cards, Outcome.MUTED if mute else Outcome.REJECTED, None)
 
-    def _with_cards(
+    def _with_cards[Result](
         self, doing: str, act: Callable[[Library], Result], *, changes: bool = False, looks: bool = False
     ) -> Result:
         from garner.cardkinds import raise_all

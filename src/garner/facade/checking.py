@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from garner.facade.base import Base, Result, StrPath, day_of
+from garner.facade.base import Base, StrPath, day_of
 
 if TYPE_CHECKING:
     from garner.index.space import Space
@@ -81,6 +81,6 @@ class Checking(Base):
         wanted, change = self._on_this_machine(work)
         return replace(self.check({one.file.path for one in wanted}), change=change)
 
-    def _on_this_machine(self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
+    def _on_this_machine[Result](self, act: Callable[[Space], Result], *, looks: bool = False) -> Result:
         self._require_machine("use checks")
         return self._refreshed(_DOING, act, looks=looks)

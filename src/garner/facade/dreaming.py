@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from garner.facade.base import Result, StrPath
+from garner.facade.base import StrPath
 from garner.facade.knowledge import Compiling
 from garner.facade.transcripts import Transcripts
 from garner.rules.constitution import Action
@@ -75,6 +75,6 @@ class Dreaming(Transcripts, Compiling):
         root = self._require_machine("schedule the nightly run")
         return schedule.remove(root) if remove else schedule.install(root)
 
-    def _on_library(self, work: Callable[[Library], Result]) -> Result:
+    def _on_library[Result](self, work: Callable[[Library], Result]) -> Result:
         self.actor.require(Action.DREAM)
         return self._proposing(work)

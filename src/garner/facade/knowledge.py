@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from garner.errors import NotFoundError, RefusedError
-from garner.facade.base import Base, Result, day_of
+from garner.facade.base import Base, day_of
 from garner.rules.constitution import Role
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Compiling(Base):
-    def _compiled(
+    def _compiled[Result](
         self, doing: str, act: Callable[[Library], Result], *, changes: bool = False, looks: bool = False
     ) -> Result:
         """Act as the owner on pages that are up to date. If that `changes` them, record their new revisions."""
@@ -39,7 +39,7 @@ class Compiling(Base):
             self._mending(lambda: self._compile(self._spaces[0]))
         return result
 
-    def _proposing(self, act: Callable[[Library], Result]) -> Result:
+    def _proposing[Result](self, act: Callable[[Library], Result]) -> Result:
         """For any role. The library shows only what the actor may see."""
 
         def work(space: Space) -> Result:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 from garner.errors import GarnerError
-from garner.facade.base import Result
 from garner.facade.checking import Checking
 from garner.facade.connections import Connections
 from garner.facade.digest import Digests
@@ -59,7 +58,7 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
         self.policy()  # with no usable policy or journal, every step would fail alike
         night = Night()
 
-        def step(doing: str, work: Callable[[], Result]) -> Result | None:
+        def step[Result](doing: str, work: Callable[[], Result]) -> Result | None:
             try:
                 return work()
             except GarnerError as error:

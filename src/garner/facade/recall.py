@@ -1,7 +1,7 @@
 """Getting vetted text out."""
 
 import time
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from garner.recall.read import Reading
     from garner.recall.results import Answer, Filters, SearchResult
     from garner.rules.constitution import Actor
-
-    Served = TypeVar("Served", SearchResult, Answer)
 
 
 class Recall(Base):
@@ -89,7 +87,9 @@ class Recall(Base):
         answer = answered(self, question, ask_as) if prose else ask_as(self.actor)
         return self._recorded("ask", question, answer, started)
 
-    def _recorded(self, kind: Kind, question: str, result: Served, started: float) -> Served:
+    def _recorded[Served: (SearchResult, Answer)](
+        self, kind: Kind, question: str, result: Served, started: float
+    ) -> Served:
         from garner.recall.asked import record
 
         with self._turn:

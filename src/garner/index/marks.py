@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -100,7 +100,6 @@ class StandingEnd(Body, frozen=True):
     path: str
 
 
-Said = TypeVar("Said", bound=Body, covariant=True)
 _DECODERS: dict[str, Callable[[bytes], Any]] = {
     kind.kind: msgspec.json.Decoder(kind).decode
     for kind in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike)

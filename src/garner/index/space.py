@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -21,8 +21,6 @@ from garner.store.change import Change, commit
 from garner.store.lock import Lock
 from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
-
-Fact = TypeVar("Fact")
 
 _POLICY_STEMS = tuple(path.removesuffix(".md") for path in POLICY_PATHS)  # which their conflict copies begin with
 _GATE_QUEUE = "gate"
@@ -119,19 +117,19 @@ class Space:
         """Changes whenever the documents do."""
         return int(database.get(self.db, "generation") or 0)
 
-    def remembered(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+    def remembered[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once this process or another has written to the rows."""
         return self._kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
 
-    def while_documents_last(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+    def while_documents_last[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once the documents change, or notes come or go."""
         return self._kept(key, (self.generation, self.db.execute("SELECT count(*) FROM files").fetchone()), work_out)
 
-    def while_watched(self, key: str, work_out: Callable[[], Fact]) -> Fact:
+    def while_watched[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again after any change to the vault, and each time if no watcher would tell of one."""
         return self._kept(key, (self.generation, self._cursor), work_out) if self.watched else work_out()
 
-    def _kept(self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
+    def _kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
         if self.cache.get(key, (None,))[0] != state:
             self.cache[key] = state, work_out()
         fact: Fact = self.cache[key][1]

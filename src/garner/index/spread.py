@@ -4,14 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain, islice
-from typing import TypeVar
 
 import msgspec
 
 from garner import forks
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _FIRST_BATCH = 40  # done here, so that children start with their imports and caches ready
 _BATCH = 100

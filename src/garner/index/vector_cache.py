@@ -4,12 +4,9 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 from zlib import crc32
 
 from garner.errors import ModelError
-
-T = TypeVar("T")
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -55,7 +52,7 @@ class VectorCache:
             if path != self._path:
                 path.unlink(missing_ok=True)
 
-    def _run(self, work: Callable[[sqlite3.Connection], T], mend: bool = True) -> T:
+    def _run[T](self, work: Callable[[sqlite3.Connection], T], mend: bool = True) -> T:
         try:
             with closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS)) as db, db:
                 db.executescript(_SCHEMA)

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import msgspec
 
@@ -12,8 +11,6 @@ from garner.index.space import Space
 from garner.knowledge.fact import Fact
 from garner.review import cards
 from garner.store.change import Body
-
-Said = TypeVar("Said", bound=Body)
 
 PAGES_QUEUE = "pages"  # keys whose entity must be compiled again
 # The ranks of names. The lowest wins, and the first two are equals.

@@ -5,7 +5,6 @@ import time
 import zlib
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -17,8 +16,6 @@ from garner.store.tree import UNSETTLED, Stamp
 JOURNAL = "journal"
 RECORDS = "records"
 LOST = " (lost)"  # ends the name of a segment that stands for lines gone from a shard
-
-Item = TypeVar("Item", Event, Record)
 
 
 class _Line(Struct):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,8 +23,6 @@ from garner.recall.read import Part, Reading, read
 from garner.rules.constitution import APPROVED, EVIDENCE_FOLDER, Actor, Role, Tier
 from garner.rules.receipt import Hit
 from garner.upkeep.export_text import Places, SourceKey, evidence_note, index_note, page_note, stem
-
-Key = TypeVar("Key")
 
 _AGENT = Actor(role=Role.READ_ONLY)
 _PRIVATE_TIERS = (Tier.PRIVATE, Tier.PRIVATE_WAITING)

@@ -1,7 +1,6 @@
 """What the dashboards share: paging, dates, the columns of a chart, and the page that does a command's job."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 from msgspec import Struct
 from starlette.requests import Request
@@ -9,8 +8,6 @@ from starlette.responses import Response
 
 from garner.web import context
 from garner.web.rendering import number, render
-
-Item = TypeVar("Item")
 
 LISTED = 50
 

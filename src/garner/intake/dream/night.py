@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from msgspec import Struct, field
 
@@ -16,8 +16,6 @@ from garner.knowledge.library import Library
 from garner.llm.errors import BudgetError, NoModelError, SeamError
 from garner.llm.seam import Seam
 
-_Result = TypeVar("_Result")
-
 _RULE_BYTES = 1 << 24  # a rule reads a source whole
 _MODEL_BYTES = 8000  # with its instructions and reply, this fits a local model's usual 4,096 tokens
 _MOST_CALLS = 100  # in one pass
@@ -27,7 +25,7 @@ _MOST_FAILURES = 3
 class OnLibrary(Protocol):
     """Runs work on the vault as it is now, and again if another writer gets in first."""
 
-    def __call__(self, work: Callable[[Library], _Result], /) -> _Result: ...
+    def __call__[Result](self, work: Callable[[Library], Result], /) -> Result: ...
 
 
 class Dreamed(Struct):

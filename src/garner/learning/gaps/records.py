@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 
 from garner.errors import InputError, RefusedError
 from garner.index import log
@@ -17,7 +17,6 @@ Need = Literal["knowledge", "data", "permission", "tool", "other"]
 Origin = Literal["ask", "report", "mined"]
 Priority = Literal["high", "normal", "low"]
 Field = Literal["owner", "priority", "dismissed", "same-as"]
-Said = TypeVar("Said", bound=Body)
 
 NEEDS: tuple[Need, ...] = get_args(Need)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)

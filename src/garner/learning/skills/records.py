@@ -1,7 +1,7 @@
 """What is kept of skills, and which revision of each counts."""
 
 import sqlite3
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 
@@ -11,7 +11,6 @@ from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.store.change import Body
 
-Kept = TypeVar("Kept", bound=Body)
 Act = Literal["approved", "restored", "deleted"]
 
 
