@@ -137,3 +137,16 @@ def test_a_note_is_forgotten_from_its_page(team):
     seen = browser.get("/forget", params={"path": path}).text.partition('name="seen" value="')[2][:64]
     assert "and the note" in browser.submit("/forget", id=path, seen=seen).text
     assert team.member.call("harvest", "mine")["items"] == []
+
+
+def test_someone_whose_name_was_forgotten_loses_nothing_that_they_write(crew, left):
+    crew.owner.forget("Rafi")
+    crew.reviewer.remember("Ada", "likes", "rye")
+    assert (claims(crew.owner, "Ada"), left("rafi", crew.owner)) == (["likes: rye"], set())
+
+
+def test_a_section_cant_bring_back_what_the_team_forgot(crew):
+    crew.owner.file("Hall.md", "The hall is painted green.\n")
+    crew.owner.forget("quokka")
+    with pytest.raises(RefusedError, match="forgotten"):
+        crew.member.capture(SAFE, to="Hall.md")

@@ -243,6 +243,8 @@ def test_agents_are_served_the_skills_of_both_spaces(crew):
     loaded = [who.skill(name).description for who in (agent, agent.mine) for name in ("firing", "glazing", "packing")]
     assert [said.split()[1] for said in loaded] == ["team", "team", "mine", "mine", "team", "mine"]
     assert [one.name for one in crew.owner.skills()] == ["firing", "glazing"]
+    ours, own = (agent.propose_skill(skill.format(name, "Scout")).card for name in ("firing", "packing"))
+    assert [[card.id for card in who.review().cards] for who in (crew.owner, crew.member.mine)] == [[ours], [own]]
 
 
 def test_the_teams_health_counts_what_was_asked_of_it_and_nothing_of_ones_own(crew):
@@ -257,6 +259,13 @@ def test_the_teams_health_counts_what_was_asked_of_it_and_nothing_of_ones_own(cr
     counted = {one.key: one.counted for area in owner.health().areas.values() for one in area}
     assert [counted[key] for key in ("answer_rate", "hit_rate", "helpful_rate")] == [(2, 4), (1, 1), (2, 3)]
     assert (owner.asked(), owner.gaps().gaps) == ([], [])
+
+
+def test_ones_own_gap_is_answered_from_either_space_and_stays_ones_own(crew):
+    for who in (crew.member, crew.reviewer):
+        who.answer_gap(who.record_gap("Who feeds the zebras?").id, "Ada feeds the zebras.")
+        assert [hit.space for hit in who.ask("Who feeds the zebras?", keyword=True).citations] == ["mine"]
+    assert "zebra" not in crew.owner.stored()
 
 
 def test_undoing_feedback_closes_the_teams_card(crew):

@@ -159,3 +159,15 @@ def test_an_old_session_cannot_make_itself_fresh(team):
         assert "Sign in again" in browser.submit(path, **form).text
     assert browser.submit("/account/tokens", name="Mine", kind="session").status_code == 400
     assert browser.submit("/account/tokens", name="Scout", kind="agent", days="30").status_code == 200
+
+
+def test_an_agent_cant_sign_as_someone_else(team):
+    mina, shared = (
+        team.member,
+        team.member.call("share", what=team.member.call("capture", text="The kiln is old.")["path"]),
+    )
+    team.reviewer.call("approve", cards=[shared["card"]])
+    path, token = mina.call("search", query="kiln")["hits"][0]["path"], mina.new_token(Kind.AGENT, "Olive")
+    card = mina.call("capture", token=token, text="The vent sticks.", to=path)["card"]
+    team.reviewer.call("approve", cards=[card])
+    assert [hit["author"] for hit in team.owner.call("search", query="vent sticks")["hits"]] == ["Mina's Olive"]

@@ -226,6 +226,8 @@ class Base:
                 self._bind()
             with first_load(space.db, "cursor"):
                 space.catch_up(scan=not (looks and space.watched), progress=reading)
+            if self.actor.roles and self.actor.name:
+                self._drop_forgotten_name(space, self.actor.name)
             return decide(space)
 
         for _ in range(_STALE_ATTEMPTS):
@@ -235,6 +237,14 @@ class Base:
                 if space.is_current(()):
                     raise
         return self._mending(attempt)
+
+    def _drop_forgotten_name(self, space: Space, name: str) -> None:
+        """A record that bore it would be erased as soon as it was written."""
+        from garner.index import log
+        from garner.index.forgotten import Forgotten
+
+        if log.has_forgotten(space.db) and Forgotten(space.db).named_in(name):
+            self.actor = replace(self.actor, name=None)
 
     def _mending(self, work: Callable[[], Result]) -> Result:
         """Run alone among this process's threads. If the index is damaged, rebuild it and run once more."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from garner.errors import NotFoundError
 from garner.facade.base import Base, day_of
 from garner.rules.constitution import Action
 
@@ -97,6 +98,15 @@ class Gaps(Base):
         settle(self._quotable, self.actor, day_of(None))
 
     def _triage(self, gap: str, act: Callable[[Space, Change, Case], bool | None]) -> Handled:
+        """An unanswered question is a gap in one's own space, wherever it was asked."""
+        first = self if self.actor.decides or not self._mine.actor.decides else self._mine
+        try:
+            return self._either(first, self._mine, lambda brain: brain._triage_here(gap, act))
+        except NotFoundError:
+            self.actor.require_owner("act on a gap")
+            raise
+
+    def _triage_here(self, gap: str, act: Callable[[Space, Change, Case], bool | None]) -> Handled:
         from garner.learning.gaps.acts import Handled, find
         from garner.store.change import Change
 

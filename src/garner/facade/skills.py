@@ -39,10 +39,16 @@ class Skills(Base):
         return self._either(self, self.working_in(self.spaces[-1]), loaded)
 
     def propose_skill(self, text: str, *, why: str = "") -> Offered:
-        """Offer a whole SKILL.md, new or changed, as a card."""
+        """Offer a whole SKILL.md, new or changed, as a card. A change to one's own skill stays one's own."""
+        from garner.learning.skills.format import cleaned, parse
         from garner.learning.skills.proposals import propose
+        from garner.learning.skills.records import served
 
-        return self._changing(lambda space: propose(space, self.actor, text, why))
+        brain = self
+        if (mine := self._mine) is not self and (own := mine._changing(served)):
+            name = parse(cleaned(text)).front.name
+            brain = mine if name in own and name not in self._changing(served) else self
+        return brain._changing(lambda space: propose(space, brain.actor, text, why))
 
     def skill_overview(self, *, today: date | str | None = None) -> Overview:
         """Every skill with its cards, the notices that wait, what is stale, and the hosts that are kept current."""

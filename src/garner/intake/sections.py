@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.index import files
+from garner.index.forgotten import Forgotten
 from garner.index.lookup import find_note, named, resolver_within
 from garner.index.marks import Status
 from garner.index.projection import Gatekeeper
@@ -52,6 +53,8 @@ def capture_to(space: Space, actor: Actor, text: str, given: str, author: str | 
     if not actor.decides:
         policy.require_writable(file.path)
         policy.require_within_limits(text[:MAX_SECTION_CHARACTERS])
+    if space.shared and Forgotten(space.db).named_in(text[:MAX_SECTION_CHARACTERS]):
+        raise RefusedError("That names something that the team has forgotten, so it can't be added.")
     change = Change(actor, Action.APPEND)
     signer = _name(actor.name or "") if actor.is_agent or actor.roles else _name(author) if author else OWNER
     before = _text(space, change, file.path)

@@ -54,7 +54,9 @@ class Caller(Struct, frozen=True):
         return TeamRole.AGENT if self.is_agent else self.person.role
 
     def principal(self, surface: Surface) -> Principal:
-        person, name = self.person, self.token_name if self.is_agent else self.person.name
+        """People name their own agents, so an agent's name begins with whose it is, or it could sign as anyone."""
+        person = self.person
+        name = f"{person.name}'s {self.token_name}" if self.is_agent else person.name
         return Principal(
             person.tenant, person.id, name, self.role, self.tenant.shared, person.own, surface, self.is_agent
         )
