@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from garner.upkeep.watcher import Watcher
 
 
-Result = TypeVar("Result")
 StrPath = str | os.PathLike[str]
 
 OWNER = Actor()
@@ -123,7 +122,7 @@ class Base:
         """What may bear on a record of the space worked in. No record of a team's rests on anyone's own space."""
         return self._spaces[:1] if self._spaces[0].shared else self._spaces
 
-    def _either(self, first: Self, second: Self, call: Callable[[Self], Result]) -> Result:
+    def _either[Result](self, first: Self, second: Self, call: Callable[[Self], Result]) -> Result:
         """For something that may be in either of two spaces."""
         if first.spaces == second.spaces:
             return call(first)
@@ -167,7 +166,9 @@ class Base:
                 known = space.remembered("people", partial(people.names, space.db))
                 people.name_deciders(known, (cited for cited in by_someone if cited.space == space.name))
 
-    def _grounded(self, recall: Callable[[], Result], cited: Callable[[Result], Iterable[Hit | Reading]]) -> Result:
+    def _grounded[Result](
+        self, recall: Callable[[], Result], cited: Callable[[Result], Iterable[Hit | Reading]]
+    ) -> Result:
         """Recall, then make sure that each file about to be cited is still as it was indexed."""
 
         def attempt() -> Result:
@@ -192,12 +193,14 @@ class Base:
 
         return self._mending(flagged)
 
-    def _deciding(self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
+    def _deciding[Result](
+        self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None
+    ) -> Result:
         """Decide on the vault as it is now, and again if another writer gets in first."""
         self.actor.require_owner(doing)
         return self._changing(decide, progress)
 
-    def _looking(self, doing: str, look: Callable[[Space], Result]) -> Result:
+    def _looking[Result](self, doing: str, look: Callable[[Space], Result]) -> Result:
         """For the owner's views, never for a decision: a watched vault is scanned only once its watcher reports."""
         if not self._spaces[0].watched:
             return self._deciding(doing, look)
@@ -213,7 +216,7 @@ class Base:
 
         return self._looking(doing, work) if looks else self._deciding(doing, work)
 
-    def _changing(
+    def _changing[Result](
         self, decide: Callable[[Space], Result], progress: StageProgress | None = None, *, looks: bool = False
     ) -> Result:
         from garner.index.database import first_load
@@ -246,7 +249,7 @@ class Base:
         if log.has_forgotten(space.db) and Forgotten(space.db).named_in(name):
             self.actor = replace(self.actor, name=None)
 
-    def _mending(self, work: Callable[[], Result]) -> Result:
+    def _mending[Result](self, work: Callable[[], Result]) -> Result:
         """Run alone among this process's threads. If the index is damaged, rebuild it and run once more."""
         import sqlite3
 

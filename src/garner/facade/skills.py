@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from garner.errors import GarnerError
-from garner.facade.base import Base, Result, day_of
+from garner.facade.base import Base, day_of
 from garner.rules.layout import SKILL_INSTALLS
 
 if TYPE_CHECKING:
@@ -115,7 +115,9 @@ class Skills(Base):
         self._require_machine("uninstall skills")
         return self._deciding("uninstall skills", lambda space: _update_hosts(space, remove=host))
 
-    def _deciding(self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None) -> Result:
+    def _deciding[Result](
+        self, doing: str, decide: Callable[[Space], Result], progress: StageProgress | None = None
+    ) -> Result:
         """Approving, undoing, forgetting and another machine can all change a skill, so hosts follow every act."""
         result = super()._deciding(doing, decide, progress)
         if os.path.exists(f"{self._spaces[0].local}/{SKILL_INSTALLS}"):
