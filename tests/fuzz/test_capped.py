@@ -107,6 +107,15 @@ assert hermes._NOTE.sub("", "[System note:" + "]" * 1_000_000 + "kiln") == "kiln
 """)
 
 
+def test_a_pass_of_tending_stops_at_its_limit_and_says_so(vault, brain, monkeypatch):
+    monkeypatch.setattr("garner.upkeep.tend.visit.MAX_CHANGES", 2)
+    vault.write("Kiln.md", "".join(f"Ada will fire kiln {n} on 2020-01-05.\n\n" for n in range(5)))
+    brain.adopt(["Kiln.md"])
+    tended = repr(brain.tend("Kiln.md"))
+    assert ("kiln 1" in tended, "line 3 in the past" in tended, "line 5 in the past" in tended) == (True, True, False)
+    assert "tend the note again" in tended
+
+
 def test_a_note_may_have_thousands_of_aliases(vault):
     vault.write(
         "Kiln.md", "---\naliases:\n" + "".join(f"- Oven {n}\n" for n in range(5000)) + "maker: Acme\n---\nIt is hot."

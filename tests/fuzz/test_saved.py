@@ -10,7 +10,7 @@ from transcript_logs import assistant, claude_log, put, user
 from garner.errors import InputError, PolicyError
 from garner.intake.formats.html import visible_text
 from garner.learning.skills import format as skills
-from garner.markdown.edits import retarget_links
+from garner.markdown.edits import retarget_links, set_properties
 from garner.rules.policy_file import parse_policy
 
 SAVED = {
@@ -66,7 +66,7 @@ def test_a_contacts_last_part_may_end_in_a_backslash(tmp_path):
 @pytest.mark.parametrize(
     "written",
     [" [“salary”, ‘health’]", " salary; health", " [salary，health]", "\xa0salary,\xa0health",
-     "\n\xa0\xa0-\xa0salary\n\xa0\xa0-\xa0health", ' ["[[Salary]]", health]'],
+     "\n\xa0\xa0-\xa0salary\n\xa0\xa0-\xa0health", ' ["[[Salary]]", health]', " [salar*, my *health*]"],
 )  # fmt: skip
 def test_a_list_keeps_out_what_its_writer_meant(written):
     policy = parse_policy(f"---\noff_limits:{written}\n---\n".encode())
@@ -102,6 +102,10 @@ def test_token_counts_may_have_a_point_and_absurd_ones_are_let_go(tmp_path):
 def test_a_style_rule_hides_what_it_selects(selector, left):
     html = f"<style>{selector}{{display:none}}</style><div><b>a</b> <i>b</i> <span><i>c</i></span></div> <i>d</i>"
     assert visible_text(html).split() == left.split()
+
+
+def test_a_property_with_a_comment_in_its_name_is_set_and_not_doubled():
+    assert set_properties("---\ntype%%old%%: a\n---\n", {"type": "b"}) == "---\ntype%%old%%: b\n---\n"
 
 
 def test_links_that_share_a_line_are_each_retargeted():

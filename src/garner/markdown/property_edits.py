@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from garner.errors import InputError
+from garner.markdown.comments import without_comments
 from garner.markdown.frontmatter import LIST_NAMES, Frontmatter, Located, read_frontmatter
 from garner.markdown.lines import clean, line_end, raw_lines
 from garner.markdown.model import fold_name
@@ -137,7 +138,7 @@ def _wanted(value: str | Sequence[str]) -> list[str]:
 
 
 def _same_name(one: str, other: str) -> bool:
-    one, other = fold_name(one), fold_name(other)
+    one, other = fold_name(without_comments(one)), fold_name(without_comments(other))
     return LIST_NAMES.get(one, one) == LIST_NAMES.get(other, other)
 
 

@@ -139,7 +139,7 @@ def listed(node: yaml.Node) -> list[str]:
 
 def _item(node: yaml.Node) -> str:
     mark = node.end_mark
-    if not node.value and re.compile(r" +#\w").match(mark.buffer or "", mark.pointer):
+    if not node.value and re.compile(r" +#\w").match(mark.buffer or "", mark.pointer or 0):
         raise ValueError(f"line {mark.line + 1}: an entry that starts with # needs quotes, or it is a comment")
     return scalar(node)
 

@@ -22,9 +22,9 @@ def _topics(topics: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _topic(topic: str) -> str:
-    words = re.findall(r"[^\s_-]+", _folded(topic)) or [topic]
+    words = re.findall(r"[^\s_*-]+", _folded(topic)) or [topic]
     start = f"(?<!{_SPACED})" if re.match(_SPACED, words[0]) else ""
-    end = f"(?:e?s)?(?!{_SPACED})" if re.match(_SPACED, words[-1][-1]) else ""
+    end = f"(?:e?s)?(?!{_SPACED})" if re.match(_SPACED, words[-1][-1]) and not topic.endswith("*") else ""
     return start + r"[\s_*-]*+".join(map(re.escape, words)) + end
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from email.errors import MissingHeaderBodySeparatorDefect
 from email.headerregistry import HeaderRegistry
 from email.message import Message
-from email.policy import Compat32
+from email.policy import Compat32, compat32
 from email.utils import getaddresses, parsedate_to_datetime
 from itertools import count
 from typing import Any, cast
@@ -37,7 +37,7 @@ _YEARS = range(1960, 2200)
 class _Part(Message):
     """Refuses as the parser reaches a limit, rather than once it has done the work."""
 
-    def __init__(self, policy: Compat32) -> None:
+    def __init__(self, policy: Compat32 = compat32) -> None:
         super().__init__(policy)
         self._depth, self._numbers = 0, count(1)
 

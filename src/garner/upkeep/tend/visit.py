@@ -1,5 +1,6 @@
 """One pass over one note: what its steps read, and the draft that they change."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
@@ -86,19 +87,20 @@ class Visit:
 
     def _keeps_checks(self, draft: Draft) -> bool:
         """Whether each check is still about the text that it was, or still about the whole note."""
-        now = list(written_in(draft.text, draft.note))
-        return all(
-            any(new.check == old.check and self._is_about_same(draft, old, new) for new in now) for old in self._checks
-        )
+        now = {(new.check, new.about) for new in written_in(draft.text, draft.note)}
+        rows: defaultdict[int, list[int]] = defaultdict(list)  # by the line that they were made from
+        for row, line in enumerate(draft.lines, 1):
+            for source in line.sources if line.text.strip() else ():
+                rows[source].append(row)
+        return all(any((old.check, about) in now for about in self._now_at(draft, old, rows)) for old in self._checks)
 
-    def _is_about_same(self, draft: Draft, old: Written, new: Written) -> bool:
+    def _now_at(self, draft: Draft, old: Written, rows: dict[int, list[int]]) -> set[tuple[int, int] | None]:
         """A paragraph mustn't be split. A heading or an item may be named again, above what is moved from under it."""
-        if not (old.about and new.about and (block := self.examined.block_at(old.about[0]))):
-            return old.about == new.about
-        was = set(range(block.first, block.last + 1))
-        rows = [row for row, line in enumerate(draft.lines, 1) if line.text.strip() and was.intersection(line.sources)]
-        covered = [new.about[0] <= row <= new.about[1] for row in rows]
-        return any(covered) and (all(covered) or block.kind is not Kind.PARAGRAPH)
+        if not (old.about and (block := self.examined.block_at(old.about[0]))):
+            return {old.about}
+        holders = {draft.note.block_at(row) for line in range(block.first, block.last + 1) for row in rows[line]}
+        is_split = len(holders) > 1 and block.kind is Kind.PARAGRAPH
+        return set() if is_split else {(holder.first, holder.last) for holder in holders if holder}
 
     def found(self, *rules: str) -> list[Finding]:
         """Lint's findings, outside other authors' sections."""
