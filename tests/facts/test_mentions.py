@@ -150,3 +150,10 @@ def test_a_count_that_no_change_touches_is_not_worked_out_again(vault, brain, ad
     )
     assert {entry.name: entry.mentions for entry in brain.pages(stubs=True)} == {"Ada Quill": 2, "Glaze": 1, "Kiln": 1}
     assert counted == ["Glaze"]
+
+
+def test_a_name_that_very_many_notes_have_stands_for_none_of_them(adopted):
+    library = adopted({f"Glaze {number}/index.md": f"Recipe number {number}.\n" for number in range(30)})
+    assert library.entities.handle("index") == "index"
+    assert len(library.entities.candidates("index")) == 30
+    assert "index" not in library.named("Glaze 7/index").keys

@@ -17,6 +17,8 @@ from garner.knowledge.tables import FILE_NAME, OTHER_NAME, OWN_NAME
 from garner.markdown.links import Resolver, note_name
 from garner.markdown.model import Link
 
+_CROWD = 20
+
 
 class Entity(Struct, frozen=True):
     handle: str  # the key of its note, or else of its name
@@ -35,7 +37,8 @@ class _Name(NamedTuple):
     kind: str
 
 
-_BY_RANK = attrgetter("rank", "target", "name", "kind")
+def _ranked(rows: Iterable[_Name]) -> list[_Name]:
+    return sorted(dict.fromkeys(rows), key=attrgetter("rank", "target", "name", "kind"))
 
 
 class Entities:
@@ -74,11 +77,20 @@ class Entities:
 
     def _unmerged(self, key: str) -> str:
         """A name that several things have stands for none of them."""
-        targets = self.candidates(key)
+        targets = [] if self._is_crowded(key) else self.candidates(key)
         if len(targets) != 1 or targets[0] == key:
             return key
         further = self.candidates(targets[0])
         return further[0] if len(further) == 1 else targets[0]
+
+    def _is_crowded(self, key: str) -> bool:
+        """Seen from its first rows, as thousands of notes may be called `index`."""
+        if ("key", key) in self._rows:
+            return False
+        rows = self._select("key", key, _CROWD)
+        if len(rows) < _CROWD:
+            self._rows["key", key] = _ranked(rows)
+        return len({row.target for row in rows if row.rank <= OWN_NAME}) > 1
 
     def candidates(self, key: str) -> list[str]:
         rows = self._named("key", key)
@@ -87,10 +99,12 @@ class Entities:
 
     def _named(self, field: str, value: str) -> list[_Name]:
         if (field, value) not in self._rows:
-            query = f"SELECT key, rank, target, name, kind FROM names WHERE {field} = ? AND private <= ?"
-            rows = dict.fromkeys(self._db.execute(query, (value, self._sees_private)))
-            self._rows[field, value] = sorted(map(_Name._make, rows), key=_BY_RANK)
+            self._rows[field, value] = _ranked(self._select(field, value))
         return self._rows[field, value]
+
+    def _select(self, field: str, value: str, most: int = -1) -> list[_Name]:
+        query = f"SELECT key, rank, target, name, kind FROM names WHERE {field} = ? AND private <= ? LIMIT {most}"
+        return list(map(_Name._make, self._db.execute(query, (value, self._sees_private))))
 
     def linked_handle(self, link: Link, source: str) -> str:
         key = link_key(link) if link.target else note_key(source)

@@ -35,7 +35,7 @@ class Matcher:
         asked = sorted((*inquiry.words, *inquiry.qualifiers), key=lambda word: word.start)
         self._words = inquiry.words
         self._readings = list(_readings(inquiry.text, asked))
-        self.openings = {spelling[:4] for word in inquiry.words for spelling in (word.stem, name_key(word.text))}
+        self.openings = {f" {spelled[:4]}" for word in inquiry.words for spelled in (word.stem, name_key(word.text))}
 
     def runs(self, name: str) -> Iterator[tuple[tuple[Word, ...], bool]]:
         """Each stretch of the question that is a stretch of the name, and whether it is all of the name."""

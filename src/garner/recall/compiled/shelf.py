@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
-from garner.index.database import as_json, column
+from garner.index.database import column
 from garner.knowledge.fact import Origin
 from garner.knowledge.findings import HOUSEHOLD, TEAM
 from garner.knowledge.library import Library
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 _NAMES = "SELECT key FROM names WHERE private <= ?1 UNION SELECT subject FROM facts WHERE private <= ?1"
 _VALUES = "SELECT DISTINCT object AS key FROM facts WHERE private <= ?1 AND object IS NOT NULL"
-# Most names share no letters with a question, and stemming them all would be slow.
-_OPENING = "SELECT DISTINCT name.key FROM ({}) name, json_each(?2) j WHERE instr(' ' || name.key, ' ' || j.value)"
 _GROUPS = "SELECT target FROM names WHERE private <= ? AND kind IN (?, ?)"
 _FIELD = re.compile(r"[\w -]+::? ")
 _SPEAKER = re.compile(r"\b(?:(?P<we>our|we)|my|I)\b", re.IGNORECASE)
@@ -36,9 +35,15 @@ class Shelf:
         self._reaches = [
             Reach(Library(space, actor.within(space.name), day), _passing(corpus, space), as_of) for space in spaces
         ]
+        self._named: dict[str, list[list[Named]]] = {}
 
     def named_in(self, inquiry: Inquiry) -> list[list[Named]]:
         """The groups of pages that the question may be about. Last come names that are only some claim's value."""
+        if inquiry.text not in self._named:
+            self._named[inquiry.text] = self._groups(inquiry)
+        return self._named[inquiry.text]
+
+    def _groups(self, inquiry: Inquiry) -> list[list[Named]]:
         groups = naming.grouped(self._matches(inquiry, _NAMES))
         taken = {one.topic for group in groups for one in group}
         values = [one for one in self._matches(inquiry, _VALUES) if one.is_whole and one.topic not in taken]
@@ -73,11 +78,18 @@ class Shelf:
     def _matches(self, inquiry: Inquiry, query: str) -> list[Named]:
         matcher, found = naming.Matcher(inquiry), []
         for reach in self._reaches:
-            db, sees_private = reach.library.space.db, reach.library.actor.sees_private
-            keys = column(db, _OPENING.format(query), sees_private, as_json(matcher.openings))
-            runs = [(key, *run) for key in keys if not note_in(key) and "@" not in key for run in matcher.runs(key)]
+            space, sees_private = reach.library.space, reach.library.actor.sees_private
+            every = space.remembered(f"{query} {sees_private}", partial(_spaced_names, space, query, sees_private))
+            # Most names share no letters with a question, and stemming them all would be slow.
+            keys = sorted({name[1:] for start in matcher.openings for name in every if start in name})
+            runs = [(key, *run) for key in keys for run in matcher.runs(key)]
             found += [Named(reach.topic(key), words, is_whole) for key, words, is_whole in runs]
         return found
+
+
+def _spaced_names(space: Space, query: str, sees_private: bool) -> list[str]:
+    """Each after a space, as its other words are."""
+    return [f" {key}" for key in column(space.db, query, sees_private) if not note_in(key) and "@" not in key]
 
 
 def _passing(corpus: Corpus, space: Space) -> set[str] | None:
