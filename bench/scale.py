@@ -36,11 +36,10 @@ def run(data: Path, work: Path, notes: int | None) -> str:
     sizes = max(1, (notes or NOTES) // GROWTH), notes or NOTES
     material = Material.read(data)
     small, large = (World(material, size, work / "scale" / str(size)) for size in sizes)
-    rows = []
-    # The two take turns, so that a busy spell on the machine falls on both.
-    for first, second in zip(Day(small).steps(), Day(large).steps(), strict=True):
-        rows.append(row(first.title, first.cost, second.cost))
-        progress(f"{rows[-1]} CPU: {figure(second.cost.cpu_seconds, 'seconds')}")
+    days = Day(small), Day(large)
+    rows = list(in_turns(*(day.steps() for day in days)))
+    warm = scale_warm.table(small, large)
+    rows += in_turns(*(day.last_steps() for day in days))
     return "\n".join(
         [
             "## Ten times the input\n",
@@ -48,9 +47,16 @@ def run(data: Path, work: Path, notes: int | None) -> str:
             *rows,
             f"\nOne run each, in this order. The target is at most {TARGET} times the time and memory.",
             f"Inputs: {describe(small)}; and {describe(large)}.\n",
-            scale_warm.table(small, large),
+            warm,
         ]
     )
+
+
+def in_turns(small: Iterator[Step], large: Iterator[Step]) -> Iterator[str]:
+    """So that a busy spell on the machine falls on both."""
+    for first, second in zip(small, large, strict=True):
+        progress(f"{first.title}: {figure(second.cost.cpu_seconds, 'seconds')} of CPU at 10x")
+        yield row(first.title, first.cost, second.cost)
 
 
 def row(title: str, small: Cost, large: Cost) -> str:
@@ -77,7 +83,7 @@ def describe(world: World) -> str:
 
 
 class Day:
-    """The commands in an order that a person might run them. A time counts only if the reply shows the work."""
+    """The commands in a likely order. One that fails, or lacks what it `shows`, stops the run."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -102,7 +108,7 @@ class Day:
         yield step("`sync --keyword`, the first", shows=lambda reply: reply["vetted"] >= len(world.paths))
         yield step("`search --keyword`", world.queries[0], shows=lambda reply: reply["hits"])
         yield step("`ask --keyword`, the first", world.queries[1], shows=lambda reply: reply["citations"])
-        yield step("`status`, the first")
+        yield step("`status`, the first", shows=lambda reply: reply["line"])
         yield step("`ingest --trust`", world.imports, shows=lambda reply: reply["added"] == 3 * people)
         yield step("`pages`", shows=lambda reply: len(reply["pages"]) >= people)
         yield step("`page`", person, shows=lambda reply: reply["claims"])
@@ -114,22 +120,25 @@ class Day:
         yield step("`ask --keyword`", f"Where does {other} live?", shows=lambda reply: "Lima" in reply["answer"])
         yield step("`why`", note, shows=lambda reply: reply["vetted"])
         yield step("`capture`", "Ask about the boiler.", shows=lambda reply: (world.vault / reply["path"]).exists())
-        yield step("`status`, after that capture")
-        yield step("`dream`, the first", world.logs)
+        yield step("`status`, after that capture", shows=lambda reply: reply["counts"]["inbox"] == 1)
+        yield step("`dream`, the first", world.logs, shows=lambda reply: reply["staged"] and reply["read"])
         yield step("`lint`", shows=lambda reply: reply["findings"])
         yield step("`check`")
-        yield step("`tend`", f"People/{person}.md")
-        yield step("`harvest`")
+        yield step("`tend`", f"People/{person}.md", shows=lambda reply: reply["card"])
+        yield step("`harvest`", shows=lambda reply: reply["items"])
         step("`ask --keyword`", "Who tuned the harpsichord?")
-        yield step("`gaps`")
+        yield step("`gaps`", shows=lambda reply: reply["gaps"])
         step("`eval add`", f"Where does {other} live?", "--holds", "Lima")
-        yield step("`eval --keyword`")
+        yield step("`eval --keyword`", shows=lambda reply: reply["cases"])
         yield step("`health`")
-        yield step("`report weekly`")
-        yield step("`log`")
+        yield step("`report weekly`", shows=lambda reply: reply["size"])
+        yield step("`log`", shows=lambda reply: reply["events"])
         yield step("`mirror add`", world.repository)
-        yield step("`nightly --keyword`, the first")
+        yield step("`nightly --keyword`, the first", shows=lambda reply: reply["mirrors"][0]["files"])
         yield step("`nightly --keyword`, with nothing new")
         yield step("`export`", world.folder / "export", shows=lambda _: any((world.folder / "export").rglob("*.md")))
-        yield step("`forget --yes`", other)
-        yield step("`doctor`")
+
+    def last_steps(self) -> Iterator[Step]:
+        """Each of these builds the index anew."""
+        yield self.step("`forget --yes`", self.world.people[1])
+        yield self.step("`doctor`")

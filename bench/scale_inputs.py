@@ -19,6 +19,7 @@ SEED = 2
 NOTES_PER_PERSON = 10  # each person has a note, a contact, a mail and a meeting
 NOTES_PER_MIRRORED_PAGE = 10
 NOTES_PER_SESSION = 100
+SESSIONS_COPIED = 6
 _UUID = re.compile(rb"[0-9a-f]{4}(?=[0-9a-f]{4}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _DAY = re.compile(rb'(?<="timestamp":")\d{4}-\d\d-\d\d')
 
@@ -44,7 +45,7 @@ class World:
         shutil.rmtree(folder, ignore_errors=True)
         self.folder, self.vault, self.home = folder, folder / "vault", folder / "home"
         self.imports, self.logs, self.repository = folder / "imports", folder / "logs", folder / "repository"
-        self.people = [f"Person {number:04}x" for number in range(max(3, notes // NOTES_PER_PERSON))]
+        self.people = [f"Person {number:04}x" for number in range(max(2, notes // NOTES_PER_PERSON))]
         pages = dict(material.german[:notes])
         self.paths = list(pages)
         chance = random.Random(SEED)
@@ -78,8 +79,8 @@ class World:
     def _write_logs(self, logs: list[bytes], sessions: int) -> None:
         """Real sessions, moved into the last month. Each has ids of its own, so that none is passed over as known."""
         self.logs.mkdir()
-        middling = sorted(logs, key=len)[len(logs) // 2 :][:3]
-        for number, log in enumerate(islice(cycle(middling), sessions)):
+        longest = sorted(logs, key=len)[-SESSIONS_COPIED:]
+        for number, log in enumerate(islice(cycle(longest), sessions)):
             day = date.today() - timedelta(days=1 + number % 28)
             moved = _DAY.sub(day.isoformat().encode(), _UUID.sub(b"%04x" % number, log))
             (self.logs / f"{number}.jsonl").write_bytes(moved.replace(b'"id":"msg_', b'"id":"msg_%d' % number))

@@ -22,7 +22,7 @@ ARGUMENTS: dict[str, tuple[Callable[[World, int], dict[str, object]], str]] = {
     "search": (lambda world, turn: {"query": world.queries[turn % len(world.queries)]}, ".md"),
     "ask": (lambda world, turn: {"question": world.queries[-turn % len(world.queries)]}, ".md"),
     "read": (lambda world, turn: {"path": world.paths[turn % len(world.paths)]}, ".md"),
-    "page": (lambda world, turn: {"name": world.people[-1 - turn % (len(world.people) - 2)]}, "Mill"),
+    "page": (lambda world, turn: {"name": world.people[turn % len(world.people)]}, "Mill"),
     "capture": (lambda world, turn: {"text": f"Water plant {time.time_ns()} in row {turn}."}, ".md"),
 }
 BY_WORDS = ("search", "ask")
