@@ -74,10 +74,12 @@ print(json.dumps([(one.path, one.cause) for one in Brain.open(sys.argv[1]).inges
         ("Huge.md", "sync(keyword=True)", "10 MB"),
         ("_garner/policy.md", "capture('a')", "64 KB"),
         ("_garner/skills/firing/SKILL.md", "skill_overview()", "64 KB"),
+        ("_garner/policy.md", "search('a')", "10 MB"),
+        ("_garner/skills/firing/SKILL.md", "skill_overview()", "10 MB"),
     ],
 )
 def test_a_huge_file_of_the_vault_is_refused_by_name(vault, path, call, limit):
-    huge(vault.path / path, size=4 << 30 if path == "Huge.md" else 9 << 20)
+    huge(vault.path / path, size=4 << 30 if limit == "10 MB" else 9 << 20)
     code = f"""import sys
 from garner import Brain
 from garner.errors import GarnerError

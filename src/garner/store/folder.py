@@ -14,7 +14,14 @@ from msgspec.structs import replace
 
 from garner.errors import GarnerError, IndexDamagedError, InputError, NotFoundError, StaleError, VaultError
 from garner.home import home, local_folder, local_path
-from garner.rules.constitution import FORMAT_VERSION, GARNER_FOLDER, POLICY_PATH
+from garner.rules.constitution import (
+    FORMAT_VERSION,
+    GARNER_FOLDER,
+    MAX_NOTE_BYTES,
+    MAX_NOTE_MB,
+    MICTLAN_POLICY_PATH,
+    POLICY_PATH,
+)
 from garner.store import disk, git, listing, log_files, tree
 from garner.store.change import content_hash
 from garner.store.lock import Lock
@@ -24,6 +31,8 @@ from garner.store.spares import Spares
 
 if TYPE_CHECKING:
     from garner.store.landing import Landing
+
+_RULES = (f"{GARNER_FOLDER}/", MICTLAN_POLICY_PATH.removesuffix(".md"))
 
 _FORMAT_FILE = "format.json"
 _READ_ATTEMPTS = 5
@@ -230,10 +239,13 @@ class FolderStore:
 
     def read(self, path: str) -> bytes:
         scanned = self._just_scanned.pop(path, tree.UNSETTLED)
-        if scanned and (data := tree.read_as_scanned(self.identity, path, scanned)) is not None:
+        is_rules = path.startswith(_RULES) and path.endswith(".md")  # a note's size is checked by the scan
+        if scanned and not is_rules and (data := tree.read_as_scanned(self.identity, path, scanned)) is not None:
             return data
         try:
             with open(tree.locate(self.identity, path)[0], "rb", buffering=0) as file:
+                if is_rules and os.fstat(file.fileno()).st_size > MAX_NOTE_BYTES:
+                    raise VaultError(f"{path} is over the limit of {MAX_NOTE_MB} MB. Shorten it.")
                 return file.readall()
         except FileNotFoundError, NotADirectoryError:
             raise NotFoundError(f"{path} doesn't exist.") from None
