@@ -54,7 +54,7 @@ def test_the_later_revision_of_a_skill_is_served(brain, in_turn):
     assert "Never vent." in str(brain.skill("firing"))
 
 
-@pytest.mark.parametrize("modified", [0, 86_400, time.time() + 10**9])
+@pytest.mark.parametrize("modified", [0, 86_400, 4_000_000_000])
 def test_an_edit_is_seen_whatever_the_files_own_time(vault, brain, modified):
     for text, cited in ((CONTRACT, ["A.md"]), (CONTRACT.replace("permanent", "fleeting "), [])):
         os.utime(vault.write("A.md", text + "kiln"), (modified, modified))
