@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -20,6 +19,12 @@ def local(brain):
     return str(Launch.of(brain.root).local)
 
 
+def wait_for_refresh(local):
+    deadline = time.monotonic() + 60
+    while os.path.exists(mailbox.busy_marker(local)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
 @pytest.fixture
 def fire(brain, home, local):
     """Runs a hook as Claude Code would, and returns what it printed once its detached process is done."""
@@ -31,9 +36,7 @@ def fire(brain, home, local):
         command, bare = hooks[event][0]["hooks"][0]["command"], {"HOME": str(home), "PYTHONIOENCODING": "cp1252"}
         done = subprocess.run(command, shell=True, input=given, capture_output=True, cwd=home, env=bare | environment)
         assert (done.returncode, done.stderr) == (0, b"")
-        deadline = time.monotonic() + 60
-        while os.path.exists(mailbox.busy_marker(local)) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        wait_for_refresh(local)
         return json.loads(done.stdout) if done.stdout else None
 
     return run
@@ -99,10 +102,10 @@ def test_a_hook_never_fails_or_waits_and_imports_next_to_nothing(brain, home, lo
     hook = [sys.executable, "-X", "importtime", "-m", "garner.hosts.hook"]
     places = [os.environ["GARNER_HOME"], str(brain.root)]
     brain.status()
-    Path(mailbox.busy_marker(local)).touch()
     done = subprocess.run([*hook, "start", *places], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout and not imported & {"json", "re", "subprocess", "typing", "msgspec", "click"}
+    wait_for_refresh(local)
     for arguments in ([], ["--help"], ["start", os.devnull, "nowhere"]):
         assert subprocess.run([*hook, *arguments], capture_output=True, check=True).stdout == b""
     with subprocess.Popen([*hook, "end", *places], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as never_fed:

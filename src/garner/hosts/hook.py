@@ -99,8 +99,11 @@ def _detach(local: str, vault: str) -> None:
     command = [sys.executable, "-P", "-m", "garner", "status", "--after-hook", "--vault", vault]
     try:
         silenced = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-        os.posix_spawn(command[0], command, os.environ, file_actions=silenced, setsid=True)
-    except AttributeError, NotImplementedError:
+        try:
+            os.posix_spawn(command[0], command, os.environ, file_actions=silenced, setsid=True)
+        except NotImplementedError:  # as in a Python built against an old C library
+            os.posix_spawn(command[0], command, os.environ, file_actions=silenced, setpgroup=0)
+    except AttributeError:
         import subprocess
 
         flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
