@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from garner import deferred, forks
+from garner import forks
 
 # These run briefly and leave nothing for the interpreter to tidy.
 _BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture")
@@ -25,6 +25,8 @@ def main() -> None:
     forks.allow()
     try:
         with _scanning_ahead() if command in _SCANNING else contextlib.nullcontext():
+            from garner import deferred
+
             deferred.load_libraries()
             _run()
     except SystemExit as leaving:

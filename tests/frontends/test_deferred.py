@@ -63,4 +63,4 @@ def test_a_brief_command_loads_nothing_that_was_put_off(vault, brain, command):
     report = subprocess.run(program, check=True, capture_output=True, text=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "garner.facade.base" in loaded
-    assert not loaded & {"annotationlib", "inspect", "garner.brain", "garner.cli.remote", "garner.server"}
+    assert not loaded & {"ast", "inspect", "garner.brain", "garner.cli.remote", "garner.server"}

@@ -4,20 +4,16 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError
 from garner.index import words
+from garner.index.space import Space
 from garner.index.word_reader import Phrase, WordReader
 from garner.recall.results import NO_FILTERS, Filters
 from garner.rules.constitution import Tier
-
-if TYPE_CHECKING:
-    from garner.index.space import Space
-
 
 STATED_DATES = ("property", "file name")  # the others tell when a file was touched, not what it is about
 
