@@ -17,7 +17,7 @@ from bench.speed.report import figure
 from bench.speed.tools.base import NOT_INHERITED
 from bench.speed.tools.garner import GARNER
 
-NOTES = 6000
+NOTES = 5000
 GROWTH = 10
 TARGET = 12
 COLUMNS = ["Command", "Time", "At 10x", "Ratio", "CPU ratio", "Peak memory", "At 10x", "Ratio", "Met"]
