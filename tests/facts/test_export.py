@@ -121,3 +121,13 @@ def test_refusals(vault, brain, agent, out):
 def test_the_command(vault, garner, out):
     assert garner("export", str(out), json=True) == {"folder": str(out), "pages": 0, "evidence": 0, "private": 0}
     assert garner("export", str(out)).returncode == 1
+
+
+def test_a_page_that_only_a_private_note_names_is_private_in_the_export(vault, brain, out):
+    vault.write("Ada Quill.md", "She throws pots.\n")
+    vault.write("Quarrel.md", "---\nvisibility: private\n---\nI told Ada Quill all about the zebras.\n")
+    brain.adopt(".")
+    brain.export(out)
+    page = notes_in(out)["Pages/Ada Quill.md"]
+    assert "zebras" in page
+    assert "\nvisibility: private\n" in page
