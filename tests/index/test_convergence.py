@@ -144,7 +144,7 @@ def words(anything):
 
 def rows(brain):
     brain.sync(keyword=True)
-    db, columns = brain._spaces[0].db, ", ".join(Document.__struct_fields__)
+    db, columns = brain._spaces[0].db, ", ".join(name for name in Document.__struct_fields__ if name != "mirror")
     queries = [f"SELECT * FROM {table}" for table in ("files", "notes", "problems", "marks", "records", "events")]
     queries.append(
         f"SELECT {columns}, first, last, heading, text, vector_key FROM documents d "
