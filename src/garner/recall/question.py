@@ -75,9 +75,10 @@ def _strongest_of_each(terms: list[Term]) -> tuple[Term, ...]:
 
 def _terms(text: str, language: str, period: Period | None) -> Iterator[Term]:
     previous: Term | None = None
+    is_title = text.istitle()
     for chunk in _CHUNK.finditer(text):
         opens_sentence = not text[: chunk.start()].rstrip().rpartition(".")[2].rpartition("?")[2]
-        terms = list(_chunk_terms(chunk[0], language, named=not opens_sentence and not text.istitle()))
+        terms = list(_chunk_terms(chunk[0], language, named=not opens_sentence and not is_title))
         if period and period.span[0] <= chunk.start() < period.span[1]:
             terms = [replace(term, dated=True, weight=term.weight * _LIGHT) for term in terms]
         yield from terms

@@ -115,7 +115,8 @@ def parse(question: str, day: date) -> Inquiry:
     if period and re.fullmatch(r"what did .* do\W*", rest, re.IGNORECASE):
         cues.add(Cue.CHANGE)
     words = _words(rest)
-    qualifiers = tuple(word for word in _words(text) if word not in words)
+    unspent = set(words)
+    qualifiers = tuple(word for word in _words(text) if word not in unspent)
     return Inquiry(
         text, day, wants, frozenset(cues), weekdays[0].title() if weekdays else None, period, words, qualifiers
     )

@@ -1,7 +1,7 @@
 """Which pages a question names, wholly or in part."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
@@ -13,6 +13,7 @@ from garner.recall.compiled.words import name_words, stem
 
 MOST_PAGES = 8
 _MOST_NAMESAKES = 3  # part of a name that fits more pages than this names none of them
+_MOST_REPEATS = 8  # of one name's words in a question
 _PARTICLES = ("up", "off", "out", "in")
 
 _Reading = Sequence[tuple[str, tuple[Word, ...]]]  # stems, each with the words that it stands for
@@ -33,7 +34,7 @@ class Named(Struct, frozen=True):
 class Matcher:
     def __init__(self, inquiry: Inquiry) -> None:
         asked = sorted((*inquiry.words, *inquiry.qualifiers), key=lambda word: word.start)
-        self._words = inquiry.words
+        self._words = frozenset(inquiry.words)
         self._readings = list(_readings(inquiry.text, asked))
         self.openings = {f" {spelled[:4]}" for word in inquiry.words for spelled in (word.stem, name_key(word.text))}
 
@@ -41,8 +42,8 @@ class Matcher:
         """Each stretch of the question that is a stretch of the name, and whether it is all of the name."""
         stems = [stem(word) for word in name_words(name)]
         for reading in self._readings:
-            for start in (n for n, (first, _) in enumerate(reading) if first in stems):
-                rest = reading[start:]
+            for start in islice((n for n, (first, _) in enumerate(reading) if first in stems), _MOST_REPEATS):
+                rest = reading[start : start + len(stems)]
                 length = _shared(stems[stems.index(rest[0][0]) :], [one for one, _ in rest])
                 if words := tuple(word for _, words in rest[:length] for word in words if word in self._words):
                     yield words, length == len(stems)
@@ -52,7 +53,7 @@ def _readings(text: str, words: Sequence[Word]) -> Iterator[_Reading]:
     """Beside the plain one, those that close up "picks up" and "day care", as names do."""
     yield [(word.stem, (word,)) for word in words]
     for word in words:
-        if (particle := text[word.end + 1 :].lower().partition(" ")[0].rstrip("?.,")) in _PARTICLES:
+        if (particle := text[word.end + 1 : word.end + 12].lower().partition(" ")[0].rstrip("?.,")) in _PARTICLES:
             yield [(stem(word.stem + particle) if one is word else one.stem, (one,)) for one in words]
     yield from ([(stem(first.text + second.text), (first, second))] for first, second in pairwise(words))
 
@@ -63,11 +64,15 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
 
 def grouped(found: Sequence[Named]) -> list[list[Named]]:
     """Pages by the words that name them, the surest group first."""
-    whole = [set(one.words) for one in found if one.is_whole]
+    whole: dict[Word, set[frozenset[Word]]] = {}
+    for one in found:
+        for word in one.words if one.is_whole else ():
+            whole.setdefault(word, set()).add(frozenset(one.words))
     groups: dict[tuple[Word, ...], dict[Topic, Named]] = {}
     for one in sorted(found, key=lambda one: (-len(one.words), not one.is_whole)):
         # "Acme Labs" doesn't name Acme, nor "Acme" Acme Labs if there is an Acme.
-        if not any(set(one.words) < words or (set(one.words) == words and not one.is_whole) for words in whole):
+        own, around = set(one.words), whole.get(one.words[0], ())
+        if not any(own < words or (own == words and not one.is_whole) for words in around):
             groups.setdefault(one.words, {}).setdefault(one.topic, one)
     listed = [list(group.values()) for group in groups.values()]
     return [group for group in listed if group[0].is_whole or len(group) <= _MOST_NAMESAKES]

@@ -125,4 +125,5 @@ def kind_asked(inquiry: Inquiry, words: Sequence[Word]) -> Word | None:
     """The noun of "which companies". In "What depends on it?" the only word is the verb."""
     if len(words) == 1 and not re.match(r" (?:is|are|was|were)\b", inquiry.text[words[0].end :]):
         return None
-    return next((word for word in words if re.search(r"\b(?:which|what) $", inquiry.text[: word.start].lower())), None)
+    starts = {match.end() for match in re.finditer(r"\b(?:which|what) ", inquiry.text, re.IGNORECASE)}
+    return next((word for word in words if word.start in starts), None)
