@@ -28,17 +28,24 @@ _PLACE = (
 _PRICE = (
     rf"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\b(?:dollar|euro|pound|cent|usd|eur|gbp|free)s?\b|(?:cost|price|fee)\D{{0,30}}{_NUMBER}"
 )
-_DEFINITION = (
-    r"^[^_]*$|(?:^|[.!:] )\W*(?:(?:an?|the) )?_|_\W* (?:(?:is|are) (?:an?|the)|means?|refers|stands)\b|_ ?[:,(=–—-]"
-    r"|\b(?:called|known as|th(?:is|at) is|that['’]s) (?:(?:an?|the) )?\W?_"
-)
 # Someone to point to: a name, a pronoun, a subject before the question's words, or whatever follows "by" or a colon.
 _SOMEONE = (
     r"(?-i:[^.!?\s] +\W*[^\Wa-z\d_])|\b(?:i|we|you|he|she|they|me|us|him|her|them)\b|\bby \w|[:|@—–]"
     r"|(?:^|[.!?] )[^\w.]*(?!(?:(?:the|an?|our|my) )?_)\w[^.!?]* _|_ (?:is|are|was|were) \w"
 )
-_DEED = r"(?:_|\b(?:he|she|it|they))\W* (?:is an? |(?!(?:is|was|has|likes|loves|hates|prefers|wants)\b)\w+s\b)"
 _RATE = rf"\b(?:every|each|once|twice|times|per|daily|(?:{_UNIT}|annual)ly|(?:{'|'.join(WEEKDAYS)}|weekday|weekend)s)\b"
+_REASON = (
+    r"\b(?:because|since|so|due to|reasons?|otherwise|thus|\w+fore)\b|[:;?—]|\. \w"
+    r"|^(?!for\b).*\b(?:as|to|for)\b|^for\b.*,"
+)
+_NO_VERB = "|".join([*sorted(STOP_WORDS), "now|since|once|although|however|suppose|every|many|most"])
+# An order, which opens with a bare verb, or a word for the way in which a thing is done.
+_MEANS = (
+    rf"(?:^|[.!?:,] )\W*(?:(?:just|then|please) |\d+\W+)?(?:do |(?!(?:{_NO_VERB})\b)"
+    r"\w+\b(?<![^e]ed)(?<!\w\w\wing)(?<![^s]s) (?!(?:i|we|you|that|is|are|was|were|has|have|will|can)\b))"
+    r"|\b(?:by \w+ing|_ (?:by|with)|us(?:e|es|ed|ing)|via|through|must|should|needs?|you can|can be|steps?)\b"
+    r"|^(?:i|we|to) _"
+)
 # The verb of "Who wrote it?" and of "What did she write?", with the particle that makes it another verb.
 _VERB = re.compile(
     r"^who (?:\w+ly )?(\w+)(?: (out|after|up|off)\b)?"
@@ -74,15 +81,14 @@ _KINDS = (
     ),
     _Kind(r"\bhow (often)\b", _RATE),
     _Kind(r"^who\b(?! is| are| was| were|['’])", _SOMEONE),
-    _Kind(r"^what does (?:the )?[\w-]+(?: [\w-]+)? do\W*$", _DEED),
     _Kind(r"\bhow much\b.*\b(cost|pay|charge)\b", _PRICE),
     _Kind(r"\b(?:what|which) (size)\b", r"\d ?[x×] ?\d|\bsize|\b(?:small|medium|large)\b|\d ?(?:[cm]m|inch)"),
     _Kind(r"\bhow many\b", rf"{_NUMBER}\S*(?: \S+){{0,2}} _|_\W+(?:\w+ ){{0,3}}{_NUMBER}"),
     _Kind(rf"\bhow (?:much|far|big|tall|heavy)\b|\bwhat(?:'s| is| was)\b.*\b(?:{_AMOUNTS})\b", _NUMBER),
     _Kind(r"^when(?:'s| (?:is|are|was|were|did|does|will))\b", _TIME),
-    _Kind(r"^what(?:'s| is| are) (?:an? )?(?!the |my |our )[\w-]+(?: [\w-]+)?\W*$", _DEFINITION),
     _Kind(r"^where\b", _PLACE),
-    _Kind(r"^why\b", r"\b(?:because|since|so|due|reasons?|as|to|for|otherwise|thus|\w+fore)\b|[:;?—]|\. \w"),
+    _Kind(r"^why\b", _REASON),
+    _Kind(r"^how (?:to|(?:do|can|should) (?:i|we|you|one))\b", _MEANS),
 )
 
 
@@ -102,6 +108,7 @@ class Expectations:
     def __init__(self, question: Question) -> None:
         asked = [(kind, match) for kind in _KINDS if (match := re.search(kind.asks, question.text, re.IGNORECASE))]
         self._offers = [kind.offers for kind, _ in asked]
+        self.wants_a_kind = bool(asked)
         implied = {term for _, match in asked for term in analysis.terms(" ".join(match.groups()), question.language)}
         terms = tuple(term for term in question.terms if term.phrase[0] not in implied)
         self.verb, particle = _light_verb(question)
@@ -117,7 +124,7 @@ class Expectations:
             return False
         if self._names_no_doer(text):
             return False
-        rest = self._without_question(text)
+        rest = self.without_question(text)
         return self.says_more(text) and all(re.search(offer, rest, re.IGNORECASE) for offer in self._offers)
 
     def _names_no_doer(self, text: str) -> bool:
@@ -130,10 +137,10 @@ class Expectations:
 
     def says_more(self, text: str) -> bool:
         """Whether the text has anything of substance that the question lacks."""
-        words = re.findall(r"[^\W_]+", self._without_question(text).lower())
+        words = re.findall(r"[^\W_]+", self.without_question(text).lower())
         return any(word not in STOP_WORDS for word in words)
 
-    def _without_question(self, text: str) -> str:
+    def without_question(self, text: str) -> str:
         """With `_` for each of the question's words."""
         language = self.question.language
         return re.sub(

@@ -16,3 +16,18 @@ def is_mute(text: str) -> bool:
         return False
     name, value = match["name"] or match["field"], match["value"].strip()
     return bool(_ONLY_LINKS.fullmatch(value)) or (name.lower() not in _PROSE and is_housekeeping(name, value))
+
+
+def name_of(text: str) -> str | None:
+    match = _PROPERTY.match(text)
+    return (match["name"] or match["field"]).lower() if match else None
+
+
+def is_description(text: str) -> bool:
+    return name_of(text) in _PROSE
+
+
+def are_all(text: str) -> bool:
+    """Whether the text is nothing but properties, as is true of no text."""
+    lines = [line for line in text.splitlines() if line.strip("- ")]
+    return not lines or (bool(name_of(lines[0])) and all(name_of(line) or line[0].isspace() for line in lines))

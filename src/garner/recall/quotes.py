@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from garner.index.documents import PASSAGE_BITS, passage_range
+from garner.index.passages import HEADING_SEPARATOR
 from garner.index.prose import plain
 from garner.index.statements import Statement, statements
 from garner.index.word_reader import Phrase
@@ -13,17 +15,22 @@ from garner.recall import hits, properties
 from garner.recall.corpus import STATED_DATES, Corpus
 from garner.recall.coverage import Coverage
 from garner.recall.expectations import Expectations
+from garner.recall.mentions import Mentions
 from garner.recall.question import Question
 from garner.recall.results import Hit
 from garner.recall.signals import Candidate
+from garner.recall.subject import Fit, subject_of
 
 _ANSWERS = 0.72  # the share of the question that a statement must hold
 _EACH_FURTHER_SENTENCE = 0.05
 _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not through a heading
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
+_OPENING_PASSAGES = 4
+_HEADINGS_OF_A_STEP = 2
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.95
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
+_LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 
 
@@ -32,6 +39,7 @@ class _Quote(Struct, frozen=True):
     start: int
     end: int
     merit: float
+    fit: Fit
 
     def citations(self) -> Iterator[Hit]:
         """One for each paragraph, because a blank line may stand for text that is withheld."""
@@ -44,22 +52,41 @@ class Quoter:
     def __init__(self, question: Question, corpus: Corpus) -> None:
         self._expectations = Expectations(question)
         self._coverage = Coverage(self._expectations.question, corpus)
+        self._subject = subject_of(self._expectations)
+        self._mentions = Mentions(self._expectations, self._coverage, wants_description=bool(self._subject))
 
     def answering(self, found: list[tuple[Candidate, Hit]]) -> list[Hit]:
         """The best quote from each of the passages that answer best."""
         leading = [(candidate, hit) for candidate, hit in found if hit.score >= _NEAR_THE_TOP * found[0][1].score]
-        options = (max(self._quotes(*pair), key=_merit, default=None) for pair in leading)
+        read = [*found, *self._openings(found)] if self._subject else leading
+        options = (max(self._quotes(*pair, pair in leading), key=_merit, default=None) for pair in read)
         quotes = sorted(filter(None, options), key=_merit, reverse=True)
         citations: list[Hit] = []
         for quote in quotes[:_MOST_QUOTES]:
-            if quote.merit >= _RUNNER_UP * quotes[0].merit:
+            if quote.fit == quotes[0].fit and quote.merit >= _RUNNER_UP * quotes[0].merit:
                 citations += [new for new in quote.citations() if not any(_overlap(new, old) for old in citations)]
         return citations
 
-    def _quotes(self, candidate: Candidate, passage: Hit) -> Iterator[_Quote]:
+    def _openings(self, found: list[tuple[Candidate, Hit]]) -> list[tuple[Candidate, Hit]]:
+        """How the subject's own notes begin. That seldom repeats the name, so it ranks below what does."""
+        notes = {
+            (candidate.source, candidate.passage >> PASSAGE_BITS): candidate
+            for candidate, hit in reversed(found)
+            if self._subject and self._subject.is_named_by(hit.title)
+        }
+        openings = [
+            replace(candidate, passage=passage_range(note)[0] + number)
+            for (_, note), candidate in notes.items()
+            for number in range(_OPENING_PASSAGES)
+        ]
+        return hits.read(openings)
+
+    def _quotes(self, candidate: Candidate, passage: Hit, is_leading: bool) -> Iterator[_Quote]:
         coverage = self._coverage
         hit, start = hits.with_neighbours(candidate, passage)
-        context = coverage.found_in(f"{candidate.note.names}\n{plain(hit.heading)}")
+        # Under "Installation > Trouble > Sync", an order is not how to install.
+        headings = hit.heading.split(HEADING_SEPARATOR)[-_HEADINGS_OF_A_STEP if self._mentions.asks_how else 0 :]
+        context = coverage.found_in(f"{candidate.note.names}\n{plain(' '.join(headings))}")
         if candidate.signals.period == 1 and hit.date_from in STATED_DATES:
             context.update(term.phrase for term in coverage.terms if term.dated)
         if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
@@ -69,16 +96,29 @@ class Quoter:
                 continue
             if properties.is_mute(hit.text[statement.start : statement.entry_end]) or _is_under_mute(statement):
                 continue
-            own = coverage.found_in(_visible(hit.text[statement.start : statement.end]))
+            words = hit.text[statement.start : statement.end]
+            # A link that is labelled with the task leads to the instructions, and isn't them.
+            own = coverage.found_in(_visible(_LABELLED_LINK.sub("", words) if self._mentions.asks_how else words))
             # The names in sample code are arbitrary, so a line of it must hold the question by itself.
             held = own if statement.is_code else context | own | coverage.found_in(plain(statement.lead_in))
             share = coverage.share(held) - _EACH_FURTHER_SENTENCE * (len(statement.sentences) - 1)
             if share >= _ANSWERS and coverage.has_exact_terms(held) and self._says_what_is_asked(held, context):
                 # A passage that answers by its heading alone is quoted to its end.
-                least = statement.end if own else max(statement.end, start + len(passage.text))
-                if end := self._end_of_answer(hit.text, statement, least):
+                is_whole = own or properties.is_description(statement.sentences[0])
+                least = statement.end if is_whole else max(statement.end, start + len(passage.text))
+                end = self._end_of_answer(hit.text, statement, least)
+                if end and (fit := self._fit(hit, statement, end, is_leading)) is not None:
                     merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
-                    yield _Quote(hit, statement.start, end, merit)
+                    yield _Quote(hit, statement.start, end, merit, fit)
+
+    def _fit(self, hit: Hit, statement: Statement, end: int, is_leading: bool) -> Fit | None:
+        """How well it describes the question's subject, or None if it is no answer."""
+        subject = self._subject
+        if subject and not statement.is_code and (fit := subject.fit(hit, statement.start, end)):
+            return fit
+        if not is_leading or (subject and subject.is_strict):
+            return None
+        return None if self._mentions.is_mere(hit, hit.text[statement.start : end], statement.is_code) else Fit.NONE
 
     def _says_what_is_asked(self, held: set[Phrase], context: set[Phrase]) -> bool:
         """A name alone is no answer. In "Who works at Acme?" the light verb is all else that there is to match."""
@@ -99,6 +139,8 @@ class Quoter:
     def _end_of_answer(self, text: str, statement: Statement, least: int) -> int | None:
         """A statement that only asks, names or introduces is quoted with what follows it."""
         said = plain(text[statement.start : least])
+        if properties.is_description(said) and self._expectations.are_met(said.partition(" ")[2]):
+            return least
         if said.endswith((".", "!", "。")) and self._expectations.are_met(said):
             return least
         if said.endswith((".", "!", "。")) and self._expectations.says_more(said):
@@ -119,8 +161,8 @@ def _visible(markdown: str) -> str:
     return " ".join([plain(markdown), *re.findall(r"(?<!\]\()https?://\S+", markdown)])
 
 
-def _merit(quote: _Quote) -> float:
-    return quote.merit
+def _merit(quote: _Quote) -> tuple[Fit, float]:
+    return quote.fit, quote.merit
 
 
 def _overlap(one: Hit, other: Hit) -> bool:
