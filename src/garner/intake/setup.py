@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -17,6 +16,7 @@ from garner.rules.constitution import GARNER_FOLDER, POLICY_PATH, Action, Actor
 from garner.rules.folders import loose_name, parent
 from garner.rules.policy import Policy
 from garner.rules.policy_file import render_policy
+from garner.store import obsidian
 from garner.store.change import Change
 from garner.store.paths import TOP_LEVEL_NOTES
 from garner.store.policy import read_policy
@@ -26,7 +26,7 @@ Suggestion = Literal["adopt", "capture", "private", "review", "ignored"]
 
 # Where Obsidian and its usual plugins name the folders of daily notes and templates.
 _FOLDER_SETTINGS = (
-    (".obsidian/daily-notes.json", "folder"),
+    (obsidian.DAILY_NOTES, "folder"),
     (".obsidian/templates.json", "folder"),
     (".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
 )
@@ -70,9 +70,9 @@ def set_up(store: Store, actor: Actor) -> Sequence[FileInfo]:
 def _first_policy(store: Store, paths: Sequence[str]) -> Policy:
     default = Policy()
     top = sorted({path.partition("/")[0] for path in paths if "/" in path})
-    configured = [str(_setting(store, file, name) or "").strip("/") for file, name in _FOLDER_SETTINGS]
+    configured = [str(obsidian.setting(store, file, name) or "").strip("/") for file, name in _FOLDER_SETTINGS]
     more = [f"/{folder}" for folder in dict.fromkeys(configured) if folder and not default.capture_folder(folder)]
-    excluded = _setting(store, ".obsidian/app.json", "userIgnoreFilters")
+    excluded = obsidian.setting(store, obsidian.APP, "userIgnoreFilters")
     return Policy(
         inbox=next((folder for folder in top if loose_name(folder) == "inbox"), default.inbox),
         capture_folders=(*default.capture_folders, *more),
@@ -99,13 +99,6 @@ def _is_path(exclusion: object) -> bool:
 
 def _ignore_pattern(path: str) -> str:
     return "/" + re.sub(r"([*?\[\]\\])", r"\\\1", path)
-
-
-def _setting(store: Store, file: str, name: str) -> object:
-    try:
-        return msgspec.json.decode(store.read(file), type=dict[str, object]).get(name)
-    except GarnerError, ValueError:
-        return None
 
 
 def survey(store: Store, files: Sequence[FileInfo]) -> Survey:

@@ -23,6 +23,7 @@ from garner.rules.constitution import Action, Actor, Way
 from garner.rules.folders import is_scratch, within
 from garner.rules.policy import Policy
 from garner.store.change import Change
+from garner.store.obsidian import is_loose_daily_note
 from garner.store.paths import TOP_LEVEL_NOTES, vault_path
 
 
@@ -133,6 +134,9 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
             if not target.is_folder:
                 raise InputError(f"{path} can't be adopted. {reason} {remedy}")
             passed_over.append(Skipped(path, reason))
+            continue
+        if target.is_folder and not (standing or note.marks.adoptions) and is_loose_daily_note(space.store, path):
+            passed_over.append(Skipped(path, "It is a daily note, which is adopted only by name."))
             continue
         vetting.lift_demotions(path, note.marks)
         if finding.adoption:

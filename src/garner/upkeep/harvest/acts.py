@@ -19,6 +19,7 @@ from garner.review.trust import Cover, trust
 from garner.rules.constitution import Action, Actor
 from garner.rules.folders import is_scratch, listed_folder, parent
 from garner.store.change import Change
+from garner.store.obsidian import is_loose_daily_note
 from garner.upkeep.harvest import last_harvest
 from garner.upkeep.harvest.model import Harvested, Item, ItemKind
 from garner.upkeep.harvest.records import Shelved, Walk
@@ -45,7 +46,7 @@ def _needing_a_look(space: Space, paths: Sequence[str]) -> Iterator[str]:
     gatekeeper = Gatekeeper(space.db, space.policy)
     for path in paths:
         verdict = gatekeeper.verdict(find_note(space, path))
-        if verdict.overrides or (is_scratch(path) and not verdict.way):
+        if verdict.overrides or (not verdict.way and (is_scratch(path) or is_loose_daily_note(space.store, path))):
             yield path
 
 
