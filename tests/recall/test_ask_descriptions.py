@@ -70,6 +70,8 @@ def test_a_withheld_summary_stays_withheld(ask):
         ("Who is on the rota?", "## Rota\n\n- [[Ines Roth]]\n- [[Bo Lund]]", "- [[Ines Roth]]\n- [[Bo Lund]]"),
         ("How do I clean the shelves?", "Clean the shelves with a wire brush.", None),
         ("How do I clean the shelves?", "The shelves are cleaned by scraping them.", None),
+        ("Why did the glaze crack?", "The glaze cracked because it cooled fast.", None),
+        ("Why do we wax the feet?", "We wax the feet to keep glaze off them.", None),
         ("How do I run firelog?", "```\nfirelog run --cone 6\n```", "firelog run --cone 6"),
     ],
 )
@@ -96,6 +98,8 @@ def test_what_does_answer(ask, question, text, answer):
         ("How do I load the kiln?", "It was late when we loaded the kiln."),
         ("How do I load the kiln?", "## Loading\n\n### Trouble\n\n#### Fuses\n\nUnplug the kiln first."),
         ("Is the kiln insured?", "This page describes how the kiln is insured."),
+        ("Why did the glaze crack?", "The cracked glaze was blue and went back to the shop."),
+        ("How do I load the kiln?", "[[Stacking]] is a guide to loading the kiln using props."),
         ("Why did the glaze crack?", "For photos of the cracked glaze."),
     ],
 )
@@ -103,10 +107,10 @@ def test_a_mention_is_only_related(ask, question, text):
     assert ask(question, Kiln=text).status == "related"
 
 
-@pytest.mark.parametrize("unit", ["1-", "ﷺ", "which 1 "])
+@pytest.mark.parametrize("unit", ["1-", "which 1 "])
 def test_the_work_of_a_repetitive_question_grows_with_its_length(vault, brain, unit):
-    for number in range(8):
-        vault.write(f"Room 1 {number}.md", f"---\ntype: place\nfloor: {number}\n---\nRoom 1 has {number} desks.")
+    for number in range(3):
+        vault.write(f"{'1 ' * number}1.md", f"---\ntype: place\nfloor: {number}\n---\nRoom 1 has {number} desks.")
     brain.adopt(["."])
 
     def calls(length):

@@ -34,9 +34,10 @@ _SOMEONE = (
     r"|(?:^|[.!?] )[^\w.]*(?!(?:(?:the|an?|our|my) )?_)\w[^.!?]* _|_ (?:is|are|was|were) \w"
 )
 _RATE = rf"\b(?:every|each|once|twice|times|per|daily|(?:{_UNIT}|annual)ly|(?:{'|'.join(WEEKDAYS)}|weekday|weekend)s)\b"
+# Words such as "to" and "for" are in most sentences, so they must come straight after what is asked about.
 _REASON = (
-    r"\b(?:because|since|so|due to|reasons?|otherwise|thus|\w+fore)\b|[:;?—]|\. \w"
-    r"|^(?!for\b).*\b(?:as|to|for)\b|^for\b.*,"
+    r"\b(?:because|since|so|due to|reasons?|otherwise|thus|therefore|in order to|to (?:avoid|prevent|ensure)|why)\b"
+    r"|_\W*(?: \w+)?(?: (?:as|to|for) | ?[:;?—]|\. \w)|^(?:for|to|as)\b[^.]*,"
 )
 _NO_VERB = "|".join([*sorted(STOP_WORDS), "now|since|once|although|however|suppose|every|many|most"])
 # An order, which opens with a bare verb, or a word for the way in which a thing is done.

@@ -15,7 +15,8 @@ _SUBSTANCE = re.compile(r"[^\W\d_]|(?<!\d)\d++(?![.)] )")  # but not an item's n
 _SIGNPOST = re.compile(
     r"\W*(?:(?:this|the following) (?:doc\w*|page|note|section|article|guide|tutorial|lesson) (?:will )?"
     r"(?:describe|explain|cover|show|document|discuss)|(?:in this \w+,? )?(?:you|we)(?:['’]ll| will) (?:learn|see)\b"
-    r"|for (?:more|further) (?:info|detail)|(?:read|learn) more\b)",
+    r"|for (?:more|further) (?:info|detail)|(?:read|learn) more\b)"
+    r"|[^.]{1,80} is an? (?:tutorial|guide|walkthrough) (?:to|on|for|about)\b",
     re.IGNORECASE,
 )
 _TO_DO = re.compile(r"[\s>]*(?:[-*+]|\d+[.)]) (?:\[ \]|TODO|LATER) ")

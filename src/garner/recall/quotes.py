@@ -26,7 +26,6 @@ _EACH_FURTHER_SENTENCE = 0.05
 _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not through a heading
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
 _OPENING_PASSAGES = 4
-_HEADINGS_OF_A_STEP = 2
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.95
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
@@ -84,9 +83,7 @@ class Quoter:
     def _quotes(self, candidate: Candidate, passage: Hit, is_leading: bool) -> Iterator[_Quote]:
         coverage = self._coverage
         hit, start = hits.with_neighbours(candidate, passage)
-        # Under "Installation > Trouble > Sync", an order is not how to install.
-        headings = hit.heading.split(HEADING_SEPARATOR)[-_HEADINGS_OF_A_STEP if self._mentions.asks_how else 0 :]
-        context = coverage.found_in(f"{candidate.note.names}\n{plain(' '.join(headings))}")
+        context = coverage.found_in(f"{candidate.note.names}\n{self._headings(hit)}")
         if candidate.signals.period == 1 and hit.date_from in STATED_DATES:
             context.update(term.phrase for term in coverage.terms if term.dated)
         if coverage.share(context | coverage.found_in(hit.text)) < _ANSWERS:
@@ -110,6 +107,11 @@ class Quoter:
                 if end and (fit := self._fit(hit, statement, end, is_leading)) is not None:
                     merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
                     yield _Quote(hit, statement.start, end, merit, fit)
+
+    def _headings(self, hit: Hit) -> str:
+        """Those that a statement is read under. An order in "Installation > Moving house" is not how to install."""
+        nearest = plain(hit.heading.rpartition(HEADING_SEPARATOR)[2])
+        return "" if self._mentions.asks_how and not self._coverage.found_in(nearest) else plain(hit.heading)
 
     def _fit(self, hit: Hit, statement: Statement, end: int, is_leading: bool) -> Fit | None:
         """How well it describes the question's subject, or None if it is no answer."""
