@@ -33,7 +33,7 @@ PAGES = (
     "/gaps", "/gaps/feedback", "/skills", "/skills/one?name=weekly-plan", "/skills/notices",
     "/health", "/health/evals", "/health/release", "/spend", "/reports", "/log", "/log/asked",
 )  # fmt: skip
-AFTER_A_DECISION = ("/review", "/")
+AFTER_A_DECISION = ("/review", "/", "/gaps", "/pages")
 
 
 def run(data: Path, work: Path, runs: int | None) -> str:

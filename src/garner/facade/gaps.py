@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 
 
 class Gaps(Base):
-    def gaps(self) -> Overview:
-        """What went unanswered, and what keeps being asked. Looking closes and reopens gaps, and records new ones."""
+    def gaps(self, *, fresh: bool = True) -> Overview:
+        """What went unanswered, and what keeps being asked. Looking closes and reopens gaps, and records new ones.
+
+        Without `fresh` no question is asked again, so the statuses are those of the last look or night.
+        """
         from garner.learning.gaps.listing import Overview, listed, recurring
 
         def look(space: Space) -> Overview:
-            self._settle_gaps()
+            if fresh:
+                self._settle_gaps()
             return Overview(listed(space), recurring(space, day_of(None)))
 
         return self._looking("see the gaps", look)

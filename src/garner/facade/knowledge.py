@@ -172,7 +172,7 @@ class Knowledge(Compiling):
 
         def listed(find: Callable[[Library, bool], list[PageEntry]], library: Library) -> list[PageEntry]:
             key = f"{find.__name__} {library.day} {stubs} {library.tiers}"
-            return list(library.space.remembered(key, partial(find, library, stubs)))
+            return list(library.space.while_unchanged(key, partial(find, library, stubs)))
 
         if self.actor.roles and not self.actor.decides:
             return self._proposing(partial(listed, shared_entries))

@@ -125,9 +125,13 @@ class Space:
         """Worked out again only once the documents change, or notes come or go."""
         return self._kept(key, (self.generation, self.db.execute("SELECT count(*) FROM files").fetchone()), work_out)
 
+    def while_unchanged[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
+        """Worked out again once a change to the files or the journal has been read."""
+        return self._kept(key, (self.generation, self._cursor, self._policy), work_out)
+
     def while_watched[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again after any change to the vault, and each time if no watcher would tell of one."""
-        return self._kept(key, (self.generation, self._cursor), work_out) if self.watched else work_out()
+        return self.while_unchanged(key, work_out) if self.watched else work_out()
 
     def _kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
         if self.cache.get(key, (None,))[0] != state:

@@ -59,7 +59,7 @@ def today(request: Request) -> Response:
 
 def _needs(brain: Brain, status: Status) -> list[Need]:
     counts, me = status.counts, (brain.actor.id, brain.actor.name)
-    gaps = [gap for gap in brain.gaps().gaps if gap.is_waiting]
+    gaps = [gap for gap in brain.gaps(fresh=False).gaps if gap.is_waiting]
     mine = [gap.question for gap in gaps if not gap.owner or gap.owner in me]
     theirs = [f"{gap.question} ({gap.owner})" for gap in gaps if gap.owner and gap.owner not in me]
     failures = [warning.removeprefix("Warning: ") for warning in status.warnings[:_GAPS]]
