@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
+from garner.learning.gaps import closing
 from garner.llm import ledger
 from garner.rules.constitution import Action
 from garner.store.change import Change
@@ -78,6 +79,26 @@ def test_gaps_are_recorded_assigned_merged_and_dismissed(site, brain):
     assert "is private" in shown(
         site.post("/gaps/answer", id=gap.id, answer="Ask Jo.", audience="private", back="/gaps")
     )
+
+
+def test_a_large_vaults_pages_say_how_many_gaps_they_had_no_time_for(site, vault, brain, monkeypatch):
+    monkeypatch.setattr(closing, "_QUICK_SECONDS", 0)
+    things = ("ladder", "kiln", "wheel", "glaze", "apron")
+    for thing in things:
+        brain.record_gap(f"Where is the {thing}?")
+    assert "rechecked" not in shown(site.client.get("/gaps"))  # a small vault is never hurried
+    monkeypatch.setattr(closing, "_FEW_NOTES", 0)
+    vault.write("Shed.md", "".join(f"The {thing} is in the shed.\n\n" for thing in things[:4]))
+    brain.adopt(".")
+    assert "now: 4 gaps." in shown(site.client.get("/gaps"))
+    assert "now: 3 gaps." in shown(site.client.get("/upkeep/week"))
+    [last] = (gap.id for gap in brain.gaps(fresh=False).gaps if "apron" in gap.question)
+    assert "the gap is closed" in shown(site.post("/gaps/answer", id=last, answer="On the hook.", back="/gaps"))
+    assert "rechecked" not in shown(site.post("/gaps/recheck", back="/gaps"))
+    assert [gap.status for gap in brain.gaps(fresh=False).gaps] == ["closed"] * 5
+    vault.write("Shed.md", "Empty.\n")
+    assert brain.gaps(quick=True).unchecked == 4
+    assert sum(gap.is_waiting for gap in brain.gaps().gaps) == 4
 
 
 def test_findings_are_muted_and_tended(site, vault, brain):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from garner.facade.base import day_of
 from garner.facade.cards import Cards
@@ -59,13 +60,17 @@ class Digests(Gaps, Cards):
 
         return self._deciding("acknowledge a suggestion", work)
 
-    def week(self, until: date | str | None = None) -> Week:
-        """What changed in the seven days up to this one, and what now waits and is going stale."""
+    def week(self, until: date | str | None = None, *, quick: bool = False) -> Week:
+        """What changed in the seven days up to this one, and what now waits and is going stale.
+
+        `quick` is as for `gaps`.
+        """
         from garner.learning.digest.weekly import week
 
         doing, last = "see the weekly view", day_of(until) if until else None
-        self._looking(doing, lambda _: self._settle_gaps())
-        return self._with_cards(doing, lambda library: week(library.space, self.actor, until=last), looks=True)
+        unchecked = self._looking(doing, lambda _: self._settle_gaps(quick))
+        view = self._with_cards(doing, lambda library: week(library.space, self.actor, until=last), looks=True)
+        return replace(view, unchecked=unchecked)
 
     def deliver(self) -> Delivered:
         """Send what is due to this machine's destinations, if the policy allows. What fails is tried next time."""

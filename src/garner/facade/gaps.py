@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from garner.errors import NotFoundError
 from garner.facade.base import Base, day_of
-from garner.rules.constitution import Action
+from garner.rules.constitution import Action, Surface
 
 if TYPE_CHECKING:
     from datetime import date
@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 
 
 class Gaps(Base):
-    def gaps(self, *, fresh: bool = True) -> Overview:
+    def gaps(self, *, fresh: bool = True, quick: bool = False) -> Overview:
         """What went unanswered, and what keeps being asked. Looking closes and reopens gaps, and records new ones.
 
         Without `fresh` no question is asked again, so the statuses are those of the last look or night.
+        With `quick`, a large vault's are asked for only a moment, and `unchecked` counts the rest.
         """
         from garner.learning.gaps.listing import Overview, listed, recurring
 
         def look(space: Space) -> Overview:
-            if fresh:
-                self._settle_gaps()
-            return Overview(listed(space), recurring(space, day_of(None)))
+            unchecked = self._settle_gaps(quick) if fresh else 0
+            return Overview(listed(space), recurring(space, day_of(None)), unchecked)
 
         return self._looking("see the gaps", look)
 
@@ -95,11 +95,11 @@ class Gaps(Base):
 
         return self._looking("see the feedback", lambda space: given(space.db)[::-1])
 
-    def _settle_gaps(self) -> None:
+    def _settle_gaps(self, quick: bool = False, first: str = "") -> int:
         from garner.learning.gaps.closing import settle
 
         self._refresh_all()
-        settle(self._quotable, self.actor, day_of(None))
+        return settle(self._quotable, self.actor, day_of(None), quick=quick, first=first)
 
     def _triage(self, gap: str, act: Callable[[Space, Change, Case], bool | None]) -> Handled:
         """An unanswered question is a gap in one's own space, wherever it was asked."""
@@ -121,4 +121,5 @@ class Gaps(Base):
             return change.id, case.question, bool(private)
 
         change, question, private = self._deciding("act on a gap", work)
-        return Handled(change, next(one for one in self.gaps().gaps if question in one.wordings), private)
+        self._looking("see the gaps", lambda _: self._settle_gaps(self.actor.surface is Surface.WEB, question))
+        return Handled(change, next(one for one in self.gaps(fresh=False).gaps if question in one.wordings), private)

@@ -48,6 +48,7 @@ class Week(Struct, frozen=True):
     waiting: list[Row]  # as of now, as the rest are
     stale: list[Row]
     suggestions: list[Suggestion]
+    unchecked: int = 0  # gaps that a quick look had no time to ask again
 
     @property
     def sections(self) -> dict[str, list[Row]]:

@@ -1,5 +1,7 @@
 """Bringing gaps up to date: asking them again, and recording what is new in one batch."""
 
+import math
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -20,17 +22,25 @@ from garner.store.change import Change, timestamp
 # What can change an answer while every document stays as it is.
 _RULINGS = "SELECT count(*) FROM events WHERE action IN ('decide', 'merge', 'rollback', 'undo', 'remember')"
 _AGENT = Actor("agent", Role.AGENT)
+_QUICK_SECONDS = 0.03
+_FEW_NOTES = 2_000  # up to here, even a quick look asks every gap again
 
 
-def settle(spaces: Sequence[Space], actor: Actor, today: date) -> None:
-    """Call once the spaces are refreshed. It writes nothing when nothing is new."""
+def settle(spaces: Sequence[Space], actor: Actor, today: date, *, quick: bool = False, first: str = "") -> int:
+    """Call once the spaces are refreshed. It writes nothing when nothing is new.
+
+    If `quick`, a large vault's gaps are asked for only a moment, starting with the question `first`.
+    Returns how many were left as they were.
+    """
     space = spaces[0]
     live = [case for case in cases(space) if not case.said("dismissed")]
-    checks = _checks(spaces, actor, live, today)
+    live.sort(key=lambda case: all(miss.question != first for miss in case.misses))
+    is_hurried = quick and sum(database.column(one.db, "SELECT count(*) FROM files")[0] for one in spaces) > _FEW_NOTES
+    checks = _checks(spaces, actor, live, today, _QUICK_SECONDS if is_hurried else math.inf)
     change = Change(actor, Action.TALLY)
     for miss in unfolded(space):
         change.add(miss)
-    for case in live:
+    for case in (case for case in live if case.id in checks):
         if not checks[case.id].answered:
             change.supersede(record for record, _, _ in case.closures)
         elif not case.closures:
@@ -38,22 +48,30 @@ def settle(spaces: Sequence[Space], actor: Actor, today: date) -> None:
     if change:
         with suppress(VaultError):  # a read-only vault: this machine still has it all, and tries again next time
             space.commit(change)
-        space.refresh()
+        space.refresh(scan=False)
+    return len(live) - len(checks)
 
 
-def _checks(spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: date) -> dict[str, Check]:
+def _checks(
+    spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: date, seconds: float
+) -> dict[str, Check]:
+    """Those that hold now. One gap is asked again however short the time is."""
     space, before = spaces[0], last_checks(spaces[0])
     world = [(one.generation, database.column(one.db, _RULINGS), one.policy) for one in spaces]
-    checks = {}
+    checks, deadline, is_late = {}, time.monotonic() + seconds, False
     for case in live:
         state, last = digest(world, today, case.shared, case.question), before.get(case.id)
         if not last or last.state != state:
+            if is_late:
+                continue
             answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, today)
             last = Check(state, answered, mode, last.at if last and last.answered and answered else timestamp())
+            is_late = time.monotonic() >= deadline
         checks[case.id] = last
-    if checks != before:
+    kept = {case.id: before[case.id] for case in live if case.id in before} | checks
+    if kept != before:
         with space.writing():
-            database.put(space.db, CHECKS, msgspec.json.encode(checks))
+            database.put(space.db, CHECKS, msgspec.json.encode(kept))
     return checks
 
 

@@ -76,6 +76,7 @@ class Closed(NamedTuple):
 class Overview(Struct, frozen=True):
     gaps: list[Gap]
     recurring: list[Recurring]
+    unchecked: int = 0  # gaps that a quick look had no time to ask again
 
 
 class Check(Struct, frozen=True):

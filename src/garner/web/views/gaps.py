@@ -18,16 +18,15 @@ _MOST_TO_MERGE = 300
 
 
 def listed(request: Request) -> Response:
-    found, settled = context.brain(request).gaps(), bool(request.query_params.get("settled"))
+    found, settled = context.brain(request).gaps(quick=True), bool(request.query_params.get("settled"))
     gaps = paged(request, [gap for gap in found.gaps if gap.is_waiting != settled], _LISTED)
     states = Counter(gap.status for gap in found.gaps)
-    return show(
-        request, "gaps.html", listed=gaps, settled=settled, states=states, recurring=found.recurring, kinds=NEEDS
-    )
+    return show(request, "gaps.html", listed=gaps, settled=settled, states=states, found=found, kinds=NEEDS)
 
 
 def one(request: Request) -> Response:
-    gaps = context.brain(request).gaps().gaps
+    found = context.brain(request).gaps(quick=True)
+    gaps = found.gaps
     if not (gap := next((gap for gap in gaps if gap.id == request.query_params.get("id")), None)):
         raise NotFoundError("There is no such gap. It may have been merged into another.")
     words = set(gap.question.casefold().split())
@@ -35,13 +34,19 @@ def one(request: Request) -> Response:
         (other for other in gaps if other is not gap),
         key=lambda other: -len(words.intersection(other.question.casefold().split())),
     )
-    return show(request, "gap.html", gap=gap, others=others[:_MOST_TO_MERGE], priorities=PRIORITIES)
+    return show(request, "gap.html", gap=gap, others=others[:_MOST_TO_MERGE], priorities=PRIORITIES, found=found)
 
 
 def feedback(request: Request) -> Response:
     given = context.brain(request).feedback_given()
     verdicts = Counter(one.verdict for one in given)
     return show(request, "gaps_feedback.html", listed=paged(request, given), verdicts=verdicts)
+
+
+@action
+def recheck(request: Request, form: Form) -> Response:
+    context.brain(request).gaps()
+    return done(request, form["back"], "Every gap is up to date.")
 
 
 @action
@@ -86,5 +91,8 @@ routes = [
     Route("/gaps", listed),
     Route("/gaps/one", one),
     Route("/gaps/feedback", feedback),
-    *(Route(f"/gaps/{act.__name__}", act, methods=["POST"]) for act in (record, answer, assign, dismiss, merge)),
+    *(
+        Route(f"/gaps/{act.__name__}", act, methods=["POST"])
+        for act in (recheck, record, answer, assign, dismiss, merge)
+    ),
 ]

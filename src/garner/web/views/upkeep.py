@@ -106,7 +106,7 @@ def confirm(request: Request, form: Form) -> Response:
 
 
 def week(request: Request) -> Response:
-    view = context.brain(request).week(request.query_params.get("until") or None)
+    view = context.brain(request).week(request.query_params.get("until") or None, quick=True)
     asked = {f"{day(one.day)}: {count(one.questions, 'question')}": one.questions for one in view.days}
     return show(request, "upkeep_week.html", week=view, asked=columns(asked))
 
