@@ -8,7 +8,9 @@ from support import CONTRACT, Vault, found
 
 from garner import Actor, Brain
 from garner.index import space
+from garner.store import listing
 from garner.store.folder import FolderStore
+from garner.store.protocol import Moved
 
 
 def index_files(pattern):
@@ -82,3 +84,36 @@ def test_a_brain_pools_its_spaces(vault, tmp_path):
     other.write("A.md", CONTRACT + "kiln glaze")
     with Brain(Actor(), [("mine", FolderStore(vault.path)), ("ours", FolderStore(other.path))]) as brain:
         assert [hit.space for hit in brain.search("kiln glaze", keyword=True).hits] == ["ours", "mine"]
+
+
+def test_a_watched_vault_is_not_scanned_for_a_look_after_a_write_to_the_log_alone(vault, monkeypatch):
+    vault.write("Kiln.md", CONTRACT + "The kiln is hot.\n")
+    scans, scan = [], listing.Scan
+    monkeypatch.setattr(listing, "Scan", lambda root: scans.append(root) or scan(root))
+    monkeypatch.setattr(space, "_WATCHED_RESCAN_SECONDS", 3600)
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    with Brain.open(vault.path) as running:
+        running._spaces[0].watched = True
+        running.record_gap("Where is the ladder?")
+        scans.clear()
+        [gap] = running.gaps().gaps
+        assert not scans
+        running.dismiss_gap(gap.id)
+        assert len(scans) == 1  # before deciding
+        running.record_gap("Where is the wheel?")
+        vault.set_policy("ignore: [Kiln.md]")
+        assert found(running, "kiln") == []
+        running.capture("A walrus.")
+        assert running.status().counts["inbox"] == 1
+
+
+def test_the_watcher_tells_the_log_from_other_files(vault):
+    deadline = time.monotonic() + 30
+    reports = FolderStore(vault.path).watch(lambda: time.monotonic() > deadline)
+    with Brain.open(vault.path) as brain:
+        next(reports)
+        brain.record_gap("Where is the ladder?")
+        assert next(filter(None, reports)) is Moved.LOG
+        vault.set_policy("version: 2")
+        assert Moved.ANYTHING in reports
+    reports.close()

@@ -51,6 +51,7 @@ class Space:
         self._policy: Policy | None = None
         self._checked: Cursor | None = None
         self._fresh_until = 0.0
+        self._expects_log = False
 
     @cached_property
     def local(self) -> Path:
@@ -187,7 +188,11 @@ class Space:
         """
         self._reopen_if_replaced()
         self._load_state()
-        scan = scan or self._is_rebound or time.monotonic() > self._fresh_until or not self.is_current(POLICY_PATHS)
+        scan = scan or self._is_rebound or time.monotonic() > self._fresh_until
+        expects_log, self._expects_log = self._expects_log, False
+        if expects_log and not scan:
+            self._read_log()
+        scan = scan or not self.is_current(POLICY_PATHS)
         if scan:
             self._scan(progress)
         if database.has_backlog(self.db, log.PURGE_QUEUE):
@@ -205,6 +210,13 @@ class Space:
     def expire(self) -> None:
         self._fresh_until = 0.0
 
+    def expect_log(self) -> None:
+        """The journal and records have moved, and no file with them. If watched, catching up once needs no scan."""
+        if self.watched:
+            self._expects_log = True
+        else:
+            self.expire()
+
     def commit(self, *changes: Change) -> None:
         """Raises StaleError if the journal has moved on since the index last caught up."""
         if changes and changes[0].actor.roles:
@@ -212,7 +224,17 @@ class Space:
 
             changes = (*introducing(self.db, changes[0].actor), *changes)
         commit(self.store, self._cursor, *changes)
-        self.expire()
+        if any(change.files for change in changes):
+            self.expire()
+        else:
+            self.expect_log()
+
+    def _read_log(self) -> None:
+        if not self.is_current(()):
+            with self.writing():
+                self._load_state()
+                if self._cursor and (changes := self.store.log_changes(self._cursor)).cursor != self._cursor:
+                    self._apply(changes, None)
 
     def _scan(self, progress: Progress | None) -> None:
         started = time.monotonic()

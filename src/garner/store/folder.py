@@ -26,7 +26,7 @@ from garner.store import disk, git, listing, log_files, tree
 from garner.store.change import content_hash
 from garner.store.lock import Lock
 from garner.store.log_files import Position
-from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
+from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Moved, Record, Segment
 from garner.store.spares import Spares
 
 if TYPE_CHECKING:
@@ -127,12 +127,7 @@ class FolderStore:
             with suppress(VaultError):  # reading goes on, and the next write or `doctor` gives the reason
                 self.finish_interrupted()
         before = _seen(cursor)
-        log, segments = self._read_log(before.log)
-        lost = self._lost_lines(before.lost, log, segments)
-        segments += [Segment(name + log_files.LOST, replaces=True) for name in before.lost.keys() - lost.keys()]
-        segments += [
-            Segment(name + log_files.LOST, True, damaged_lines=[n]) for name, n in lost.items() - before.lost.items()
-        ]
+        log, lost, segments = self._log_news(before)
         repository = git.find_repository(self.root)
         git_stamp = git.head_stamp(repository)
         git_head, recommitted = before.git_head, set[str]()
@@ -161,6 +156,25 @@ class FolderStore:
             return Changes(cursor)
         self.check()  # it may have been unmounted during the scan
         return Changes(msgspec.msgpack.encode(after), changed, removed, segments)
+
+    def log_changes(self, cursor: Cursor) -> Changes:
+        if self._was_interrupted():
+            return self.changes(cursor)
+        self.check()
+        before = _seen(cursor)
+        log, lost, segments = self._log_news(before)
+        self.check()  # it may have been unmounted meanwhile
+        after = msgspec.msgpack.encode(replace(before, log=log, lost=lost)) if segments else cursor
+        return Changes(after, segments=segments)
+
+    def _log_news(self, before: _Seen) -> tuple[dict[str, Position], dict[str, int], list[Segment]]:
+        log, segments = self._read_log(before.log)
+        lost = self._lost_lines(before.lost, log, segments)
+        segments += [Segment(name + log_files.LOST, replaces=True) for name in before.lost.keys() - lost.keys()]
+        segments += [
+            Segment(name + log_files.LOST, True, damaged_lines=[n]) for name, n in lost.items() - before.lost.items()
+        ]
+        return log, lost, segments
 
     @property
     def _spares(self) -> Spares:
@@ -341,7 +355,7 @@ class FolderStore:
             where = os.fsdecode(error.filename2 or error.filename or self.root)
             raise VaultError(f"Can't write to {where}: {error.strerror}. Fix that and try again.") from error
 
-    def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
+    def watch(self, stopped: Callable[[], bool]) -> Iterator[Moved]:
         import watchfiles
 
         for batch in watchfiles.watch(
@@ -354,7 +368,14 @@ class FolderStore:
         ):
             if stopped():
                 return
-            yield any(not _is_hidden(Path(os.path.relpath(path, self.root)).parent) for _, path in batch)
+            yield max((_moved(Path(os.path.relpath(path, self.root))) for _, path in batch), default=Moved.NOTHING)
+
+
+def _moved(relative: Path) -> Moved:
+    if _is_hidden(relative.parent):
+        return Moved.NOTHING
+    is_log = relative.parts[:2] in ((GARNER_FOLDER, log_files.JOURNAL), (GARNER_FOLDER, log_files.RECORDS))
+    return Moved.LOG if is_log else Moved.ANYTHING
 
 
 def _is_hidden(relative: Path) -> bool:

@@ -1,6 +1,7 @@
 """The one door to a space's files, records and journal."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
 from typing import Protocol
 
 from msgspec import Raw, Struct
@@ -66,6 +67,14 @@ class Changes(Struct, frozen=True):
         return bool(self.files or self.removed or self.segments)
 
 
+class Moved(IntEnum):
+    """What a watcher saw change."""
+
+    NOTHING = 0
+    LOG = 1  # the journal and records alone
+    ANYTHING = 2
+
+
 class FileWrite(Struct, frozen=True):
     path: str
     data: bytes | None  # None deletes
@@ -122,6 +131,9 @@ class Store(Protocol):
     def changes(self, cursor: Cursor | None) -> Changes:
         """All that differs from the cursor, or everything. Raises rather than report a vanished space as empty."""
 
+    def log_changes(self, cursor: Cursor) -> Changes:
+        """As `changes`, but it may leave the files for the next call of that."""
+
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         """Whether the log and these files are as the cursor saw them. Far cheaper than `changes`."""
 
@@ -168,5 +180,5 @@ class Store(Protocol):
     def purge(self, records: Collection[str]) -> None:
         """Remove these erased records for good, whoever wrote them."""
 
-    def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
-        """Yield a few times a second, until stopped, whether anything may have changed."""
+    def watch(self, stopped: Callable[[], bool]) -> Iterator[Moved]:
+        """Yield a few times a second, until stopped, what may have changed."""

@@ -9,6 +9,7 @@ from garner.errors import ModelError
 from garner.index import vectors, words
 from garner.index.space import Space
 from garner.rules.constitution import Tier
+from garner.store.protocol import Moved
 
 _log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 3
@@ -17,6 +18,7 @@ _PATIENCE_SECONDS = 3
 class Watcher:
     def __init__(self, space: Space, keyword: bool) -> None:
         self._space = space
+        self._own = Space(space.name, space.store)  # the indexing thread's
         self._wants_vectors = not keyword
         self._stopped = threading.Event()
         self._changed = threading.Event()
@@ -37,23 +39,29 @@ class Watcher:
 
     def _watch(self) -> None:
         try:
-            for changed in self._space.store.watch(self._stopped.is_set):
-                if changed or not self._space.watched:
-                    self._space.watched = True
-                    self._space.expire()
+            for moved in self._space.store.watch(self._stopped.is_set):
+                if moved is Moved.ANYTHING or not self._space.watched:
+                    self._expire(watched=True)
+                    self._changed.set()
+                elif moved is Moved.LOG:  # a call finds this out for itself
+                    self._own.expect_log()
                     self._changed.set()
         except (OSError, RuntimeError) as error:
             _log.info("Can't watch the vault, so it is scanned instead: %s", error)
         finally:
-            self._space.watched = False
-            self._space.expire()
+            self._expire(watched=False)
+
+    def _expire(self, *, watched: bool) -> None:
+        for space in (self._space, self._own):
+            space.watched = watched
+            space.expire()
 
     def _index(self) -> None:
-        with contextlib.closing(Space(self._space.name, self._space.store)) as own:
+        with contextlib.closing(self._own) as own:
             while self._changed.wait() and not self._stopped.is_set():
                 self._changed.clear()
                 try:
-                    own.refresh()
+                    own.refresh(scan=False)
                     words.catch_up(own, tuple(Tier))
                     if self._wants_vectors:
                         vectors.fill(own, stop=self._stopped.is_set)

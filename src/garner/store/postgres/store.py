@@ -24,7 +24,7 @@ from garner.store.postgres.access import Connection, Database, holds_token
 from garner.store.postgres.common import PostgresCommon
 from garner.store.postgres.files import NAMED, write
 from garner.store.postgres.place import Place, place_of
-from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Record, Segment
+from garner.store.protocol import Authorship, Changes, Cursor, Event, FileInfo, FileWrite, Moved, Record, Segment
 
 _POLL_SECONDS = 0.25
 _HEAD = "SELECT number, stamp FROM heads WHERE space = %s "
@@ -86,6 +86,9 @@ class PostgresStore:
         notes = [FileInfo(*row) for row in files if row[1] is not None and _is_scanned(row[0])]
         removed = [path for path, size, _ in files if size is None and cursor and _is_scanned(path)]
         return Changes(msgspec.msgpack.encode(head), notes, removed, segments)
+
+    def log_changes(self, cursor: Cursor) -> Changes:
+        return self.changes(cursor)
 
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         return self._head() == place_of(cursor)
@@ -209,11 +212,11 @@ class PostgresStore:
                 asked | {"number": self._advance(db)[1]},
             )
 
-    def watch(self, stopped: Callable[[], bool]) -> Iterator[bool]:
+    def watch(self, stopped: Callable[[], bool]) -> Iterator[Moved]:
         seen = None
         while not stopped():
             head = self._head()
-            yield head != seen
+            yield Moved.NOTHING if head == seen else Moved.ANYTHING
             seen = head
             time.sleep(_POLL_SECONDS)
 
