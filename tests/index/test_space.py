@@ -117,3 +117,21 @@ def test_the_watcher_tells_the_log_from_other_files(vault):
         vault.set_policy("version: 2")
         assert Moved.ANYTHING in reports
     reports.close()
+
+
+def test_a_watched_vaults_attachments_are_listed_again_only_when_files_change(vault, monkeypatch):
+    vault.write("Kiln.md", CONTRACT + "![[kiln.png]]\n")
+    listings, attachments = [], FolderStore.attachments
+    monkeypatch.setattr(FolderStore, "attachments", lambda store: listings.append(store) or attachments(store))
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    with Brain.open(vault.path) as running:
+        running._spaces[0].watched = True
+        running.record_gap("Where is the wheel?")  # the first record makes a folder
+        running._spaces[0].expire()
+        assert running.status().counts["findings"] == 1
+        listings.clear()
+        running.record_gap("Where is the ladder?")
+        assert (running.status().counts["findings"], listings) == (1, [])
+        vault.write("kiln.png", "")
+        running._spaces[0].expire()
+        assert running.status().counts["findings"] == 0

@@ -51,6 +51,7 @@ class Space:
         self._policy: Policy | None = None
         self._checked: Cursor | None = None
         self._fresh_until = 0.0
+        self._expiries = 0
         self._expects_log = False
 
     @cached_property
@@ -134,6 +135,12 @@ class Space:
         """Worked out again after any change to the vault, and each time if no watcher would tell of one."""
         return self.while_unchanged(key, work_out) if self.watched else work_out()
 
+    def while_files_last[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
+        """As `while_watched`, for what the journal and records have no bearing on."""
+        if not (self.watched and self._cursor):
+            return work_out()
+        return self._kept(key, (self._expiries, self.store.files_state(self._cursor), self._policy), work_out)
+
     def _kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
         if self.cache.get(key, (None,))[0] != state:
             self.cache[key] = state, work_out()
@@ -209,6 +216,7 @@ class Space:
 
     def expire(self) -> None:
         self._fresh_until = 0.0
+        self._expiries += 1
 
     def expect_log(self) -> None:
         """The journal and records have moved, and no file with them. If watched, catching up once needs no scan."""

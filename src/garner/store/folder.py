@@ -230,6 +230,9 @@ class FolderStore:
         touched = set() if head == old_head else git.touched_between(self.root, old_head, head)
         return head, set(paths) if touched is None else touched
 
+    def files_state(self, cursor: Cursor) -> bytes:
+        return _seen(cursor).listing or cursor
+
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         seen, now, root = _seen(cursor), time.time_ns(), self.identity
         try:

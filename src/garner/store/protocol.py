@@ -134,6 +134,9 @@ class Store(Protocol):
     def log_changes(self, cursor: Cursor) -> Changes:
         """As `changes`, but it may leave the files for the next call of that."""
 
+    def files_state(self, cursor: Cursor) -> bytes:
+        """Differs between cursors that saw different files, and where it can, not for the log alone."""
+
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         """Whether the log and these files are as the cursor saw them. Far cheaper than `changes`."""
 

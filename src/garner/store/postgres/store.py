@@ -90,6 +90,9 @@ class PostgresStore:
     def log_changes(self, cursor: Cursor) -> Changes:
         return self.changes(cursor)
 
+    def files_state(self, cursor: Cursor) -> bytes:
+        return cursor
+
     def is_current(self, cursor: Cursor, paths: Iterable[str]) -> bool:
         return self._head() == place_of(cursor)
 

@@ -51,17 +51,25 @@ class Surroundings:
 
     @cached_property
     def attachments(self) -> list[str]:
-        return self.space.while_watched("attachments", self.space.store.attachments)
+        return self.space.while_files_last("attachments", self.space.store.attachments)
 
     @cached_property
     def paths(self) -> list[str]:
         """All that a link can lead to, which a note that isn't indexed is among."""
-        return [*(info.path for info in files.known(self.space.db) if info.path[-1] != "/"), *self.attachments]
+
+        def listed() -> list[str]:
+            return [*(info.path for info in files.known(self.space.db) if info.path[-1] != "/"), *self.attachments]
+
+        return self.space.while_files_last("paths", listed)
+
+    @cached_property
+    def skipped(self) -> list[str]:
+        return self.space.while_files_last("skipped", lambda: [one.path for one in files.skipped(self.space.db)])
 
     @cached_property
     def unentered(self) -> tuple[str, ...]:
         """Folders whose files are unknown."""
-        return tuple(skipped.path for skipped in files.skipped(self.space.db) if skipped.path[-1] == "/")
+        return tuple(path for path in self.skipped if path[-1] == "/")
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -73,7 +81,7 @@ class Surroundings:
 
     @cached_property
     def is_logseq(self) -> bool:
-        return lookup.is_logseq(self.paths)
+        return self.space.while_files_last("is logseq", lambda: lookup.is_logseq(self.paths))
 
     @cached_property
     def is_adopted(self) -> bool:

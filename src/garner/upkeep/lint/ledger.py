@@ -42,7 +42,7 @@ def catch_up(space: Space) -> None:
     with space.writing():
         vault = Surroundings(space)
         changed = _changed(vault)
-        keys = ties.offer(db, _OTHER_FILES, _other_files(vault))
+        keys = ties.offer(db, _OTHER_FILES, space.while_files_last("other files", lambda: _other_files(vault)))
         for path in sorted(changed):
             keys |= _offer(vault, path)
         everything = changed and changed.issuperset(files.note_paths(db))
@@ -66,7 +66,7 @@ def _changed(vault: Surroundings) -> set[str]:
 
 def _other_files(vault: Surroundings) -> dict[str, bytes]:
     offers: dict[str, bytes] = {}
-    for path in (*vault.attachments, *(skipped.path for skipped in files.skipped(vault.space.db))):
+    for path in (*vault.attachments, *vault.skipped):
         offers[links.name_key(path)] = offers.get(links.name_key(path), b"") + path.encode()
     return offers
 

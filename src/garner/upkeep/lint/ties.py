@@ -18,7 +18,10 @@ MUTUAL = "="  # begins a key that notes are compared by, which each that offers 
 
 def offer(db: sqlite3.Connection, path: str, offers: Mapping[str, bytes]) -> set[str]:
     """Returns the keys under which something changed."""
-    before = dict(db.execute("DELETE FROM lint_offers WHERE path = ? RETURNING key, data", (path,)))
+    before = dict(db.execute("SELECT key, data FROM lint_offers WHERE path = ?", (path,)))
+    if before == offers:
+        return set()
+    db.execute("DELETE FROM lint_offers WHERE path = ?", (path,))
     db.executemany("INSERT INTO lint_offers VALUES (?, ?, ?)", [(key, path, data) for key, data in offers.items()])
     return {key for key, _ in before.items() ^ offers.items()}
 
