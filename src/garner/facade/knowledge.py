@@ -168,7 +168,8 @@ class Knowledge(Compiling):
         return pooled_entries(self.working_in(space)._entries(stubs) for space in self.spaces)
 
     def _entries(self, stubs: bool) -> list[PageEntry]:
-        from garner.knowledge.views import entries, shared_entries
+        from garner.knowledge.listing import entries
+        from garner.knowledge.views import shared_entries
 
         def listed(find: Callable[[Library, bool], list[PageEntry]], library: Library) -> list[PageEntry]:
             key = f"{find.__name__} {library.day} {stubs} {library.tiers}"

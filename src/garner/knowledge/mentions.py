@@ -85,6 +85,12 @@ class Mentions:
         """Looks as widely as `sentences` does."""
         return next(self._each_source(_NOMINEES_TO_SHOW), None)
 
+    def documents_read(self) -> set[int]:
+        """Those that bore on what has been found so far."""
+        return {passage >> documents.PASSAGE_BITS for passage in self._passages}.union(
+            place.document for most, places in self._nominated.values() if len(places) >= most for place in places
+        )
+
     def holds_for(self, other: Mentions) -> bool:
         """Whether another audience, looking as far as this one has, would have come upon just the same."""
         ours, theirs = self._library.entities, other._library.entities

@@ -77,41 +77,48 @@ def approved_quotes(library: Library, path: str) -> list[Hit]:
     return sorted({hit.text: hit for hit in cited}.values(), key=lambda hit: hit.lines)
 
 
-def entries(library: Library, stubs: bool) -> list[PageEntry]:
-    """The owner's content index. Call once the pages are compiled."""
-    from garner.knowledge.mention_counts import MentionCounts
-
-    counts, found = MentionCounts(library, PROFILE_MENTIONS), []
-    for entity, (kind, claims, shows, asserted, sources) in subjects(library, stubs):
-        mentioned = Mentions(library, entity)
-        count = _mention_count(library, entity, sources, partial(counts.sources, mentioned))
-        salience = _salience(count, asserted)
-        if not stubs and salience is Salience.STUB:
-            continue
-        if shows or _has_prose_or_links_in(library, entity, partial(counts.is_mentioned, mentioned)):
-            found.append(PageEntry(entity.name, PageType(kind), entity.kind, salience, claims, count, entity.note))
-    counts.keep()
-    return sorted(found, key=lambda entry: entry.name.casefold())
+def entry(
+    library: Library, mentioned: Mentions, row: Sequence[Any], stubs: bool, has_incoming: Callable[[], object]
+) -> PageEntry | None:
+    """A subject's line in the owner's content index, if it has one."""
+    entity, (kind, claims, shows, asserted, sources) = mentioned.entity, row
+    count = _mention_count(library, entity, sources, partial(_other_sources, mentioned))
+    salience = _salience(count, asserted)
+    if (stubs or salience is not Salience.STUB) and (shows or _has_prose_or_links_in(library, mentioned, has_incoming)):
+        return PageEntry(entity.name, PageType(kind), entity.kind, salience, claims, count, entity.note)
+    return None
 
 
 def subjects(library: Library, stubs: bool) -> Iterator[tuple[Entity, Sequence[Any]]]:
-    """All that may have a page, each with its compiled type, claims, shows, asserted and sources."""
-    db = library.space.db
-    rows = {
-        handle: rest for handle, *rest in db.execute("SELECT handle, type, claims, shows, asserted, sources FROM pages")
-    }
+    return ((library.entities.get(handle), row) for handle, row in compiled_subjects(library, stubs))
+
+
+def compiled_subjects(
+    library: Library, stubs: bool, keys: set[str] | None = None
+) -> Iterator[tuple[str, Sequence[Any]]]:
+    """The handles of all that may have a page, each with its compiled type, claims, shows, asserted and sources.
+
+    With `keys`, only those that these give cause for.
+    """
+    db, entities = library.space.db, library.entities
+    if keys is None:
+        keys = set(column(db, "SELECT handle FROM pages UNION SELECT key FROM links"))
+    query = """SELECT handle, type, claims, shows, asserted, sources FROM pages
+        WHERE handle IN (SELECT value FROM json_each(?))"""
     # What is only ever linked to, or given as a value, earns a page by that alone.
-    spoken_of = column(
-        db,
-        """SELECT key FROM (SELECT key, source FROM links UNION SELECT object, source FROM facts WHERE object IN
-            (SELECT key FROM links)) GROUP BY key HAVING count(*) >= ?""",
-        1 if stubs else PAGE_MENTIONS,
+    spoken_of = """SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM links WHERE links.key = value)
+        AND (SELECT count(*) FROM (SELECT source FROM links WHERE links.key = value
+            UNION SELECT source FROM facts WHERE object = value LIMIT ?2)) >= ?2"""
+    unnamed = (key for key in keys if not (entities.is_named(key) or _ATTACHMENT.search(key)))
+    linked = set(map(entities.handle, column(db, spoken_of, as_json(unnamed), 1 if stubs else PAGE_MENTIONS)))
+    rows = {handle: rest for handle, *rest in db.execute(query, (as_json(keys | linked),))}
+    known = (
+        handle
+        for handle, row in rows.items()
+        if row[2] or (entities.is_named(handle) and len(entities.candidates(handle)) < 2)
     )
-    unnamed = (key for key in spoken_of if not (library.entities.is_named(key) or _ATTACHMENT.search(key)))
-    known = (handle for handle, row in rows.items() if row[2] or library.entities.is_named(handle))
-    known = (handle for handle in known if len(library.entities.candidates(handle)) < 2 or rows[handle][2])
-    for handle in sorted({*known, *map(library.entities.handle, unnamed)}):
-        yield library.entities.get(handle), rows.get(handle, (PageType.ENTITY, 0, False, False, 0))
+    for handle in sorted(linked.union(known)):
+        yield handle, rows.get(handle, (PageType.ENTITY, 0, False, False, 0))
 
 
 def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
@@ -127,19 +134,21 @@ def shared_entries(library: Library, stubs: bool) -> list[PageEntry]:
         salience = _salience(count, dossier.is_asserted)
         shows = dossier.claims or dossier.past or dossier.upcoming or dossier.occasions
         is_listed = (stubs or salience is not Salience.STUB) and not library.forgotten.named_in(entity.name)
-        if is_listed and (shows or _has_prose_or_links_in(library, entity, mentioned.any_source)):
+        if is_listed and (shows or _has_prose_or_links_in(library, mentioned, partial(library.incoming, entity))):
             claims = len(dossier.claims)
             found.append(PageEntry(entity.name, dossier.type, entity.kind, salience, claims, count, entity.note))
     return sorted(found, key=lambda entry: entry.name.casefold())
 
 
-def _has_prose_or_links_in(library: Library, entity: Entity, is_mentioned: Callable[[], object]) -> bool:
+def _has_prose_or_links_in(library: Library, mentioned: Mentions, has_incoming: Callable[[], object]) -> bool:
+    entity = mentioned.entity
     if not entity.name:  # a link that ends in a slash names nothing
         return False
     return bool(
-        is_mentioned()
+        _other_sources(mentioned)
+        or mentioned.any_source()
         or (entity.note and mentions.lead(library.space, library.tiers, entity.note))
-        or library.incoming(entity)
+        or has_incoming()
     )
 
 

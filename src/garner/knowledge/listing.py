@@ -1,0 +1,94 @@
+"""The owner's content index. It is kept in the index, so that a change costs only the entries that it can bear on."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+import msgspec
+
+from garner.index import analysis, database, tables
+from garner.index.database import as_json, column
+from garner.knowledge import listing_changes, views
+from garner.knowledge.entities import Entity
+from garner.knowledge.library import Library
+from garner.knowledge.listing_changes import Cause
+from garner.knowledge.mentions import Mentions
+from garner.knowledge.names import name_key
+from garner.knowledge.page import PageEntry
+
+_VERSION = 1  # raise it when what an entry says, or what counts as a mention, changes
+_TERMS = "listing terms"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+# There are two lists, with stubs and without. Each is made when it is first asked for.
+_SCHEMA = """
+CREATE TABLE listings (stubs INTEGER PRIMARY KEY);
+CREATE TABLE listed (stubs INTEGER, handle TEXT, entry BLOB NOT NULL, PRIMARY KEY (stubs, handle)) WITHOUT ROWID;
+CREATE TABLE listing_due (stubs INTEGER, key TEXT, PRIMARY KEY (stubs, key)) WITHOUT ROWID;
+"""
+
+_decode = msgspec.msgpack.Decoder(PageEntry).decode
+
+
+def entries(library: Library, stubs: bool) -> list[PageEntry]:
+    """Call once the pages are compiled."""
+    space = library.space
+    tables.require(space, "listing", _SCHEMA + listing_changes.SCHEMA)
+    if not _is_current(library, stubs):
+        with space.writing():  # another process may have changed things since the library was made
+            _update(Library(space, library.actor, date.fromisoformat(library.day)), stubs)
+    stored = column(space.db, "SELECT entry FROM listed WHERE stubs = ? ORDER BY handle", stubs)
+    return sorted(map(_decode, stored), key=lambda entry: entry.name.casefold())
+
+
+def _terms(library: Library) -> str:
+    return f"{_VERSION} {library.space.policy.language} {as_json(library.tiers)} {library.actor.sees_private}"
+
+
+def _is_current(library: Library, stubs: bool) -> bool:
+    db = library.space.db
+    query = "SELECT 1 FROM listings WHERE stubs = ?1 AND NOT EXISTS (SELECT 1 FROM listing_due WHERE stubs = ?1)"
+    is_made = database.get(db, _TERMS) == _terms(library) and column(db, query, stubs)
+    return bool(is_made) and not listing_changes.any_waiting(db)
+
+
+def _update(library: Library, stubs: bool) -> None:
+    db = library.space.db
+    if database.get(db, _TERMS) != _terms(library) or listing_changes.are_too_many(db):
+        for table in ("listings", "listed", "listing_due", *listing_changes.TABLES):
+            db.execute(f"DELETE FROM {table}")
+        database.put(db, _TERMS, _terms(library))
+    touched = as_json(listing_changes.take(library))
+    db.execute(f"DELETE FROM listed WHERE stubs IN (0, 1) AND handle {_AMONG}", (touched,))
+    db.execute(f"DELETE FROM listing_causes WHERE handle {_AMONG}", (touched,))
+    db.execute("INSERT OR IGNORE INTO listing_due SELECT stubs, value FROM listings, json_each(?)", (touched,))
+    due = column(db, "DELETE FROM listing_due WHERE stubs = ? RETURNING key", stubs)
+    is_new = db.execute("INSERT OR IGNORE INTO listings VALUES (?)", (stubs,)).rowcount
+    for handle, row in views.compiled_subjects(library, stubs, None if is_new else _leading_to(library, due)):
+        mentioned, asked = Mentions(library, entity := library.entities.get(handle)), list[Entity]()
+        if entry := views.entry(library, mentioned, row, stubs, partial(_has_claims_on, library, entity, asked)):
+            db.execute("INSERT OR REPLACE INTO listed VALUES (?, ?, ?)", (stubs, handle, msgspec.msgpack.encode(entry)))
+        causes = [(*cause, handle) for cause in _causes(library, mentioned, asked)]
+        database.insert(db, "INSERT OR IGNORE INTO listing_causes", causes)
+
+
+def _leading_to(library: Library, handles: list[str]) -> set[str]:
+    """These, and the names that were merged into them, since links to such a name can earn the page."""
+    merged, wanted = column(library.space.db, "SELECT key FROM page_records WHERE kind = 'merge'"), set(handles)
+    return wanted.union(key for key in merged if library.entities.handle(key) in wanted)
+
+
+def _has_claims_on(library: Library, entity: Entity, asked: list[Entity]) -> bool:
+    asked += library.entities.subjects_of_facts_naming(entity)
+    return bool(library.incoming(entity))
+
+
+def _causes(library: Library, mentioned: Mentions, asked: list[Entity]) -> Iterator[tuple[Cause, str | int, str]]:
+    """What an entry, or the lack of one, rests on."""
+    entity = mentioned.entity
+    yield from ((Cause.KEY, key, "") for one in (entity, *asked) for key in one.keys)
+    yield from ((Cause.DOCUMENT, number, "") for number in mentioned.documents_read())
+    for name in (entity.name, *entity.aliases):
+        yield Cause.LONGER_NAME, name_key(name), ""
+        if words := analysis.terms(name, library.space.policy.language):
+            yield Cause.WORDS, max(words, key=len), as_json(words)

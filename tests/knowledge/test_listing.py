@@ -1,0 +1,88 @@
+"""The kept content index equals one made from scratch, and a change costs only the entries that it bears on."""
+
+import contextlib
+import random
+from unittest import mock
+
+import pytest
+
+from garner.errors import GarnerError
+from garner.knowledge import views
+
+NAMES = ["Ada", "Ada Quill", "Bo", "Cy", "Acme", "Acme Works", "Zed"]
+PATHS = ["Ada.md", "Ada Quill.md", "Old/Ada.md", "Bo.md", "Private/Cy.md", "Acme Works.md", "a.md", "b.md", "c.md"]
+
+
+def note(pick):
+    properties = [f"aliases: [{pick(NAMES)}]", f"employer: '[[{pick(NAMES)}]]'", f"friend: {pick(NAMES)}"]
+    prose = [f"We had lunch with {pick(NAMES)} on the pier.", f"The plan was sent to [[{pick(NAMES)}]] for review."]
+    head, body = ("\n\n".join(line for line in lines if pick([0, 1])) for lines in (properties, prose * 2))
+    return f"---\n{head}\n---\n{body}\n"
+
+
+def change(vault, brain, pick):
+    file = vault.path / (path := pick(PATHS))
+    match pick(["write"] * 5 + ["delete", "rename", "demote", "remember", "merge", "approve", "reject", "undo"]):
+        case "write":
+            vault.write(path, note(pick))
+        case "delete":
+            file.unlink(missing_ok=True)
+        case "rename" if file.exists():
+            (target := vault.path / pick(PATHS)).parent.mkdir(exist_ok=True)
+            file.replace(target)
+        case "demote":
+            brain.demote(path)
+        case "remember":
+            brain.remember(pick(NAMES), "employer", pick(NAMES))
+        case "merge":
+            brain.merge(pick(NAMES), pick(NAMES))
+        case "approve" | "reject" as decision:
+            getattr(brain, decision)(brain.review().cards[:1])
+        case "undo":
+            query = "SELECT id FROM events WHERE action IN ('merge', 'decide', 'demote')"
+            if events := brain._spaces[0].db.execute(query).fetchall():
+                brain.undo(pick(events)[0])
+
+
+def from_scratch(brain, stubs):
+    library = brain._library(brain._spaces[0])
+    found = [
+        views.entry(library, views.Mentions(library, entity), row, stubs, lambda one=entity: library.incoming(one))
+        for entity, row in views.subjects(library, stubs)
+    ]
+    return sorted(filter(None, found), key=lambda entry: entry.name.casefold())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_change_the_list_equals_one_from_scratch(vault, brain, seed):
+    pick, seen = random.Random(seed).choice, set()
+    brain.adopt(".", standing=True)
+    for _ in range(60):
+        with contextlib.suppress(GarnerError):
+            change(vault, brain, pick)
+        for stubs in pick([(True, False), (False, True), (True,), (False,), ()]):
+            listed = brain.pages(stubs=stubs)
+            assert listed == from_scratch(brain, stubs)
+            seen.add(tuple(listed))
+    assert len(seen) > 10
+
+
+def test_a_new_process_works_out_only_the_entries_that_an_edit_bears_on(vault, brain):
+    for name in ("Ada", "Bo", "Cy"):
+        vault.write(f"{name}.md", "---\nemployer: Acme\n---\n")
+    brain.adopt(".", standing=True)
+    brain.pages(stubs=True)
+    vault.write("Bo.md", "---\nemployer: Acme\ncity: Oslo\n---\n")
+    with vault.open() as other, mock.patch.object(views, "entry", wraps=views.entry) as entry:
+        assert [one.claims for one in other.pages(stubs=True)] == [1, 2, 1]
+    assert [call.args[1].entity.name for call in entry.call_args_list] == ["Bo"]
+
+
+def test_forgetting_erases_the_kept_entry(brain):
+    brain.remember("Zedekiah", "employer", "Acme")
+    assert [entry.name for entry in brain.pages()] == ["Zedekiah"]
+    brain.forget("Zedekiah")
+    assert brain.pages() == []
+    files = [file for file in brain._spaces[0].local.rglob("*") if file.is_file()]
+    assert files
+    assert not any(b"zedekiah" in file.read_bytes().lower() for file in files)
