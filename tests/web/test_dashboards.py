@@ -81,8 +81,7 @@ def test_gaps_are_recorded_assigned_merged_and_dismissed(site, brain):
     )
 
 
-def test_a_large_vaults_pages_say_how_many_gaps_they_had_no_time_for(site, vault, brain, monkeypatch):
-    monkeypatch.setattr(closing, "_QUICK_SECONDS", 0)
+def test_a_large_vaults_pages_say_how_many_gaps_are_due(site, vault, brain, monkeypatch):
     things = ("ladder", "kiln", "wheel", "glaze", "apron")
     for thing in things:
         brain.record_gap(f"Where is the {thing}?")
@@ -90,14 +89,14 @@ def test_a_large_vaults_pages_say_how_many_gaps_they_had_no_time_for(site, vault
     monkeypatch.setattr(closing, "_FEW_NOTES", 0)
     vault.write("Shed.md", "".join(f"The {thing} is in the shed.\n\n" for thing in things[:4]))
     brain.adopt(".")
-    assert "now: 4 gaps." in shown(site.client.get("/gaps"))
-    assert "now: 3 gaps." in shown(site.client.get("/upkeep/week"))
+    assert "now: 5 gaps." in shown(site.client.get("/gaps"))
+    assert "now: 5 gaps." in shown(site.client.get("/upkeep/week"))
     [last] = (gap.id for gap in brain.gaps(fresh=False).gaps if "apron" in gap.question)
     assert "the gap is closed" in shown(site.post("/gaps/answer", id=last, answer="On the hook.", back="/gaps"))
     assert "rechecked" not in shown(site.post("/gaps/recheck", back="/gaps"))
     assert [gap.status for gap in brain.gaps(fresh=False).gaps] == ["closed"] * 5
     vault.write("Shed.md", "Empty.\n")
-    assert brain.gaps(quick=True).unchecked == 4
+    assert brain.gaps(quick=True).unchecked == 5
     assert sum(gap.is_waiting for gap in brain.gaps().gaps) == 4
 
 

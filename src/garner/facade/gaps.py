@@ -23,7 +23,7 @@ class Gaps(Base):
         """What went unanswered, and what keeps being asked. Looking closes and reopens gaps, and records new ones.
 
         Without `fresh` no question is asked again, so the statuses are those of the last look or night.
-        With `quick`, a large vault's are asked for only a moment, and `unchecked` counts the rest.
+        With `quick`, a large vault's aren't asked again either, and `unchecked` counts those that are due.
         """
         from garner.learning.gaps.listing import Overview, listed, recurring
 

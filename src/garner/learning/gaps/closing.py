@@ -1,7 +1,5 @@
 """Bringing gaps up to date: asking them again, and recording what is new in one batch."""
 
-import math
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -22,21 +20,19 @@ from garner.store.change import Change, timestamp
 # What can change an answer while every document stays as it is.
 _RULINGS = "SELECT count(*) FROM events WHERE action IN ('decide', 'merge', 'rollback', 'undo', 'remember')"
 _AGENT = Actor("agent", Role.AGENT)
-_QUICK_SECONDS = 0.03
 _FEW_NOTES = 2_000  # up to here, even a quick look asks every gap again
 
 
 def settle(spaces: Sequence[Space], actor: Actor, today: date, *, quick: bool = False, first: str = "") -> int:
     """Call once the spaces are refreshed. It writes nothing when nothing is new.
 
-    If `quick`, a large vault's gaps are asked for only a moment, starting with the question `first`.
+    If `quick`, in a large vault only the gap with the question `first` is asked again.
     Returns how many were left as they were.
     """
     space = spaces[0]
     live = [case for case in cases(space) if not case.said("dismissed")]
-    live.sort(key=lambda case: all(miss.question != first for miss in case.misses))
     is_hurried = quick and sum(database.column(one.db, "SELECT count(*) FROM files")[0] for one in spaces) > _FEW_NOTES
-    checks = _checks(spaces, actor, live, today, _QUICK_SECONDS if is_hurried else math.inf)
+    checks = _checks(spaces, actor, live, today, first if is_hurried else None)
     change = Change(actor, Action.TALLY)
     for miss in unfolded(space):
         change.add(miss)
@@ -53,20 +49,19 @@ def settle(spaces: Sequence[Space], actor: Actor, today: date, *, quick: bool = 
 
 
 def _checks(
-    spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: date, seconds: float
+    spaces: Sequence[Space], actor: Actor, live: Sequence[Case], today: date, only: str | None
 ) -> dict[str, Check]:
-    """Those that hold now. One gap is asked again however short the time is."""
+    """Those that hold now. With `only`, no other question is asked again."""
     space, before = spaces[0], last_checks(spaces[0])
     world = [(one.generation, database.column(one.db, _RULINGS), one.policy) for one in spaces]
-    checks, deadline, is_late = {}, time.monotonic() + seconds, False
+    checks = {}
     for case in live:
         state, last = digest(world, today, case.shared, case.question), before.get(case.id)
         if not last or last.state != state:
-            if is_late:
+            if only is not None and all(miss.question != only for miss in case.misses):
                 continue
             answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, today)
             last = Check(state, answered, mode, last.at if last and last.answered and answered else timestamp())
-            is_late = time.monotonic() >= deadline
         checks[case.id] = last
     kept = {case.id: before[case.id] for case in live if case.id in before} | checks
     if kept != before:
