@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 
 import click
@@ -84,15 +85,24 @@ _GROUPS = {
 COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
 
 
-class _Commands(click.Group):
+class LazyGroup(click.Group):
+    """Imports a command's module only when the command is wanted."""
+
+    modules: Mapping[str, str]
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(self.modules)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.modules:
             return None
-        command: click.Command = getattr(import_module(f"garner.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        module = import_module(f"garner.cli.{self.modules[cmd_name]}")
+        command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
         return command
+
+
+class _Commands(LazyGroup):
+    modules = COMMANDS
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Under headings, and each first sentence whole."""

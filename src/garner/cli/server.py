@@ -3,13 +3,13 @@
 import functools
 from collections.abc import Callable
 from contextlib import closing
-from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from garner import extras
+from garner.cli import LazyGroup
 from garner.cli.output import Session
 from garner.errors import InputError
 
@@ -37,16 +37,8 @@ COMMANDS = {
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = import_module(f"garner.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
-        return command
+class _Commands(LazyGroup):
+    modules = COMMANDS
 
 
 @click.group(cls=_Commands)
