@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from bench.speed.inputs import query_from
 from bench.speed.measure import BenchError
-from garner.server import people, tenants, tokens
+from garner.server.identity import people, tenants, tokens
 from garner.server.node import Node
 from garner.server.principal import TeamRole
 from garner.store.change import new_id

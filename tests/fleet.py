@@ -11,8 +11,9 @@ import msgspec
 import psycopg
 import tomlkit
 
-from garner.server import jobs, people, schema, tenants, tokens
+from garner.server import jobs, schema
 from garner.server.cluster import free_port
+from garner.server.identity import people, tenants, tokens
 from garner.server.principal import Principal, TeamRole
 from garner.server.settings import Limits, Settings
 from garner.server.worker import Worker

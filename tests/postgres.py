@@ -7,7 +7,7 @@ from support import needs
 
 from garner.server import schema
 from garner.server.cluster import Cluster, programs
-from garner.server.grants import granted
+from garner.server.node.grants import granted
 from garner.store.change import new_id
 from garner.store.postgres.access import Database
 from garner.store.postgres.store import PostgresStore

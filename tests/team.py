@@ -8,11 +8,12 @@ from functools import cached_property
 import httpx2
 import pytest
 
-from garner.server import app, people, tenants, tokens
+from garner.server import app
 from garner.server.door import csrf_token
+from garner.server.identity import people, tenants, tokens
+from garner.server.identity.tokens import Kind
 from garner.server.principal import TeamRole
 from garner.server.settings import Limits, Settings
-from garner.server.tokens import Kind
 from garner.store.change import new_id
 
 UNLIMITED = Limits(requests=0, tenant_requests=0, sign_ins=0)

@@ -1,7 +1,8 @@
 import pytest
 
 from garner.errors import RefusedError
-from garner.server import mirrors, settings, tenants
+from garner.server import mirrors, settings
+from garner.server.identity import tenants
 
 
 def cited(person, query):

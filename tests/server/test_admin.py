@@ -11,8 +11,10 @@ from team import grow_stale, running
 from garner.errors import RefusedError
 from garner.rules.constitution import POLICY_PATH, Action, Actor
 from garner.rules.policy import Policy
-from garner.server import admin, admin_budgets, budgets, people, tenants
-from garner.server.grants import granted
+from garner.server import budgets
+from garner.server.identity import people, tenants
+from garner.server.node.grants import granted
+from garner.server.pages import admin, admin_budgets
 from garner.server.principal import TeamRole
 from garner.store.change import Change, commit
 from garner.store.postgres.store import PostgresStore

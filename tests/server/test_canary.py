@@ -21,7 +21,9 @@ import pytest
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from garner.server import app, entrance, invitations, people, tokens
+from garner.server import app
+from garner.server.identity import invitations, people, tokens
+from garner.server.pages import entrance
 from garner.server.principal import TeamRole
 from garner.store.change import new_id
 from garner.web.api.table import CALLS

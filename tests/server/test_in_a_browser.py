@@ -8,7 +8,7 @@ from provider import CLIENT, SECRET, Provider
 from support import needs
 from team import running
 
-from garner.server import invitations
+from garner.server.identity import invitations
 from garner.server.principal import TeamRole
 from garner.server.settings import Oidc
 

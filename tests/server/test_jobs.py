@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from garner import Brain
 from garner.cli import garner
 from garner.errors import RefusedError
-from garner.server import flags, jobs, tenants
+from garner.server import flags, jobs
 from garner.server.flags import Flag
+from garner.server.identity import tenants
 from garner.server.jobs import Kind
 from garner.server.worker import Worker
 

@@ -14,7 +14,7 @@ from garner.errors import InputError, NotFoundError, RefusedError, StaleError, U
 from garner.index import encoder, erasure
 from garner.rules.constitution import POLICY_PATH, Role
 from garner.rules.policy import Policy
-from garner.server.grants import granted
+from garner.server.node.grants import granted
 from garner.server.principal import TeamRole
 from garner.store.change import content_hash
 from garner.store.postgres import common

@@ -7,7 +7,7 @@ from joserfc.jwk import OctKey
 from provider import AUDIENCE, CLIENT, SECRET, Provider, new_key
 from team import running
 
-from garner.server import invitations, oidc, people
+from garner.server.identity import invitations, oidc, people
 from garner.server.principal import TeamRole
 from garner.server.settings import Oidc
 from garner.store.change import new_id

@@ -23,8 +23,8 @@ from garner.cli.remote.address import Address
 from garner.errors import InputError
 from garner.home import home, local_path
 from garner.hosts import mailbox
-from garner.server import tokens
-from garner.server.tokens import Kind
+from garner.server.identity import tokens
+from garner.server.identity.tokens import Kind
 from garner.web.api.table import CALLS
 
 KEY = "AKIA" + "IOSFODNN7EXAMPLF"

@@ -10,8 +10,8 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from garner.errors import InputError, RefusedError
 from garner.server import schema
-from garner.server.grants import Grant
 from garner.server.node import Node
+from garner.server.node.grants import Grant
 from garner.server.principal import TeamRole
 from garner.store.change import new_id
 

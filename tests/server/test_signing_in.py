@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from team import grow_stale, running, shown_once
 
-from garner.server import invitations, tokens
+from garner.server.identity import invitations, tokens
+from garner.server.identity.tokens import Kind
 from garner.server.principal import TeamRole
-from garner.server.tokens import Kind
 
 
 def invitation(team, name="Noor", role="member"):

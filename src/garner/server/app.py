@@ -6,11 +6,11 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from garner.errors import InputError
-from garner.server import account, admin, admin_budgets
 from garner.server.door import TeamDoor
 from garner.server.limits import Screened
 from garner.server.metrics import Observed
 from garner.server.node import Node
+from garner.server.pages import account, admin, admin_budgets
 from garner.server.settings import Settings
 from garner.server.site import SITE, Site
 from garner.web.app import build_app

@@ -10,13 +10,15 @@ from starlette.responses import RedirectResponse, Response
 
 from garner.errors import InputError, RefusedError
 from garner.rules.constitution import MINE, TEAM, Surface
-from garner.server import callers, entrance, flags, tokens
-from garner.server.callers import Caller
+from garner.server import flags
 from garner.server.flags import Flag
+from garner.server.identity import callers, tokens
+from garner.server.identity.callers import Caller
+from garner.server.identity.tokens import Kind
 from garner.server.limits import Allowance
+from garner.server.pages import entrance
 from garner.server.principal import TeamRole
 from garner.server.site import CALLER, Site
-from garner.server.tokens import Kind
 from garner.web.addresses import url
 from garner.web.door import Visit, bearer_token
 

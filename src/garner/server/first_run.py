@@ -7,7 +7,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from garner.errors import InputError
-from garner.server import invitations, people, schema, settings, tenants
+from garner.server import schema, settings
+from garner.server.identity import invitations, people, tenants
 from garner.server.principal import TeamRole
 from garner.server.schema import Logins
 

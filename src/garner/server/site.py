@@ -7,14 +7,14 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import Response
 
-from garner.server.callers import Caller
+from garner.server.identity.callers import Caller
 from garner.server.limits import Allowance
 from garner.server.node import Node
 from garner.server.settings import Settings
 from garner.web import rendering
 
 if TYPE_CHECKING:
-    from garner.server.oidc import Provider
+    from garner.server.identity.oidc import Provider
 
 SITE, CALLER = "garner.site", "garner.caller"  # their keys in the ASGI scope
 CALLBACK = "/signin/callback"
@@ -33,7 +33,7 @@ class Site:
     def provider(self) -> Provider | None:
         if not self.settings.oidc:
             return None
-        from garner.server.oidc import Provider
+        from garner.server.identity.oidc import Provider
 
         return Provider(self.settings.oidc, self.settings.url + CALLBACK)
 

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from garner.errors import RefusedError
 from garner.rules.constitution import Surface
-from garner.server.people import Person
+from garner.server.identity.people import Person
+from garner.server.identity.tenants import Tenant
+from garner.server.identity.tokens import Kind, hashed
 from garner.server.principal import Principal, TeamRole
-from garner.server.tenants import Tenant
-from garner.server.tokens import Kind, hashed
 from garner.store.postgres.access import Database
 
 FRESH = timedelta(minutes=5)

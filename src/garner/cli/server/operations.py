@@ -46,7 +46,7 @@ def jobs(session: Session, kinds: tuple[str, ...], tenant: str | None, all_tenan
     """
     settings = settings_of()
     from garner.server import jobs as queued
-    from garner.server import tenants
+    from garner.server.identity import tenants
     from garner.server.jobs import Kind
 
     if unknown := [kind for kind in kinds if kind not in (*Kind, "nightly")]:

@@ -20,11 +20,11 @@ from garner.llm.account import HostedSpace
 from garner.rules.constitution import MINE, TEAM, Actor, Role
 from garner.rules.policy import Policy
 from garner.server import schema
-from garner.server.budgets_account import TenantAccount
-from garner.server.grants import REQUEST_SECONDS, Grant, granted
-from garner.server.node_disk import Disk
-from garner.server.node_spaces import OpenSpaces
-from garner.server.node_sweep import Sweeper
+from garner.server.budgets.account import TenantAccount
+from garner.server.node.disk import Disk
+from garner.server.node.grants import REQUEST_SECONDS, Grant, granted
+from garner.server.node.spaces import OpenSpaces
+from garner.server.node.sweep import Sweeper
 from garner.server.principal import Principal, TeamRole
 from garner.store.postgres.access import Database, holding
 from garner.store.postgres.store import PostgresStore

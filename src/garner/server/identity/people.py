@@ -9,8 +9,8 @@ import psycopg
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError, RefusedError
+from garner.server.identity.tenants import plain_name
 from garner.server.principal import TeamRole
-from garner.server.tenants import plain_name
 from garner.store.change import new_id
 from garner.store.postgres.access import Connection, Database
 

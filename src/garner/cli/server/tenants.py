@@ -10,8 +10,8 @@ from garner.errors import InputError
 from garner.server.principal import TeamRole
 
 if TYPE_CHECKING:
+    from garner.server.identity.people import Person
     from garner.server.node import Node
-    from garner.server.people import Person
 
 _TENANT = click.option("--tenant", metavar="NAME", required=True, help="The tenant's name or id.")
 _ROLE = click.Choice([role.value for role in TeamRole if role is not TeamRole.AGENT])
@@ -25,7 +25,7 @@ _STATES = {"on": True, "off": False, "default": None}
 @click.option("--yes", is_flag=True, help="Delete without asking.")
 def tenants(session: Session, add: str | None, owner: str, delete: str | None, yes: bool) -> None:
     """List the tenants, add one or delete one."""
-    from garner.server import invitations, tenants
+    from garner.server.identity import invitations, tenants
 
     if add is not None and delete is not None:
         raise click.UsageError("Give --add or --delete, not both.")
@@ -45,7 +45,7 @@ def tenants(session: Session, add: str | None, owner: str, delete: str | None, y
 
 
 def _delete(session: Session, node: Node, named: str, yes: bool) -> None:
-    from garner.server import people, tenants
+    from garner.server.identity import people, tenants
 
     tenant = tenants.find(node.broker, named)
     erases = (
@@ -65,7 +65,7 @@ def _delete(session: Session, node: Node, named: str, yes: bool) -> None:
 @click.option("--suspend/--restore", default=None, help="Stop all of NAME's tokens, or let them work again.")
 def people(session: Session, name: str | None, tenant: str, role: str | None, suspend: bool | None) -> None:
     """List a tenant's people, or change one."""
-    from garner.server import people, tenants
+    from garner.server.identity import people, tenants
 
     if (name is None) != (role is None and suspend is None):
         raise click.UsageError("To change a person, give their NAME with --role, --suspend or --restore.")
@@ -90,7 +90,7 @@ def _show_people(listed: dict[str, list[Person]]) -> None:
 @click.option("--back", is_flag=True, help="Let someone who lost their token back into their own account.")
 def invite(session: Session, name: str, tenant: str, role: str, back: bool) -> None:
     """Print a link by which a person joins a tenant. It works once, within a week."""
-    from garner.server import invitations, people, tenants
+    from garner.server.identity import invitations, people, tenants
 
     settings = settings_of()
     broker = node_of(settings).broker
@@ -113,7 +113,8 @@ def _show_link(session: Session, tenant: str, name: str, link: str) -> None:
 @_TENANT
 def flags(session: Session, changes: tuple[str, ...], tenant: str) -> None:
     """Show or switch a tenant's features. A change holds from the next request or job."""
-    from garner.server import flags, tenants
+    from garner.server import flags
+    from garner.server.identity import tenants
 
     wanted = [change.partition("=")[::2] for change in changes]
     if any(name not in flags.Flag or state not in _STATES for name, state in wanted):
@@ -136,7 +137,8 @@ def budget(session: Session, tenant: str, daily: float | None, monthly: float | 
     """Show what a tenant has spent on language models, or set its allowance. Its owners share that out."""
     from garner.learning.spend import dollars
     from garner.llm.settings import Budgets
-    from garner.server import budgets, tenants
+    from garner.server import budgets
+    from garner.server.identity import tenants
 
     broker = node_of(settings_of()).broker
     team = tenants.find(broker, tenant).id

@@ -7,8 +7,9 @@ from starlette.routing import Route
 from garner.errors import InputError
 from garner.learning.spend import dollars
 from garner.llm.settings import Budgets
-from garner.server import budgets, people
-from garner.server.admin import member, owners_action
+from garner.server import budgets
+from garner.server.identity import people
+from garner.server.pages.admin import member, owners_action
 from garner.server.site import caller, show, site
 from garner.web.rendering import Form, done
 

@@ -17,9 +17,9 @@ from joserfc.jwk import KeySet
 from joserfc.jws import JWSRegistry
 
 from garner.errors import RefusedError, UnavailableError
-from garner.server.callers import Identity
+from garner.server.identity.callers import Identity
+from garner.server.identity.tokens import Kind
 from garner.server.settings import Oidc, require_secure
-from garner.server.tokens import Kind
 
 PERSON_SCOPE = "garner.person"
 

@@ -18,7 +18,7 @@ from garner.server import jobs
 from garner.server.jobs import Kind
 from garner.server.node import Node
 from garner.server.settings import Settings
-from garner.server.worker_tasks import JobError, perform
+from garner.server.worker.tasks import JobError, perform
 from garner.store.postgres.access import Database
 
 log = logging.getLogger(__name__)

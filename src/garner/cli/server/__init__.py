@@ -19,21 +19,21 @@ if TYPE_CHECKING:
 
 # Each command and its module, in the order of the help.
 COMMANDS = {
-    "init": "server_start",
-    "run": "server_start",
-    "worker": "server_operations",
-    "jobs": "server_operations",
-    "health": "server_operations",
-    "dashboard": "server_operations",
-    "tenants": "server_tenants",
-    "people": "server_tenants",
-    "invite": "server_tenants",
-    "flags": "server_tenants",
-    "mirror": "server_mirror",
-    "import": "server_transfer",
-    "export": "server_transfer",
-    "model": "server_models",
-    "budget": "server_tenants",
+    "init": "server.start",
+    "run": "server.start",
+    "worker": "server.operations",
+    "jobs": "server.operations",
+    "health": "server.operations",
+    "dashboard": "server.operations",
+    "tenants": "server.tenants",
+    "people": "server.tenants",
+    "invite": "server.tenants",
+    "flags": "server.tenants",
+    "mirror": "server.mirror",
+    "import": "server.transfer",
+    "export": "server.transfer",
+    "model": "server.models",
+    "budget": "server.tenants",
 }
 
 

@@ -11,8 +11,10 @@ from starlette.routing import Route
 from garner.errors import InputError, PolicyError
 from garner.rules.constitution import TEAM
 from garner.rules.policy_file import parse_policy
-from garner.server import account, flags, invitations, people, tenants, tokens
-from garner.server.people import Person
+from garner.server import flags
+from garner.server.identity import invitations, people, tenants, tokens
+from garner.server.identity.people import Person
+from garner.server.pages import account
 from garner.server.principal import TeamRole
 from garner.server.site import caller, show, site
 from garner.web import context

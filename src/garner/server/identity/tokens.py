@@ -8,8 +8,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 from garner.errors import NotFoundError, RefusedError
-from garner.server.people import Person
-from garner.server.tenants import plain_name
+from garner.server.identity.people import Person
+from garner.server.identity.tenants import plain_name
 from garner.store.change import new_id
 from garner.store.postgres.access import Database
 

@@ -13,9 +13,9 @@ from garner.index import erasure, log
 from garner.index.space import Space
 from garner.rules.constitution import Actor, Role
 from garner.server.background import meanwhile
-from garner.server.grants import drop_expired, granted
-from garner.server.node_disk import Disk
-from garner.server.node_spaces import OpenSpaces
+from garner.server.node.disk import Disk
+from garner.server.node.grants import drop_expired, granted
+from garner.server.node.spaces import OpenSpaces
 from garner.store.postgres.access import Database
 from garner.store.postgres.common import PostgresCommon
 

@@ -26,7 +26,7 @@ _tenant = click.option("--tenant", metavar="NAME", required=True, help="The tena
 @click.option("--dry-run", is_flag=True, help="Only show what would go where.")
 def import_(session: Session, vault: str, tenant: str, person: str | None, private: bool, **flags: bool) -> None:
     """Copy VAULT into a tenant, with its history. What is private never becomes the team's."""
-    from garner.server import people, tenants
+    from garner.server.identity import people, tenants
     from garner.server.transfer.importing import Choices, import_vault
 
     if private and not person:
@@ -51,7 +51,7 @@ def export(session: Session, folder: str, tenant: str) -> None:
 
     People download their own spaces in the web app. No command exports one.
     """
-    from garner.server import tenants
+    from garner.server.identity import tenants
     from garner.server.transfer import export_folder
 
     node = node_of(settings_of())

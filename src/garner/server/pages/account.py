@@ -10,9 +10,10 @@ from starlette.routing import Route
 
 from garner.errors import InputError, RefusedError
 from garner.rules.constitution import MINE
-from garner.server import callers, entrance, invitations, tokens
+from garner.server.identity import callers, invitations, tokens
+from garner.server.identity.tokens import Kind
+from garner.server.pages import entrance
 from garner.server.site import caller, show, site
-from garner.server.tokens import Kind
 from garner.web import context
 from garner.web.api.table import PREFIX
 from garner.web.rendering import Form, action, done

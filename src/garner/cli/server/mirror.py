@@ -14,7 +14,8 @@ from garner.cli.server import node_of, operators_command, settings_of
 @click.option("--tenant", required=True, metavar="NAME", help="The tenant whose shared space holds the mirror.")
 def mirror(session: Session, action: str, target: str | None, tenant: str, **choices: Any) -> None:
     """Add, list, sync or remove a tenant's git mirrors, as `garner mirror` does a vault's."""
-    from garner.server import mirrors, tenants
+    from garner.server import mirrors
+    from garner.server.identity import tenants
 
     node = node_of(settings_of())
     with mirrors.managing(node, tenants.find(node.broker, tenant).shared) as brain:

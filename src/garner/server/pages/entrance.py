@@ -11,10 +11,10 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from garner.errors import GarnerError, NotFoundError, RefusedError
-from garner.server import callers, invitations, tokens
-from garner.server.people import Person
+from garner.server.identity import callers, invitations, tokens
+from garner.server.identity.people import Person
+from garner.server.identity.tokens import Kind
 from garner.server.site import CALLBACK, show, site
-from garner.server.tokens import Kind
 from garner.web.rendering import Form, local, status_of
 
 SESSION = "session"

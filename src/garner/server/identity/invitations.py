@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError, RefusedError
-from garner.server import people
-from garner.server.people import Person
+from garner.server.identity import people
+from garner.server.identity.people import Person
+from garner.server.identity.tenants import plain_name
+from garner.server.identity.tokens import hashed, new_secret
 from garner.server.principal import TeamRole
-from garner.server.tenants import plain_name
-from garner.server.tokens import hashed, new_secret
 from garner.store.change import new_id
 from garner.store.postgres.access import Database
 

@@ -1,0 +1,1 @@
+"""Tenants, their people, and the credentials by which those are known."""

@@ -1,0 +1,1 @@
+"""The pages that a server adds to the web app."""
