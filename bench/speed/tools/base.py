@@ -31,7 +31,8 @@ class Tool:
     def __init__(self, work: Path, corpus: Corpus) -> None:
         self.work = work
         self.corpus = corpus
-        self.models = work / "models"
+        # Its own, or a tool could find and run weights that another had chosen to download.
+        self.models = work / "models" / type(self).__name__.lower()
         self._sandbox = work / "speed" / f"{type(self).__name__.lower()}-{corpus.name}"
         self.vault = self._sandbox / "vault"
         self.home = self._sandbox / "home"
