@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import DIFF_COLOURS, Session, command, count, harmless, say
+from garner.cli.output import DIFF_COLOURS, Session, command, harmless, say
 from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.recall.citation import place, receipt
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.brain import Brain

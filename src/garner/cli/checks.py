@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import DIFF_COLOURS, Session, command, count, say, say_list, say_undo
+from garner.cli.output import DIFF_COLOURS, Session, command, say, say_list, say_undo
 from garner.errors import InputError, RefusedError, StaleError
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.brain import Brain

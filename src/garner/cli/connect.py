@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from garner.cli.output import DIFF_COLOURS, Session, command, count, progress_bar, say, say_list
+from garner.cli.output import DIFF_COLOURS, Session, command, progress_bar, say, say_list
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.hosts.connecting import Connection

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import click
 
-from garner.cli.output import Session, command, count, say, say_undo
+from garner.cli.output import Session, command, say, say_undo
 from garner.facade.digest import Digest
 from garner.learning.delivery import TOPICS, Delivered, Destination
 from garner.learning.digest.daily import Day
 from garner.learning.digest.suggestions import Acknowledged, Suggestion
 from garner.learning.digest.weekly import Week
+from garner.rules.wording import count
 
 _SUGGESTED = 10
 _LONGEST_LINE = 4000

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.output import Session, command, progress_bar, say, say_list
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.intake.dream.night import Dreamed

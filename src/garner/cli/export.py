@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, say
+from garner.cli.output import Session, command, say
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.upkeep.export import Exported

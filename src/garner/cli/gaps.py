@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, joined, say, say_undo
+from garner.cli.output import Session, command, joined, say, say_undo
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.learning.feedback import Feedback, Noted

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from garner.cli.output import DIFF_COLOURS, count, say, say_list
+from garner.cli.output import DIFF_COLOURS, say, say_list
 from garner.recall.citation import place, words
+from garner.rules.wording import count
 from garner.upkeep.harvest.model import Harvest, Harvested, Item, ItemKind, Question, Shown
 
 KINDS = {"inbox": "in the inbox", "edit": "edited", "new": "new", "import": "imported"}

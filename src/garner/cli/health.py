@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, count, joined, say, say_list, say_undo
+from garner.cli.output import Session, command, joined, say, say_list, say_undo
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.learning.evals.cases import Case, Changed

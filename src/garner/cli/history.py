@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, say
+from garner.cli.output import Session, command, say
 from garner.rules.constitution import Action
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.recall.asked import Asked

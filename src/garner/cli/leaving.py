@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, joined, say, say_list
+from garner.cli.output import Session, command, joined, say, say_list
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.upkeep.forget.plan import Forgetting

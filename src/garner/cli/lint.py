@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, say, say_undo
+from garner.cli.output import Session, command, say, say_undo
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.upkeep.lint.mutes import Muted

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.output import Session, command, progress_bar, say, say_list
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.facade.mirror import Mirrors

@@ -7,11 +7,12 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from garner.cli.output import Session, command, count, say
+from garner.cli.output import Session, command, say
 from garner.llm.choice import Choice
 from garner.llm.overview import Named, Overview, Spend
 from garner.llm.prices import Pricing
 from garner.llm.settings import Provider, Purpose
+from garner.rules.wording import count
 
 _SENT = {
     Purpose.DREAM: "staged conversations, new imports and notes",

@@ -6,8 +6,9 @@ import click
 
 from garner.cli.dream import show_dreamed
 from garner.cli.mirror import show_synced
-from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.output import Session, command, progress_bar, say, say_list
 from garner.cli.upkeep import show_reconciled
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.facade.nightly import Night

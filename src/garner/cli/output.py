@@ -116,10 +116,6 @@ def say_list(lines: Sequence[str], *, err: bool = False) -> None:
         say(f"  and {len(lines) - _LISTED:,} more (--json lists all)", err=err)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def say_undo(change: str | None) -> None:
     if change:
         say(f"To take it back: garner undo {change[:8]}", dim=True)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, say, say_undo
+from garner.cli.output import Session, command, say, say_undo
 from garner.recall.citation import place, receipt, words
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.knowledge.history import History, RolledBack

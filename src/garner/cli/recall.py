@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, count, joined, say
+from garner.cli.output import Session, command, joined, say
 from garner.facade.recall import Recall
 from garner.recall.citation import place, receipt
 from garner.recall.results import Answer, Filters, Hit, SearchResult
 from garner.rules.constitution import EVIDENCE_FOLDER
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading

@@ -2,8 +2,9 @@
 
 import click
 
-from garner.cli.output import Session, command, count, say, say_list
+from garner.cli.output import Session, command, say, say_list
 from garner.learning.spend import ESTIMATED, UNPRICED, Budget, Spending, Total, Usage, bars, dollars
+from garner.rules.wording import count
 
 _BAR = 24
 

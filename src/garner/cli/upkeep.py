@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, count, progress_bar, say, say_list
+from garner.cli.output import Session, command, progress_bar, say, say_list
 from garner.facade.upkeep import Upkeep
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.upkeep.doctor import Diagnosis

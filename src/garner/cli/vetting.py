@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, count, progress_bar, say, say_list, say_undo
+from garner.cli.output import Session, command, progress_bar, say, say_list, say_undo
 from garner.cli.upkeep import offer_vectors
 from garner.rules.constitution import CONTRACT_TYPES, Way
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.review.adoption import Adopted, Demoted

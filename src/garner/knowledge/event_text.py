@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from datetime import date
 
 from garner.knowledge.schedule import Schedule, Sitting, rule_parts
-from garner.markdown.dates import MONTH_NAMES
+from garner.rules.wording import MONTHS, WEEKDAYS
 
 WHEN, WHERE, ATTENDEES = "When: ", "Where: ", "Attendees: "
 
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTHS = tuple(map(str.title, MONTH_NAMES))
+_DAYS = tuple(map(str.title, WEEKDAYS))
+_MONTHS = tuple(map(str.title, MONTHS))
 _UNITS = {"HOURLY": "hour", "DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 _ORDINALS = {"1": "first", "2": "second", "3": "third", "4": "fourth", "5": "fifth", "-1": "last", "-2": "next to last"}
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from garner.knowledge.claims import Claim, Valued
 from garner.knowledge.fact import shifted
 from garner.knowledge.findings import ATTENDEE, CANCELLED, EVENT, HANDLED_BY
+from garner.rules import wording
 
 DAY = "day"
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKDAYS = tuple(map(str.title, wording.WEEKDAYS))
 
 _WINDOW = 8
 _FEWEST = 3

@@ -3,11 +3,9 @@
 import re
 from datetime import date
 
-MONTH_NAMES = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
-_MONTHS = {name[:length]: number for number, name in enumerate(MONTH_NAMES, 1) for length in (3, 4, len(name))}
+from garner.rules.wording import MONTHS
+
+_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, len(name))}
 
 _YEAR = re.compile(r"\d{4}")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([-_./ ])(\d\d?)\2(\d\d?)(?!\d)")
@@ -15,7 +13,7 @@ _CJK = re.compile(r"(?<!\d)(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日�
 _COMPACT = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?Z?)?(?![^\W_])")
 _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-./])(\d\d?)\2(\d{4})(?!\d)")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})"
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})"
 _SPELLED = (
     re.compile(rf"\b{_MONTH}[-. ]+{_DAY}[-, ]+(?P<year>\d{{4}})(?!\d)", re.IGNORECASE | re.ASCII),
     re.compile(rf"\b{_DAY}[-. ]+(?:of )?{_MONTH}[-., ]+(?P<year>\d{{4}})(?!\d)", re.IGNORECASE | re.ASCII),
@@ -61,7 +59,7 @@ def _dates(text: str) -> list[tuple[int, str | None]]:
     found += [(match.start(), _either_way(match)) for match in _YEAR_LAST.finditer(text)]
     for pattern in _SPELLED:
         for match in pattern.finditer(text):
-            found.append((match.start(), _iso(match["year"], _MONTHS[match["month"].lower()], match["day"])))
+            found.append((match.start(), _iso(match["year"], _MONTH_NUMBERS[match["month"].lower()], match["day"])))
     return sorted(found, key=lambda dated: dated[0])
 
 

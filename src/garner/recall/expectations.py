@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.index import analysis
-from garner.recall.periods import MONTHS, NUMBERS, WEEKDAYS
+from garner.recall.periods import NUMBERS
 from garner.recall.question import Question, Term
 from garner.recall.vocabulary import STOP_WORDS
+from garner.rules.wording import MONTHS, WEEKDAYS
 
 _SPELLED = rf"{'|'.join(NUMBERS)}|zero|half|dozen|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand"
 _NUMBER = rf"(?:\d|[¼½¾]|\b(?:{_SPELLED}|[mb]illion)\b)"

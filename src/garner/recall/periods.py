@@ -7,11 +7,8 @@ from datetime import date, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from garner.rules.wording import ANY_MONTH, MONTHS, WEEKDAYS
+
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 _COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | {word: n for n, word in enumerate(NUMBERS, 1)}
@@ -21,7 +18,7 @@ _FADE_DAYS = 3
 _WEEKS = ("first", "second", "third", "fourth")
 _GUESSED_YEAR = 0.9
 
-_MONTH = f"(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})"
+_MONTH = f"(?P<month>{ANY_MONTH})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DATES = (

@@ -1,4 +1,12 @@
-"""Small turns of phrase for what people read."""
+"""Small turns of phrase for what people read and write."""
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# For a regular expression: a month's name, whole or in three letters.
+ANY_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 
 
 def count(number: int, noun: str) -> str:

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, count, say
+from garner.cli.output import Session, say
 from garner.cli.server import node_of, operators_command, settings_of
 from garner.errors import InputError
+from garner.rules.wording import count
 from garner.server.principal import TeamRole
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, count, say, say_list
+from garner.cli.output import Session, say, say_list
 from garner.cli.server import node_of, operators_command, settings_of
+from garner.rules.wording import count
 
 if TYPE_CHECKING:
     from garner.server.transfer.exporting import Exported

@@ -11,7 +11,7 @@ from garner.intake.dream.screening import LEFT_OUT
 from garner.intake.dream.sources import Part
 from garner.intake.transcripts.conversation import Mode
 from garner.knowledge import sentences
-from garner.recall.periods import MONTHS, WEEKDAYS
+from garner.rules.wording import MONTHS, WEEKDAYS
 
 _LONGEST_SENTENCE = 400
 

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from garner.markdown.dates import read_date
-from garner.recall.periods import MONTHS, NUMBERS, WEEKDAYS
+from garner.recall.periods import NUMBERS
+from garner.rules.wording import ANY_MONTH, WEEKDAYS
 
 _OFFSETS = {
     "the day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0,
     "this morning": 0, "the day after tomorrow": 2, "tomorrow": 1,
 }  # fmt: skip
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _AMOUNT = rf"(?:\d{{1,3}}|a|{'|'.join(NUMBERS)}) (?:day|week)s?"
 _SPOKEN = re.compile(
     rf"\b(?:(?P<fixed>{'|'.join(_OFFSETS)})(?!['’]s)|(?P<ago>{_AMOUNT}) ago|in (?P<ahead>{_AMOUNT})"
     rf"|(?P<which>last|next|this|from|until) (?P<weekday>{'|'.join(WEEKDAYS)})"
-    rf"|(?P<calendar>\d{{4}}-\d\d-\d\d|(?:(?:{_MONTH}) {_DAY}|{_DAY} (?:of )?(?:{_MONTH}))(?:,? \d{{4}})?))\b",
+    rf"|(?P<calendar>\d{{4}}-\d\d-\d\d|(?:(?:{ANY_MONTH}) {_DAY}|{_DAY} (?:of )?(?:{ANY_MONTH}))(?:,? \d{{4}})?))\b",
     re.IGNORECASE | re.ASCII,
 )
 

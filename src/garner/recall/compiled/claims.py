@@ -14,7 +14,8 @@ from garner.recall.compiled.naming import Named
 from garner.recall.compiled.points import Line, Point, Tense
 from garner.recall.compiled.topic import Topic
 from garner.recall.compiled.words import root, roots
-from garner.recall.periods import MONTHS, NUMBERS, WEEKDAYS
+from garner.recall.periods import NUMBERS
+from garner.rules.wording import MONTHS, WEEKDAYS
 
 _A_TIME = re.compile(rf"\d|\b(?:{'|'.join(MONTHS + WEEKDAYS)}|noon|daily|weekly|monthly)", re.IGNORECASE)
 _AN_AMOUNT = re.compile(rf"\d|\b(?:{'|'.join(NUMBERS)}|free|none)\b", re.IGNORECASE)

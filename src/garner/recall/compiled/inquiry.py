@@ -10,7 +10,8 @@ from msgspec import Struct
 from garner.knowledge.patterns import weekday
 from garner.recall import periods
 from garner.recall.compiled.words import WORD, is_stop_word, root, stem
-from garner.recall.periods import WEEKDAYS, Period
+from garner.recall.periods import Period
+from garner.rules.wording import WEEKDAYS
 
 
 class Wants(Enum):

@@ -13,8 +13,8 @@ from garner.index.prose import plain
 from garner.knowledge.conventions.source import without_marker, without_org_code
 from garner.markdown.fingerprint import cells
 from garner.markdown.model import Block, Kind
-from garner.recall.periods import WEEKDAYS
 from garner.recall.vocabulary import STOP_WORDS
+from garner.rules.wording import WEEKDAYS
 from garner.upkeep.lint.examined import Examined
 from garner.upkeep.lint.values import SPELLED, STATES, Value, listed, state, values_in
 

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from garner.markdown.dates import read_date
-from garner.recall.periods import MONTHS, WEEKDAYS
+from garner.rules.wording import ANY_MONTH, WEEKDAYS
 
 NUMBER, DATE, TIME, WEEKDAY, LIST = "number", "date", "time", "weekday", "list"
 
@@ -36,10 +36,9 @@ STATES = {
     for word in group.split("|")
 }
 _UNITS = r"%|[kmgt]i?b\b|[kmg]?hz\b|k?g\b|[kcm]?m\b|ms\b|(?:second|minute|hour|day|week|month|year|euro|dollar)s?\b"
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _VALUE = re.compile(
-    rf"(?<![\w.:/#-])(?:(?P<date>\d{{4}}-\d\d-\d\d|(?:(?:{_MONTH}) {_DAY}|{_DAY} (?:{_MONTH}))(?:,? \d{{4}})?)"
+    rf"(?<![\w.:/#-])(?:(?P<date>\d{{4}}-\d\d-\d\d|(?:(?:{ANY_MONTH}) {_DAY}|{_DAY} (?:{ANY_MONTH}))(?:,? \d{{4}})?)"
     r"|(?P<time>\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
     rf"|(?P<weekday>{'|'.join(WEEKDAYS)})s?"
     rf"|(?P<sign>[$€£¥]|v)?(?P<number>\d++(?:[.,]\d++)*+|(?:{'|'.join(SPELLED)})\b)(?: ?(?P<unit>{_UNITS}))?"
