@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sqlite3
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
@@ -13,12 +12,13 @@ import msgspec
 from garner.index import log
 from garner.index.evidence import Distrust, Evidence, Form, Trust
 from garner.index.marks import Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike
+from garner.rules.folding import folded
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
 _REF = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?![0-9a-f])")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
-_UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
+
 
 # Without these the owner's notes would change state, or distrusted imports be cited. They hold no text.
 SPARED_KINDS = tuple(said.kind for said in (Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike, Distrust))
@@ -141,13 +141,6 @@ def words_of(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     return _any_word().findall(folded(text))
-
-
-def folded(text: str) -> str:
-    """What `words_of` takes its words from."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold()))
 
 
 def spaced(*texts: str) -> str:

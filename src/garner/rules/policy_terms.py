@@ -1,11 +1,11 @@
 """How the policy's topics, sources and signature are matched."""
 
 import re
-import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-_UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
+from garner.rules.folding import folded
+
 _SPACED = "[0-9a-z\u00df-\u024f\u0370-\u06ff]"  # only scripts that put spaces between words have word edges
 _PLACEHOLDERS = {"{date}": r"(?P<date>\d{4}-\d\d-\d\d)", "{agent}": "(?P<agent>.{1,80}?)"}
 _LONGEST_SIGNATURE = 100
@@ -29,10 +29,7 @@ def _topic(topic: str) -> str:
 
 
 def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    bare = re.sub(_UNSEEN, "", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).replace("’", "'")
+    return folded(text).replace("’", "'")
 
 
 def is_source(entry: str, name: str) -> bool:

@@ -11,7 +11,7 @@ from garner.errors import InputError
 from garner.index import analysis
 from garner.index.database import column
 from garner.index.evidence import Form
-from garner.index.forgotten import Forgotten, Tombstone, folded, words_of
+from garner.index.forgotten import Forgotten, Tombstone, words_of
 from garner.knowledge import rulings
 from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
@@ -19,6 +19,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.page import PageType
 from garner.review.cards import Outcome
 from garner.rules.constitution import ASSERTED, Action, Role
+from garner.rules.folding import folded
 
 _FEWEST_LETTERS = 3
 _FEWEST_DIGITS = 5  # a year or a price is in everything
