@@ -1,12 +1,11 @@
 """`garner mirror`."""
 
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, progress_bar, say, say_list
+from garner.cli.output import Session, command, progress_bar, say, say_list, together
 from garner.rules.wording import count
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 _SHORT = 8
 _USAGE = {"list": "", "add": "REPO [OPTIONS]", "sync": "[NAME]", "remove": "NAME"}
-_PARAMETERS = (
+parameters = together(
     click.argument("action", type=click.Choice(list(_USAGE)), default="list", metavar="[ACTION]"),
     click.argument("target", required=False, metavar="[REPO|NAME]"),
     click.option("--name", metavar="NAME", help="With add: what to call it. Default: the repository's name."),
@@ -24,12 +23,6 @@ _PARAMETERS = (
     click.option("--link", metavar="URL", help="With add: where a file is seen, with {path} and perhaps {commit}."),
     click.option("--private", is_flag=True, help="With add: hide its files from agents."),
 )
-
-
-def parameters(run: Callable[..., None]) -> Callable[..., None]:
-    for parameter in reversed(_PARAMETERS):
-        run = parameter(run)
-    return run
 
 
 @command()

@@ -1,13 +1,12 @@
 """Naming language models, and seeing what they cost."""
 
 import shlex
-from collections.abc import Callable
 from typing import Any
 
 import click
 from msgspec.structs import asdict
 
-from garner.cli.output import Session, command, say
+from garner.cli.output import Session, command, say, together
 from garner.llm.choice import Choice
 from garner.llm.overview import Named, Overview, Spend
 from garner.llm.prices import Pricing
@@ -28,7 +27,7 @@ _PRICED = {
     Pricing.STATED: "charged at the price that you gave",
     Pricing.UNKNOWN: "no known price, so charged at the dearest known rate; --price gives the real one",
 }
-_NAMING = (
+naming_options = together(
     click.argument("purposes", required=False),
     click.argument("provider", required=False),
     click.argument("words", nargs=-1, metavar="[NAME | -- PROGRAM ARGUMENTS...]"),
@@ -41,12 +40,6 @@ _NAMING = (
     click.option("--allow-private", is_flag=True, default=None, help="Send it private notes and facts too."),
     click.option("--remove", is_flag=True, help="Stop using a model for these purposes."),
 )
-
-
-def naming_options(run: Callable[..., None]) -> Callable[..., None]:
-    for parameter in reversed(_NAMING):
-        run = parameter(run)
-    return run
 
 
 def chosen(

@@ -25,6 +25,8 @@ _REDRAW_SECONDS = 0.1
 _CONTROL_RANGES = ((0x00, 0x08), (0x0B, 0x1F), (0x7F, 0x9F), (0x202A, 0x202E), (0x2066, 0x2069))
 _WITHOUT_CONTROL = {code: "\ufffd" for first, last in _CONTROL_RANGES for code in range(first, last + 1)}
 
+type _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
 DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
@@ -90,6 +92,11 @@ def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], clic
         return made
 
     return decorate
+
+
+def together(*parameters: _Decorator) -> _Decorator:
+    """Arguments and options that several commands take, as one decorator."""
+    return lambda run: functools.reduce(lambda decorated, add: add(decorated), reversed(parameters), run)
 
 
 def joined(words: Sequence[str]) -> str:

@@ -1,11 +1,10 @@
 """`garner search`, `ask` and `read`."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from garner.cli.output import Session, command, joined, say
+from garner.cli.output import Session, command, joined, say, together
 from garner.facade.recall import Recall
 from garner.recall.citation import place, receipt
 from garner.recall.results import Answer, Filters, Hit, SearchResult
@@ -15,7 +14,7 @@ from garner.rules.wording import count
 if TYPE_CHECKING:
     from garner.recall.read import Reading
 
-_FILTERS = (
+_filters = together(
     click.option("--folder", metavar="PATH", help="Only notes in this folder."),
     click.option("--tag", metavar="TAG", help="Only notes with this tag, or one nested in it."),
     click.option("--type", metavar="TYPE", help="Only notes of this type."),
@@ -23,12 +22,6 @@ _FILTERS = (
     click.option("--until", metavar="DATE", help="Only notes dated on or before this day."),
     click.option("--keyword", is_flag=True, help="Match words only, without loading the model."),
 )
-
-
-def _filters(run: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_FILTERS):
-        run = option(run)
-    return run
 
 
 @command(takes_text=True)
