@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median, quantiles
 
+import msgspec
+
 from bench.server_fleet import HOST, OWN_NOTES, Caller, Client, add_tenant, serving
 from bench.speed.inputs import large
 from bench.speed.measure import BenchError
@@ -61,7 +63,8 @@ def run(data: Path, work: Path, runs: int | None, spaces: int | None) -> str:
     with Cluster() as cluster, tempfile.TemporaryDirectory(dir=work) as scratch:
         folder, unlimited = Path(scratch), Limits(requests=0, tenant_requests=0)
         os.environ.update(GARNER_HOME=str(folder / "home"), GARNER_SERVER_SETTINGS=str(folder / "server.toml"))
-        settings.save(Settings(schema.set_up(cluster.url()), f"https://{HOST}", limits=unlimited))
+        given = Settings(schema.set_up(cluster.url()), f"https://{HOST}", limits=unlimited)
+        settings.update(**msgspec.to_builtins(given))
         made = settings.load()  # as the nodes will, with any GARNER_SERVER_ variable
         with closing(made.node()) as node:
             cold = _cold(made, node, notes, folder, runs, largest=count * (PEOPLE + 1))

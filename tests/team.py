@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 
 import httpx2
+import msgspec
 import pytest
 
 from garner.server import app
@@ -13,7 +14,7 @@ from garner.server.door import csrf_token
 from garner.server.identity import people, tenants, tokens
 from garner.server.identity.tokens import Kind
 from garner.server.principal import TeamRole
-from garner.server.settings import Limits, Settings
+from garner.server.settings import Limits, Settings, update
 from garner.store.change import new_id
 
 UNLIMITED = Limits(requests=0, tenant_requests=0, sign_ins=0)
@@ -27,6 +28,11 @@ class Browser(httpx2.Client):
     @property
     def csrf(self):
         return csrf_token(self.cookies.get("garner-session", ""))
+
+
+def save_settings(settings):
+    """For the operator's commands to find."""
+    update(**msgspec.to_builtins(settings))
 
 
 def shown_once(page):

@@ -1,7 +1,8 @@
 import pytest
+from team import save_settings
 
 from garner.errors import RefusedError
-from garner.server import mirrors, settings
+from garner.server import mirrors
 from garner.server.identity import tenants
 
 
@@ -12,7 +13,7 @@ def cited(person, query):
 def test_the_operator_adds_one_and_only_that_tenant_cites_it(team, team_server, garner, repo, host):
     node, space, host.login = team_server.node, team.tenant.shared, "robot:s3same"
     repo.commit({"deploys.md": "Deploys happen on **Tuesdays**, [as planned](plan.md). <script>go()</script>\n"})
-    settings.save(team_server.settings)
+    save_settings(team_server.settings)
     url = host.url(repo, host.login)
     tip = garner("server", "mirror", "add", url, "--tenant", team.tenant.name, json=True)["commit"]
     assert [one["commit"] for one in cited(team.member, "tuesdays")] == [tip]
@@ -42,7 +43,7 @@ def test_the_operator_adds_one_and_only_that_tenant_cites_it(team, team_server, 
 def test_an_imported_vaults_mirror_is_cited_but_never_fetched(brain, vault, team, team_server, garner, repo, host):
     brain.add_mirror(host.url(repo))
     host.requests.clear()
-    settings.save(team_server.settings)
+    save_settings(team_server.settings)
     garner("server", "import", str(vault.path), "--tenant", team.tenant.name, json=True)
     assert [one["file"] for one in cited(team.member, "tuesdays")] == ["deploys.md"]
     with mirrors.managing(team_server.node, team.tenant.shared) as operator:

@@ -9,6 +9,7 @@ import pytest
 import time_machine
 from model_server import Fails, ModelServer, Says
 from node_support import Tenant, machines
+from team import save_settings
 
 from garner.errors import InputError, NotFoundError, RefusedError
 from garner.home import home
@@ -148,7 +149,7 @@ def test_a_budget_is_checked(nodes, tenant):
 
 
 def test_the_operator_names_a_model_and_sets_an_allowance(logins, nodes, tenant):
-    server_settings.save(server_settings.Settings(logins))
+    save_settings(server_settings.Settings(logins))
 
     def run(*words):
         command = [sys.executable, "-m", "garner", "server", *words]

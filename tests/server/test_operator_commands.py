@@ -11,7 +11,7 @@ import psycopg
 import pytest
 from click.testing import CliRunner
 from psycopg.conninfo import make_conninfo
-from team import Browser, shown_once
+from team import Browser, save_settings, shown_once
 
 from garner.cli import garner
 from garner.errors import InputError
@@ -37,7 +37,7 @@ def join(browser, link):
 
 @pytest.fixture
 def configured(team_server):
-    settings.save(team_server.settings)
+    save_settings(team_server.settings)
 
 
 def test_init_then_run_then_the_first_owner_joins(cluster, monkeypatch, tmp_path):

@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from support import CONTRACT, Vault, citable, claims, found, needs_program
+from team import save_settings
 from transcript_logs import assistant, claude_log, user
 
 from garner import Brain
 from garner.cli import garner as command_line
 from garner.errors import InputError, JournalError, RefusedError
 from garner.rules.constitution import Surface
-from garner.server import settings
 from garner.server.principal import Principal
 from garner.server.transfer import export_archive, export_folder
 from garner.server.transfer.importing import Choices, import_vault
@@ -335,7 +335,7 @@ def test_the_commands_move_the_example_vault(team, team_server, tmp_path):
     def run(*arguments):
         return CliRunner().invoke(command_line, ["server", *map(str, arguments), "--tenant", team.tenant.name])
 
-    settings.save(team_server.settings)
+    save_settings(team_server.settings)
     household, out = shutil.copytree(EXAMPLES / "household", tmp_path / "household"), tmp_path / "out"
     with Brain.init(household) as brain:
         brain.adopt(".")

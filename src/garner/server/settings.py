@@ -136,10 +136,6 @@ def load() -> Settings:
     raise InputError(f"There are no settings in {path()}. Run `garner server init`, or name the file in {_FILE}.")
 
 
-def save(settings: Settings) -> None:
-    update(**msgspec.to_builtins(settings))
-
-
 def update(**values: object) -> None:
     """The rest of the file stays as the operator wrote it."""
     import tomlkit
