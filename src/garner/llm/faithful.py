@@ -10,7 +10,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from garner.index import analysis
-from garner.markdown.dates import MONTH_NAMES
+from garner.rules.wording import MONTHS
 
 
 class Fault(StrEnum):
@@ -51,7 +51,7 @@ _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
 _LINK = re.compile(r"\b[a-z]{2,12}://[^\s)>\]]*[\w/]|\b[\w.+-]{1,64}@[\w.-]*\w|\b[\w-]{1,64}\.[a-z]{2,}\b(?:/\S*\w)?")
 _MARKUP = re.compile(r"\[\[[^\]\n]{0,200}\]\]|\]\([^)\n]{0,500}\)?|\[\d+\]|<[a-z][^>\n]{0,200}>")
 _TERM = re.compile(r"(?:(?<![\w-])-)?[$€£¥]?\d+(?:[-.,:/]\d+)*(?:%|[^\W_]+)?|[$€£¥%]|[^\W_]+(?:\+\+|#)?")
-_DAY, _MONTH = r"(\d\d?)(?:st|nd|rd|th)?", f"({'|'.join(MONTH_NAMES)})"
+_DAY, _MONTH = r"(\d\d?)(?:st|nd|rd|th)?", f"({'|'.join(MONTHS)})"
 _WRITTEN_DATE = re.compile(rf"\b(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}),? (\d{{4}})\b")
 _SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?]) +(?!(?:this|that|it) is contested)")
 _CLAUSE_BREAK = re.compile(r"[,;] | (?:and|but|while) ")
@@ -125,5 +125,5 @@ def _normal(text: str) -> str:
 
 
 def _iso(date: re.Match[str]) -> str:
-    month = MONTH_NAMES.index(date[2] or date[3]) + 1
+    month = MONTHS.index(date[2] or date[3]) + 1
     return f"{date[5]}-{month:02}-{int(date[1] or date[4]):02}"
