@@ -1,16 +1,20 @@
 """The modules that a brief command puts off behave as ever once they are used."""
 
+import annotationlib
 import subprocess
 import sys
 
 import pytest
+
+from garner.deferred import annotations
 
 SCRIPT = r"""
 import sys
 from garner import deferred
 
 deferred.load_libraries()
-assert {"annotationlib", "ast", "inspect", "textwrap", "gettext", "typing_extensions"}.isdisjoint(sys.modules)
+loaded = {"annotationlib", "ast", "inspect", "textwrap", "gettext", "typing_extensions"}.intersection(sys.modules)
+assert not loaded, f"loading click and msgspec now uses {loaded}"
 
 import typing
 
@@ -23,7 +27,7 @@ class Plain(msgspec.Struct):
 
 
 assert msgspec.json.decode(b'{"sizes": [1]}', type=Plain) == Plain([1])
-assert "annotationlib" not in sys.modules
+assert "annotationlib" not in sys.modules, "a plain struct now needs more of annotationlib"
 
 
 class Early(msgspec.Struct):
@@ -50,8 +54,29 @@ assert inspect.__file__
 """
 
 
+CHANGED = "Python, click or msgspec no longer works as garner.deferred assumes. Mend or drop that stand-in."
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+
+
 def test_what_was_put_off_loads_when_it_is_needed():
-    subprocess.run([sys.executable, "-c", SCRIPT], check=True)
+    done = run("-c", SCRIPT)
+    assert done.returncode == 0, f"{CHANGED}\n{done.stderr}"
+
+
+def test_the_stand_in_for_annotationlib_matches_the_real_one():
+    answers = annotations.answers()
+    assert set(answers) <= set(annotationlib.__all__), CHANGED
+    assert vars(answers["Format"]) == {format.name: format.value for format in annotationlib.Format}, CHANGED
+
+
+@pytest.mark.parametrize("arguments", [["search", "--help"], ["search", "--limit", "0", "x"], ["read", "a", "b", "c"]])
+def test_click_says_the_same_with_and_without_the_stand_ins(arguments):
+    brief, plain = run("-m", "garner", *arguments), run("-c", "from garner.cli import main; main()", *arguments)
+    assert "Usage: garner" in plain.stdout + plain.stderr
+    assert (brief.returncode, brief.stdout, brief.stderr) == (plain.returncode, plain.stdout, plain.stderr), CHANGED
 
 
 @pytest.mark.parametrize("command", [["search", "--keyword", "kiln"], ["capture", "Buy clay."]])

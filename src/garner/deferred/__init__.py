@@ -1,14 +1,14 @@
 """Loading click and msgspec without the modules that they import and a brief command hardly uses.
 
 Those would take a sixth of a search. The two get stand-ins, which load the real module if it is used after all.
-No later import sees a stand-in.
+No later import sees a stand-in. This rests on what the libraries import, which `test_deferred.py` checks.
 """
 
 import sys
 from importlib import import_module
 from types import ModuleType
 
-from garner import deferred_annotations
+from garner.deferred import annotations
 
 _LIBRARIES = ("msgspec", "click")
 
@@ -35,7 +35,7 @@ def _stand_ins() -> dict[str, ModuleType | None]:
         "msgspec.yaml": {},
     }
     if sys.version_info[:2] == (3, 14):  # what `typing` asks of it may change with each release
-        answers[deferred_annotations.NAME] = deferred_annotations.answers()
+        answers[annotations.NAME] = annotations.answers()
     # msgspec does without `typing_extensions`, which is of no use to our types.
     return {"typing_extensions": None, **{name: _StandIn(name, known) for name, known in answers.items()}}
 
