@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 from garner.facade.base import OWNER, StrPath
 from garner.facade.export import Export
 from garner.facade.harvesting import Harvesting
+from garner.facade.hints import readable
 from garner.facade.knowledge import Knowledge
 from garner.facade.leaving import Leaving
 from garner.facade.models import Models
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from garner.intake.setup import Survey
 
 
+@readable
 class Brain(
     Nightly,
     Vitals,
