@@ -1,18 +1,15 @@
 """A fictional brain that format 1 wrote on three machines. Every release must open it whole: never write it again."""
 
 import json
-import pkgutil
 import shutil
-from importlib import import_module
 from pathlib import Path
 
-import msgspec
 import pytest
 import time_machine
+from record_kinds import require_read_whole
 from support import Vault, claims, found
 
 from garner.errors import GarnerError
-from garner.store.change import Body
 
 FIXTURE = Path(__file__).with_name("format-1") / "vault"
 CITED = ["cone", "celadon", "tenmoku", "stoneware", "oiled", "porch", "attic", "预算", "bisque", "heron"]
@@ -32,20 +29,10 @@ def items(part):
     return [json.loads(line)["data"] for file in files for line in file.read_bytes().splitlines()]
 
 
-def bodies(base):
-    return [kind for child in base.__subclasses__() for kind in (child, *bodies(child))]
-
-
 def test_every_field_of_every_record_is_still_read():
-    for package in ("index", "review", "llm", "knowledge", "intake", "upkeep", "learning"):
-        for module in pkgutil.walk_packages(import_module(f"garner.{package}").__path__, f"garner.{package}."):
-            import_module(module.name)
-    kinds = {kind.kind: kind for kind in bodies(Body) if "kind" in vars(kind)}
-    records = items("records")
-    assert len({record["kind"] for record in records}) == 45
-    for record in records:
-        read = msgspec.json.decode(json.dumps(record["body"]), type=kinds[record["kind"]])
-        assert record["body"].items() <= msgspec.json.decode(msgspec.json.encode(read)).items()
+    records = [(record["kind"], record["body"]) for record in items("records")]
+    assert len(dict(records)) == 45
+    require_read_whole(records)
 
 
 def test_it_opens_whole(vault, brain, agent):
