@@ -18,7 +18,7 @@ CONTRACT = "contract"
 def effects(library: Library) -> dict[str, Effect]:
     def on_contract(change: Change, card: Card, outcome: Outcome, edit: str | None) -> None:
         """A rejected note stays, unvetted."""
-        from garner.review.adoption import Vetting, adoptable
+        from garner.review.vetting import Vetting, adoptable
 
         if outcome is Outcome.APPROVED and (file := files.load(library.space.db, card.change["path"])):
             vetting = Vetting(library.space, change.actor, change.action)

@@ -12,7 +12,8 @@ from garner.rules.constitution import CONTRACT_TYPES, Way
 from garner.rules.wording import count
 
 if TYPE_CHECKING:
-    from garner.review.adoption import Adopted, Demoted
+    from garner.review.adoption import Adopted
+    from garner.review.demotion import Demoted
     from garner.review.explain import Explanation
     from garner.review.undo import Undone
     from garner.upkeep.promotion import Promoted

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from garner.intake.capture import Captured
     from garner.intake.sections import Appended
     from garner.intake.setup import Survey
-    from garner.review.adoption import Adopted, Demoted
+    from garner.review.adoption import Adopted
+    from garner.review.demotion import Demoted
     from garner.review.explain import Explanation
     from garner.review.undo import Undone
     from garner.upkeep.promotion import Promoted, Promotion, Suggestion
@@ -60,7 +61,7 @@ class Vetting(Base):
 
     def demote(self, paths: StrPath | Iterable[StrPath]) -> Demoted:
         """Keep notes from being cited, however they were vetted, until they are adopted or promoted again."""
-        from garner.review.adoption import demote
+        from garner.review.demotion import demote
 
         named = self._all_relative(paths)
         return self._deciding("demote", lambda space: demote(space, self.actor, named))

@@ -18,8 +18,8 @@ from garner.markdown.links import note_name
 from garner.markdown.model import Kind
 from garner.markdown.parse import parse
 from garner.recall.search import search
-from garner.review.adoption import Vetting, adoptable
 from garner.review.explain import obstacle
+from garner.review.vetting import Vetting, adoptable
 from garner.rules.constitution import CAPTURE_TYPES, CONTRACT_TYPES, GARNER_FOLDER, Action, Actor, Role, Way
 from garner.rules.folders import parent
 from garner.rules.policy import Policy

@@ -16,7 +16,7 @@ from garner.markdown.holds import without_marks
 from garner.markdown.lines import raw_lines
 from garner.markdown.model import Block, Hold, Kind
 from garner.markdown.parse import parse
-from garner.review.adoption import Vetting
+from garner.review.vetting import Vetting
 from garner.rules.constitution import Action, Actor, Way
 from garner.upkeep import lint
 from garner.upkeep.checks.attached import attached, is_signed

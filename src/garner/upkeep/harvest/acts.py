@@ -14,8 +14,8 @@ from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.parse import parse
 from garner.review import adoption
-from garner.review.adoption import Vetting
 from garner.review.trust import Cover, trust
+from garner.review.vetting import Vetting
 from garner.rules.constitution import Action, Actor
 from garner.rules.folders import is_scratch, listed_folder, parent
 from garner.store.change import Change
