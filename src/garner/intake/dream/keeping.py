@@ -1,31 +1,27 @@
 """Turning findings into the records behind cards, in one change with the mark that their source was read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from garner.errors import InputError, NotFoundError, RefusedError
-from garner.index import log
-from garner.index.forgotten import spaced, words_of
+from garner.index.forgotten import spaced
 from garner.intake.dream import checking, destinations, records, wording
 from garner.intake.dream.backlog import Portion
 from garner.intake.dream.checking import Checked
 from garner.intake.dream.finding import DroppedError, Fault, Finding, Outline
-from garner.intake.dream.known import is_known
 from garner.intake.dream.records import Draft
+from garner.intake.dream.repeats import Repeats
 from garner.intake.dream.screening import is_sensitive, is_unwanted
-from garner.intake.dream.sources import NOTE, Source, sitting_of
+from garner.intake.dream.sources import NOTE, Source
 from garner.intake.transcripts.conversation import Mode
-from garner.knowledge import proposing, sentences, statements
+from garner.knowledge import proposing, statements
 from garner.knowledge.assertion import Assertion
-from garner.knowledge.fact import Proposal
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
-from garner.recall.compiled.words import is_stop_word, stem
-from garner.review import cards
+from garner.recall.compiled.words import is_stop_word
 from garner.rules.constitution import Action
 from garner.rules.secrets import redact
 from garner.store.change import Change
@@ -70,6 +66,7 @@ class Keeper:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._change = Change(library.actor, Action.DREAM)
+        self._repeats = Repeats(library)
         self._read: set[str] = set()
         self.kept: list[Kept] = []
         self.dropped = Counter[Fault]()
@@ -105,7 +102,7 @@ class Keeper:
             raise DroppedError(Fault.UNREADABLE)
         checked, source = checking.check(portion, finding), portion.source
         self._require_wanted(source, checked.finding)
-        if self._is_known(source, checked):
+        if self._repeats.is_repeat(source, checked):
             raise DroppedError(Fault.KNOWN)
         if not has_room:
             raise DroppedError(Fault.SURPLUS)
@@ -121,49 +118,6 @@ class Keeper:
         said = f"{finding.text} {finding.subject} {finding.predicate} {finding.value}"
         if is_unwanted(library, said) or is_sensitive(library, said) or redact(said) != said:
             raise DroppedError(Fault.BARRED)
-
-    def _is_known(self, source: Source, checked: Checked) -> bool:
-        """An agent's words are an echo if half are known. A person's are news if any sentence is."""
-        quote, by_agent = checked.finding.quote, checked.part.voice == "agent"
-        padded = spaced(quote)
-        if checked.finding.kind != "fact" and any(padded in old or old in padded for old in self._asked):
-            return True
-        if isinstance(checked.finding, Outline) and self._is_outlined(source, checked.finding):
-            return True
-        said = [sentence.text for sentence in sentences.split(quote, 1)] or [quote]
-        known = sum(len(text) for text in said if is_known(self._library, text, source.path, by_agent))
-        return known >= sum(map(len, said)) * (0.5 if by_agent else 1)
-
-    def _is_outlined(self, source: Source, outline: Outline) -> bool:
-        """A conversation gives one a day, however many passes read it. A request that is made again gives none."""
-        words = _telling(outline.request)
-        return (source.series, source.day) in self._sittings or any(words <= old for old in self._requests)
-
-    @cached_property
-    def _asked(self) -> list[str]:
-        """The quotes of every earlier card, whatever became of it."""
-        return [spaced(quote) for quote in self._earlier_quotes()]
-
-    @cached_property
-    def _outlines(self) -> list[Draft]:
-        return [draft for _, draft in records.drafts(self._library.space.db) if len(draft.quotes) > 1]
-
-    @cached_property
-    def _requests(self) -> list[set[str]]:
-        return [_telling(draft.quotes[0]) for draft in self._outlines]
-
-    @cached_property
-    def _sittings(self) -> set[tuple[str, str] | None]:
-        return {sitting_of(self._library.space, draft.source) for draft in self._outlines}
-
-    @cached_property
-    def _decided(self) -> set[str]:
-        return {decision.card for _, decision in cards.decisions(self._library.space.db)}
-
-    def _earlier_quotes(self) -> Iterator[str]:
-        db = self._library.space.db
-        yield from (draft.quotes[-1] for _, draft in records.drafts(db))
-        yield from (proposal.quote for _, proposal in log.decoded(db, Proposal))
 
     def _fact(self, portion: Portion, checked: Checked, way: str) -> Kept:
         library, source, finding, part = self._library, portion.source, checked.finding, checked.part
@@ -185,7 +139,7 @@ class Keeper:
             raise DroppedError(Fault.NO_QUOTE) from None
         except InputError:
             raise DroppedError(Fault.UNREADABLE) from None
-        self._asked.append(spaced(finding.quote))
+        self._repeats.note_quote(finding.quote)
         if not proposal or not outcome.card or any(kept.card == outcome.card for kept in self.kept):
             raise DroppedError(Fault.KNOWN)
         self._change.add(replace(proposal, proposer=_finder(way), producer=producer(way), speaker=speaker))
@@ -227,13 +181,10 @@ class Keeper:
             producer=producer(way),
             certainty=_CERTAINTY[part.voice],
         )
-        if draft.card in self._decided:  # its first draft went with its conversation, at the end of retention
+        if draft.card in self._repeats.decided:  # its first draft went with its conversation, at the end of retention
             raise DroppedError(Fault.KNOWN)
         self._change.add(draft)
-        if request:
-            self._requests.append(_telling(*request))
-            self._sittings.add((source.series, source.day))
-        self._asked.append(spaced(finding.quote))
+        self._repeats.note_draft(source, finding)
         return Kept(draft.card, draft.keepsake, draft.title, source.path, source.project, note)
 
 
@@ -243,7 +194,3 @@ def producer(way: str) -> str:
 
 def _finder(way: str) -> str:
     return f"the dream's {way}" if way in (BY_RULE, BY_MODEL) else way
-
-
-def _telling(text: str) -> set[str]:
-    return {stem(word) for word in words_of(text) if not is_stop_word(word) and word != "please"}
