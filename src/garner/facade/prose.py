@@ -1,6 +1,5 @@
 """A model's prose over an answer or a page. No lock is held while it writes, so what it wrote from is read again."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from garner.recall.results import Answer
 
 _ANYONE = Actor(role=Role.READ_ONLY)  # what this actor can see is not private
-_CITATION_NUMBERS = re.compile(r" (?:\[\d+\])+$", re.MULTILINE)
+
 _ANSWERS_KEPT = 100
 _CHANGED = "The vault changed while the model was writing."
 
@@ -114,11 +113,12 @@ def _told(actor: Actor, error: SeamError) -> str:
 
 def _statements(answer: Answer) -> str:
     from garner.index.prose import plain
+    from garner.recall.citation import unnumbered
 
     if answer.status != "answered":
         return ""
     if answer.compiled_from:
-        return _CITATION_NUMBERS.sub("", answer.answer)
+        return unnumbered(answer)
     return "\n".join(plain(hit.text) for hit in answer.citations)
 
 

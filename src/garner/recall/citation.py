@@ -1,12 +1,13 @@
 """A citation in words, the same for people and for agents."""
 
+import re
 from typing import TYPE_CHECKING
 
 from garner.rules.constitution import APPROVED, ASSERTED, EVIDENCE_FOLDER, SOLE_OWNER, TRUSTED, VAULT, Way
 
 if TYPE_CHECKING:
     from garner.recall.read import Reading
-    from garner.recall.results import Hit
+    from garner.recall.results import Answer, Hit
 
 _HASH_DIGITS = 8
 _LONGEST_TITLE = 80  # an import's path says nothing of what it is
@@ -30,6 +31,11 @@ def words(hit: Hit) -> str:
     from garner.index.prose import plain
 
     return plain(hit.text)
+
+
+def unnumbered(answer: Answer) -> str:
+    """Its text, without the numbers of the citations that end each compiled sentence."""
+    return re.sub(r"(?m) (?:\[\d+\])+$", "", answer.answer) if answer.compiled_from else answer.answer
 
 
 def failure(cited: Hit | Reading) -> str:

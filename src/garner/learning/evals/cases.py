@@ -1,6 +1,5 @@
 """Golden questions, and what a right answer to each holds."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -13,6 +12,7 @@ from garner.index.forgotten import Forgotten, spaced, words_of
 from garner.index.space import Space
 from garner.learning import gaps
 from garner.learning.evals import series
+from garner.recall.citation import unnumbered
 from garner.recall.results import Answer
 from garner.review.undo import SHORTEST_ID
 from garner.rules.constitution import Action, Actor
@@ -21,7 +21,6 @@ from garner.store.change import Body, Change, new_id
 
 _LONGEST = 500
 _MOST_PHRASES = 20
-_CITATION_NUMBERS = re.compile(r" (?:\[\d+\])+$", re.MULTILINE)
 
 
 class Case(Body, frozen=True, omit_defaults=False):
@@ -99,16 +98,12 @@ def fault(case: Case, answer: Answer) -> str | None:
         return "it was answered" if answer.status == "answered" else None
     if answer.status != "answered" or not answer.citations:
         return "it wasn't answered"
-    said = spaced(statements(answer))
+    said = spaced(unnumbered(answer))
     faults = [f"it doesn't hold {phrase!r}" for phrase in case.holds if spaced(phrase) not in said]
     faults += [f"it holds {phrase!r}" for phrase in case.lacks if spaced(phrase) in said]
     if case.cites and all(hit.path != case.cites for hit in answer.citations):
         faults.append(f"it doesn't cite {case.cites}")
     return "; ".join(faults) or None
-
-
-def statements(answer: Answer) -> str:
-    return _CITATION_NUMBERS.sub("", answer.answer) if answer.compiled_from else answer.answer
 
 
 def _stored(space: Space) -> dict[str, Case]:

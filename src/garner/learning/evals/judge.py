@@ -4,11 +4,12 @@ import json
 from collections.abc import Mapping
 
 from garner.knowledge.names import digest
-from garner.learning.evals.cases import Case, statements
+from garner.learning.evals.cases import Case
 from garner.llm.errors import ReplyError, SeamError, WithheldError
 from garner.llm.outgoing import cleared
 from garner.llm.seam import Seam
 from garner.llm.settings import Model, Purpose
+from garner.recall.citation import unnumbered
 from garner.recall.results import Answer
 from garner.rules.policy import Policy
 
@@ -30,7 +31,7 @@ class Judge:
 
     def opinion(self, case: Case, answer: Answer, shared: Answer) -> bool | None:
         """Unless the model may see private text, it is sent only an answer that is the `shared` one too."""
-        said = statements(answer)[:_LONGEST_ANSWER]
+        said = unnumbered(answer)[:_LONGEST_ANSWER]
         key = digest(case.id, said, self.model.name)
         if key in self._earlier:
             return self.verdicts.setdefault(key, self._earlier[key])
@@ -38,7 +39,7 @@ class Judge:
             return None
         data = json.dumps({"question": case.question, "answer": said}, ensure_ascii=False)
         try:
-            self.verdicts[key] = self._ask(data, private=statements(shared) != statements(answer))
+            self.verdicts[key] = self._ask(data, private=unnumbered(shared) != unnumbered(answer))
         except WithheldError:
             return None
         except SeamError as error:
