@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 MISSED_FILE = "missed"  # changes with each unanswered question, so that no other one makes the kept status stale
 ASKED_FILES = ("asked.jsonl", "asked-earlier.jsonl")  # `recall.asked` writes them, and forgetting clears them
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")  # the only hosts at which a server may use plain HTTP
+
 
 def home() -> Path:
     from pathlib import Path

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from garner.errors import InputError
-from garner.home import home
+from garner.home import LOOPBACK, home
 from garner.rules.policy import Policy
 from garner.server.flags import Flag
 from garner.server.schema import Logins
@@ -25,7 +25,6 @@ _PREFIX = "GARNER_SERVER_"
 _FILE = f"{_PREFIX}SETTINGS"
 _SECTIONS = ("logins", "policy", "oidc", "limits", "flags")
 _LISTS = {field.name for field in msgspec.structs.fields(Policy) if get_origin(field.type) is tuple}
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 Rate = Annotated[int, Meta(ge=0)]  # a minute, on each node; 0 for no limit
 
@@ -91,7 +90,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 def require_secure(url: str, what: str) -> None:
     parts = urlsplit(url)
-    if not parts.hostname or not (parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK)):
+    if not parts.hostname or not (parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)):
         raise ValueError(f"{what} must begin with https://, or with http:// on this machine alone")
 
 

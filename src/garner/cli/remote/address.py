@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from garner.errors import InputError
+from garner.home import LOOPBACK
 from garner.rules.constitution import MINE, TEAM
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _USUAL_PORTS = {"https": 443, "http": 80}
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
 _SHAPE = "Write it as https://garner.example.com, with /mine after it for your own space."
@@ -31,7 +31,7 @@ class Address(Struct, frozen=True):
             raise InputError(f"A server's address holds no token or password; `garner login` asks for it. {_SHAPE}")
         if parts.scheme not in _USUAL_PORTS or not _HOST.fullmatch(host) or port == 0 or space not in ("", MINE, TEAM):
             raise InputError(f"That is no server's address. {_SHAPE}")
-        if parts.scheme == "http" and host not in _LOOPBACK:
+        if parts.scheme == "http" and host not in LOOPBACK:
             raise InputError(f"Over http, your token and notes would travel to {host} unencrypted. Use https.")
         place = (f"[{host}]" if ":" in host else host) + f":{port}" * (port not in (None, _USUAL_PORTS[parts.scheme]))
         return cls(f"{parts.scheme}://{place}", space or TEAM)
