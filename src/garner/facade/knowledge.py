@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from garner.learning.sharing.records import Shared
     from garner.rules.constitution import Actor
     from garner.rules.receipt import Hit
+    from garner.upkeep.sync import StageProgress
+
+_BRIEF_SECONDS = 1.0
 
 
 class Compiling(Base):
@@ -166,6 +169,27 @@ class Knowledge(Compiling):
         from garner.knowledge.pooling import pooled_entries
 
         return pooled_entries(self.working_in(space)._entries(stubs) for space in self.spaces)
+
+    def prepare_pages(
+        self, *, stubs: bool = False, progress: StageProgress | None = None, briefly: bool = False
+    ) -> int:
+        """Do ahead the work of `pages`, which a large vault's first list takes long over. Other calls go on meanwhile.
+
+        With `briefly`, it stops after a second. Returns how many subjects are left to look at.
+        """
+        from time import monotonic
+
+        from garner.knowledge.listing import advance
+
+        if not self.actor.decides:
+            return 0
+        until, space = monotonic() + _BRIEF_SECONDS, self._spaces[0]
+        left = total = self._compiled("list the pages", partial(advance, stubs=stubs), looks=True)
+        while left and not (briefly and monotonic() > until):
+            left = self._mending(lambda: advance(self._library(space), stubs))
+            if progress:
+                progress("Listing pages", total - left, total)
+        return left
 
     def _entries(self, stubs: bool) -> list[PageEntry]:
         from garner.knowledge.listing import entries

@@ -11,6 +11,7 @@ from garner.facade.connections import Connections
 from garner.facade.digest import Digests
 from garner.facade.health import Health
 from garner.facade.imports import Imports
+from garner.facade.knowledge import Knowledge
 from garner.facade.linting import Linting
 from garner.facade.mirror import Mirrors
 from garner.facade.rulebook import Rulebook
@@ -51,7 +52,7 @@ class Night(Struct):
         return bool(self.problems or unread or (self.dreamed and self.dreamed.problems))
 
 
-class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook, Mirrors, Imports, Upkeep):
+class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook, Mirrors, Imports, Knowledge, Upkeep):
     def nightly(self, *, keyword: bool = False, progress: StageProgress | None = None) -> Night:
         """Do all the routine work. One step's failure stops no other, and with nothing new it writes nothing."""
         self.actor.require_owner("run the nightly jobs")
@@ -78,6 +79,7 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
         if self.root:
             step("Checking", self.check)
         step("Linting", self.lint)
+        step("Listing pages", lambda: self.prepare_pages(progress=progress))
         if evaluated := step("Evaluating", lambda: self.evaluate(keyword=keyword)):
             night.evals = evaluated.verdict
             night.problems += evaluated.alarms

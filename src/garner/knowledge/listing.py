@@ -8,7 +8,7 @@ import msgspec
 
 from garner.index import analysis, database, tables
 from garner.index.database import as_json, column
-from garner.knowledge import listing_changes, views
+from garner.knowledge import listing_changes, listing_passages, views
 from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
 from garner.knowledge.listing_changes import Cause
@@ -17,6 +17,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.page import PageEntry
 
 _VERSION = 1  # raise it when what an entry says, or what counts as a mention, changes
+_BATCH = 100  # entries, after which other writers get their turn
 _TERMS = "listing terms"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -30,14 +31,24 @@ CREATE TABLE listing_due (stubs INTEGER, key TEXT, PRIMARY KEY (stubs, key)) WIT
 _decode = msgspec.msgpack.Decoder(PageEntry).decode
 
 
-def entries(library: Library, stubs: bool) -> list[PageEntry]:
-    """Call once the pages are compiled."""
+def advance(library: Library, stubs: bool) -> int:
+    """Work out some of the entries that are due, and return how many are left. Call once the pages are compiled."""
     space = library.space
     tables.require(space, "listing", _SCHEMA + listing_changes.SCHEMA)
-    if not _is_current(library, stubs):
-        with space.writing():  # another process may have changed things since the library was made
-            _update(Library(space, library.actor, date.fromisoformat(library.day)), stubs)
-    stored = column(space.db, "SELECT entry FROM listed WHERE stubs = ? ORDER BY handle", stubs)
+    if _is_current(library, stubs):
+        return 0
+    with space.writing():  # another process may have changed things since the library was made
+        library = Library(space, library.actor, date.fromisoformat(library.day))
+        _find_due(library, stubs)
+        _work_out(library, stubs)
+        return int(column(space.db, "SELECT count(*) FROM listing_due WHERE stubs = ?", stubs)[0])
+
+
+def entries(library: Library, stubs: bool) -> list[PageEntry]:
+    """Call once the pages are compiled."""
+    while advance(library, stubs):
+        pass
+    stored = column(library.space.db, "SELECT entry FROM listed WHERE stubs = ? ORDER BY handle", stubs)
     return sorted(map(_decode, stored), key=lambda entry: entry.name.casefold())
 
 
@@ -52,19 +63,27 @@ def _is_current(library: Library, stubs: bool) -> bool:
     return bool(is_made) and not listing_changes.any_waiting(db)
 
 
-def _update(library: Library, stubs: bool) -> None:
+def _find_due(library: Library, stubs: bool) -> None:
     db = library.space.db
     if database.get(db, _TERMS) != _terms(library) or listing_changes.are_too_many(db):
         for table in ("listings", "listed", "listing_due", *listing_changes.TABLES):
             db.execute(f"DELETE FROM {table}")
         database.put(db, _TERMS, _terms(library))
+        listing_passages.remember_all(db)
     touched = as_json(listing_changes.take(library))
     db.execute(f"DELETE FROM listed WHERE stubs IN (0, 1) AND handle {_AMONG}", (touched,))
     db.execute(f"DELETE FROM listing_causes WHERE handle {_AMONG}", (touched,))
     db.execute("INSERT OR IGNORE INTO listing_due SELECT stubs, value FROM listings, json_each(?)", (touched,))
-    due = column(db, "DELETE FROM listing_due WHERE stubs = ? RETURNING key", stubs)
-    is_new = db.execute("INSERT OR IGNORE INTO listings VALUES (?)", (stubs,)).rowcount
-    for handle, row in views.compiled_subjects(library, stubs, None if is_new else _leading_to(library, due)):
+    if db.execute("INSERT OR IGNORE INTO listings VALUES (?)", (stubs,)).rowcount:
+        every = as_json(handle for handle, _ in views.compiled_subjects(library, stubs))
+        db.execute("INSERT INTO listing_due SELECT ?, value FROM json_each(?)", (stubs, every))
+
+
+def _work_out(library: Library, stubs: bool) -> None:
+    db = library.space.db
+    due = column(db, "SELECT key FROM listing_due WHERE stubs = ? LIMIT ?", stubs, _BATCH)
+    db.execute(f"DELETE FROM listing_due WHERE stubs = ? AND key {_AMONG}", (stubs, as_json(due)))
+    for handle, row in views.compiled_subjects(library, stubs, _leading_to(library, due)):
         mentioned, asked = Mentions(library, entity := library.entities.get(handle)), list[Entity]()
         if entry := views.entry(library, mentioned, row, stubs, partial(_has_claims_on, library, entity, asked)):
             db.execute("INSERT OR REPLACE INTO listed VALUES (?, ?, ?)", (stubs, handle, msgspec.msgpack.encode(entry)))
@@ -87,8 +106,8 @@ def _causes(library: Library, mentioned: Mentions, asked: list[Entity]) -> Itera
     """What an entry, or the lack of one, rests on."""
     entity = mentioned.entity
     yield from ((Cause.KEY, key, "") for one in (entity, *asked) for key in one.keys)
-    yield from ((Cause.DOCUMENT, number, "") for number in mentioned.documents_read())
-    for name in (entity.name, *entity.aliases):
+    yield from ((Cause.PASSAGE, number, "") for number in mentioned.passages_read())
+    for name in mentioned.names_looked_up():
         yield Cause.LONGER_NAME, name_key(name), ""
         if words := analysis.terms(name, library.space.policy.language):
             yield Cause.WORDS, max(words, key=len), as_json(words)

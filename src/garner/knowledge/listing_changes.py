@@ -8,6 +8,7 @@ import msgspec
 
 from garner.index import analysis, documents
 from garner.index.database import as_json, column
+from garner.knowledge import listing_passages
 from garner.knowledge.library import Library
 from garner.knowledge.names import note_key
 
@@ -17,9 +18,9 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 class Cause(IntEnum):
     KEY = 0  # a fact, a link, a page or a note with this key changes
-    DOCUMENT = 1  # this one goes
+    PASSAGE = 1  # this one goes
     LONGER_NAME = 2  # a name that begins with this one comes or goes
-    WORDS = 3  # a new document has this word, and the others of the name
+    WORDS = 3  # a new passage has this word, and the others of the name
 
 
 def _on(table: str, statement: str, when: str = "1") -> str:
@@ -31,32 +32,32 @@ def _on(table: str, statement: str, when: str = "1") -> str:
 
 
 _NOTE = "INSERT OR IGNORE INTO listing_changes VALUES"
-TABLES = ("listing_causes", "listing_changes", "listing_names")
-SCHEMA = f"""
+_NET = """INSERT INTO listing_nets VALUES ({}, {{sign}})
+    ON CONFLICT (kind, key, target, rest) DO UPDATE SET net = net + excluded.net"""
+_NAME = "'name', {row}.key, {row}.target, json_array({row}.rank, {row}.name, {row}.kind, {row}.private)"
+_LINK = "'link', {row}.key, {row}.target, json_array({row}.source, {row}.wiki, {row}.private)"
+TABLES = ("listing_causes", "listing_changes", "listing_nets", listing_passages.TABLE)
+SCHEMA = f"""{listing_passages.SCHEMA};
 CREATE TABLE listing_causes (
     cause INTEGER, value, words TEXT, handle TEXT, PRIMARY KEY (cause, value, words, handle)
 ) WITHOUT ROWID;
 CREATE INDEX listing_causes_by_handle ON listing_causes (handle);
 CREATE TABLE listing_changes (kind TEXT, value NOT NULL, PRIMARY KEY (kind, value)) WITHOUT ROWID;
--- An edited note's names go and come back, which nets to nothing.
-CREATE TABLE listing_names (
-    key TEXT, target TEXT, rest TEXT, net INTEGER, PRIMARY KEY (key, target, rest)
+-- An edited note's names and links go and come back, which nets to nothing.
+CREATE TABLE listing_nets (
+    kind TEXT, key TEXT, target TEXT, rest TEXT, net INTEGER, PRIMARY KEY (kind, key, target, rest)
 ) WITHOUT ROWID;
-{_on("links", _NOTE + " ('key', {row}.key)")}
+{_on("names", _NET.format(_NAME))}
+{_on("links", _NET.format(_LINK))}
 {_on("pages", _NOTE + " ('key', {row}.handle)")}
 {_on("facts", _NOTE + " ('key', {row}.subject), ('value', {row}.object)")}
 {_on("documents", _NOTE + " ('path', {row}.path), ('{row} document', {row}.id)")}
 {_on("page_records", _NOTE + " ('merge', {row}.key), ('merge', {row}.other)", "{row}.kind = 'merge'")}
-""" + _on(
-    "names",
-    """INSERT INTO listing_names VALUES ({row}.key, {row}.target,
-    json_array({row}.rank, {row}.name, {row}.kind, {row}.private), {sign})
-    ON CONFLICT (key, target, rest) DO UPDATE SET net = net + excluded.net""",
-)
+"""
 
 
 def any_waiting(db: sqlite3.Connection) -> bool:
-    return bool(column(db, "SELECT 1 FROM listing_changes UNION ALL SELECT 1 FROM listing_names LIMIT 1"))
+    return bool(column(db, "SELECT 1 FROM listing_changes UNION ALL SELECT 1 FROM listing_nets LIMIT 1"))
 
 
 def are_too_many(db: sqlite3.Connection) -> bool:
@@ -70,9 +71,13 @@ def take(library: Library) -> set[str]:
     def changed(kind: str) -> list[str]:
         return column(db, "DELETE FROM listing_changes WHERE kind = ? RETURNING value", kind)
 
-    names = [row[:2] for row in db.execute("DELETE FROM listing_names RETURNING key, target, net") if row[2]]
+    def netted(kind: str) -> list[tuple[str, str]]:
+        rows = db.execute("DELETE FROM listing_nets WHERE kind = ? RETURNING key, target, net", (kind,))
+        return [(key, target) for key, target, net in rows if net]
+
+    names = netted("name")
     values = changed("value")
-    keys = {*changed("key"), *values, *map(note_key, changed("path"))}
+    keys = {*changed("key"), *(key for key, _ in netted("link")), *values, *map(note_key, changed("path"))}
     keys.update(column(db, f"SELECT target FROM names WHERE key {_AMONG}", as_json(values)))
     keys |= _connected(db, {*changed("merge"), *(key for pair in names for key in pair)})
     beginnings = {key[:end] for key, _ in names for end, letter in enumerate(key) if letter == " "}
@@ -80,9 +85,8 @@ def take(library: Library) -> set[str]:
         *keys,
         *map(entities.handle, keys),
         *_resting_on(db, Cause.KEY, keys),
-        *_resting_on(db, Cause.DOCUMENT, changed("old document")),
         *_resting_on(db, Cause.LONGER_NAME, beginnings),
-        *(handle for number in changed("new document") for handle in _named_in(library, int(number))),
+        *_unsettled_by_text(library, changed("old document"), changed("new document")),
     }
 
 
@@ -97,21 +101,30 @@ def _connected(db: sqlite3.Connection, keys: set[str]) -> set[str]:
     return set(column(db, query, as_json(keys)))
 
 
-def _resting_on(db: sqlite3.Connection, cause: Cause, values: Iterable[str]) -> list[str]:
+def _resting_on(db: sqlite3.Connection, cause: Cause, values: Iterable[str | int]) -> list[str]:
     return column(db, f"SELECT handle FROM listing_causes WHERE cause = ? AND value {_AMONG}", cause, as_json(values))
 
 
-def _named_in(library: Library, number: int) -> Iterator[str]:
-    """The handles of all that a new document may mention."""
+def _unsettled_by_text(library: Library, old: list[str], new: list[str]) -> Iterator[str]:
+    """An edit replaces a whole document, but only the passages that differ count."""
+    db = library.space.db
+    edit = listing_passages.compare(db, old, new)
+    yield from _resting_on(db, Cause.PASSAGE, edit.gone)
+    renumber = f"UPDATE OR IGNORE listing_causes SET value = ?2 WHERE cause = {Cause.PASSAGE} AND value = ?1"
+    db.executemany(renumber, edit.renumbered)
+    for number, document in documents.by_id(db, edit.added, library.tiers).items():
+        yield from _named_in(library, document, edit.added[number])
+
+
+def _named_in(library: Library, document: documents.Document, passages: list[int]) -> Iterator[str]:
+    """The handles of all that these passages may mention."""
     db, language = library.space.db, library.space.policy.language
-    for document in documents.by_id(db, [number], library.tiers).values():
-        query = "SELECT heading || ' ' || text FROM passages WHERE id BETWEEN ? AND ?"
-        texts = [document.path, document.title, document.summary, *document.aliases, *document.tags]
-        texts += column(db, query, *documents.passage_range(number))
-        words = {word for text in texts for word in analysis.terms(text, language)}
-        query = f"SELECT words, handle FROM listing_causes WHERE cause = ? AND value {_AMONG}"
-        for name, handle in db.execute(query, (Cause.WORDS, as_json(words))).fetchall():
-            if words.issuperset(msgspec.json.decode(name)):
-                yield handle
-        query = "SELECT key FROM links WHERE source = ?"
-        yield from _resting_on(db, Cause.KEY, column(db, query, document.path))
+    texts = [document.path, document.title, document.summary, *document.aliases, *document.tags]
+    texts += column(db, f"SELECT heading || ' ' || text FROM passages WHERE id {_AMONG}", as_json(passages))
+    words = {word for text in texts for word in analysis.terms(text, language)}
+    query = f"SELECT words, handle FROM listing_causes WHERE cause = ? AND value {_AMONG}"
+    for name, handle in db.execute(query, (Cause.WORDS, as_json(words))).fetchall():
+        if words.issuperset(msgspec.json.decode(name)):
+            yield handle
+    query = f"SELECT key FROM passages JOIN links ON source = ? AND line BETWEEN first AND last WHERE id {_AMONG}"
+    yield from _resting_on(db, Cause.KEY, column(db, query, document.path, as_json(passages)))

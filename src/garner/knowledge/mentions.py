@@ -85,11 +85,14 @@ class Mentions:
         """Looks as widely as `sentences` does."""
         return next(self._each_source(_NOMINEES_TO_SHOW), None)
 
-    def documents_read(self) -> set[int]:
+    def passages_read(self) -> set[int]:
         """Those that bore on what has been found so far."""
-        return {passage >> documents.PASSAGE_BITS for passage in self._passages}.union(
-            place.document for most, places in self._nominated.values() if len(places) >= most for place in places
-        )
+        cut_short = (places for most, places in self._nominated.values() if len(places) >= most)
+        return {*self._passages, *(place.passage for places in cut_short for place in places)}
+
+    def names_looked_up(self) -> list[str]:
+        """None, if links alone were enough so far."""
+        return list(self._nominated)
 
     def holds_for(self, other: Mentions) -> bool:
         """Whether another audience, looking as far as this one has, would have come upon just the same."""
