@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from garner.facade.base import StrPath, day_of
 from garner.facade.cards import Cards
 from garner.facade.gaps import Gaps
@@ -22,11 +24,11 @@ if TYPE_CHECKING:
 
 
 class Health(Gaps, Cards):
-    def eval_cases(self) -> list[Case]:
-        """The owner's golden questions, and those of closed gaps."""
+    def eval_cases(self, *, quick: bool = False) -> list[Case]:
+        """The owner's golden questions, and those of closed gaps. `quick` is as for `gaps`."""
         from garner.learning.evals.cases import listed
 
-        self.gaps()  # which closes those that are now answered
+        self.gaps(quick=quick)  # which closes those that are now answered
         return self._compiled("see the eval cases", lambda library: listed(library.space), looks=True)
 
     def add_eval_case(
@@ -80,18 +82,24 @@ class Health(Gaps, Cards):
         shortfalls = series.shortfalls(current.bar, run)
         return running.Evaluated(current.bar, not shortfalls, shortfalls, tried, held, judged, recorded)
 
-    def health(self, since: date | str | None = None, until: date | str | None = None) -> Checkup:
-        """Five areas, apart. Rates are of these days, by default the last 30; the rest is as of now."""
+    def health(
+        self, since: date | str | None = None, until: date | str | None = None, *, quick: bool = False
+    ) -> Checkup:
+        """Five areas, apart. Rates are of these days, by default the last 30; the rest is as of now.
+
+        `quick` is as for `gaps`.
+        """
         from garner.learning.health.areas import checkup
         from garner.learning.health.rows import Period
 
         first, last = day_of(since) if since else None, day_of(until) if until else None
-        self.gaps()
-        return self._with_cards(
+        unchecked = self._looking("see the gaps", lambda _: self._settle_gaps(quick))
+        found = self._with_cards(
             "see the brain's health",
             lambda library: checkup(library, Period.of(first, last, library.space.policy.time_zone)),
             looks=True,
         )
+        return replace(found, unchecked=unchecked)
 
     def health_packet(self, since: date | str | None = None, until: date | str | None = None) -> Packet:
         """A recommendation with its reasons, which holds no text, name, path or question."""

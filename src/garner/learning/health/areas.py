@@ -34,6 +34,7 @@ class Checkup(Struct, frozen=True):
     expiring: list[Expiring]
     series: Series | None
     releases: list[release.Decided]  # newest first
+    unchecked: int = 0  # gaps that a quick look had no time to ask again
 
 
 def checkup(library: Library, period: Period) -> Checkup:

@@ -16,12 +16,13 @@ _RUNS = 30
 
 
 def areas(request: Request) -> Response:
-    return show(request, "health.html", checkup=context.brain(request).health(*period(request)))
+    return show(request, "health.html", checkup=context.brain(request).health(*period(request), quick=True))
 
 
 def release(request: Request) -> Response:
-    checkup = context.brain(request).health(*period(request))
-    return show(request, "health_release.html", packet=packet(checkup), listed=paged(request, checkup.releases))
+    checkup = context.brain(request).health(*period(request), quick=True)
+    listed = paged(request, checkup.releases)
+    return show(request, "health_release.html", packet=packet(checkup), listed=listed, unchecked=checkup.unchecked)
 
 
 @action
@@ -47,7 +48,7 @@ def run(request: Request, form: Form) -> Response:
 
 def _evals_page(request: Request, ran: Evaluated | None) -> Response:
     brain = context.brain(request)
-    cases, history = brain.eval_cases(), brain.eval_history()
+    cases, history = brain.eval_cases(quick=True), brain.eval_history()
     results = history[-1].results[-_RUNS:] if history else []
     scored = [(one, sum(one.run.compiled.values()), len(one.run.compiled)) for one in results if one.run.compiled]
     shares = {f"Run {one.run.number}, {day(one.at)}: {right} of {of}": 100 * right / of for one, right, of in scored}
