@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -33,29 +34,43 @@ PAGES = (
     "/gaps", "/gaps/feedback", "/skills", "/skills/one?name=weekly-plan", "/skills/notices",
     "/health", "/health/evals", "/health/release", "/spend", "/reports", "/log", "/log/asked",
 )  # fmt: skip
-AFTER_A_DECISION = ("/review", "/", "/gaps", "/pages")
+AFTER_A_DECISION = ("/review", "/", "/gaps", "/pages", "/health")
+EDITED, EDITS = "scale-*/**/*.md", 3
+SWITCH_SECONDS = 2  # from saving in an editor to a click in the browser
 
 
 def run(data: Path, work: Path, runs: int | None) -> str:
-    vault, times = prepare(data, work / "web"), {}
+    vault, runs = prepare(data, work / "web"), runs or RUNS
+    with Brain.open(vault) as brain:  # as a night would, should the index be of another version
+        brain.sync(keyword=True)
+        brain.lint()
+        brain.prepare_pages()
     with serving(vault) as client:
-        for address in PAGES:
-            print(f"Timing {address}", file=sys.stderr)
-            first = get(client, address)
-            times[f"`{address}`"] = [first], [get(client, address) for _ in range(runs or RUNS)]
-        for address in AFTER_A_DECISION:
-            deciding, following = zip(
-                *(decide_then_get(client, address) for _ in range(1 + (runs or RUNS))), strict=True
-            )
-            times["Approving a card"] = [deciding[0]], list(deciding[1:])
-            times[f"`{address}` after that"] = [following[0]], list(following[1:])
-    rows = (
-        f"| {name} | {first[0] * 1000:,.0f} ms | {spread(later, 'seconds')} |" for name, (first, later) in times.items()
-    )
+        time.sleep(SWITCH_SECONDS)
+        first = {address: get(client, address) for address in PAGES}
+        later = {address: [get(client, address) for _ in range(runs)] for address in PAGES}
+        edited: dict[str, list[float]] = {address: [] for address in PAGES}
+        for address, note in zip(
+            PAGES * EDITS, random.Random(0).sample(sorted(vault.glob(EDITED)), len(PAGES) * EDITS), strict=True
+        ):
+            print(f"Timing {address} after an edit", file=sys.stderr)
+            edited[address].append(edit_then_get(client, note, address))
+        decided = {address: [decide_then_get(client, address) for _ in range(runs)] for address in AFTER_A_DECISION}
     notes = sum(1 for _ in vault.rglob("*.md"))
-    about = f"Over HTTP from `garner serve --keyword`, with {notes:,} notes, {CARDS:,} cards and {GAPS} gaps."
     return "\n".join(
-        ["## Web\n", "| Page | First visit | Later: median (range) |", "| --- | --- | --- |", *rows, "", about]
+        [
+            "## Web\n",
+            "| Page | First visit | Later | After a note is edited | After a card is approved |",
+            "| --- | --- | --- | --- | --- |",
+            *(
+                f"| `{address}` | {first[address] * 1000:,.0f} ms | {spread(later[address], 'seconds')} "
+                f"| {spread(edited[address], 'seconds')} "
+                f"| {spread([then for _, then in decided[address]], 'seconds') if address in decided else ''} |"
+                for address in PAGES
+            ),
+            f"\nApproving takes {spread([took for pairs in decided.values() for took, _ in pairs], 'seconds')}.",
+            f"Over HTTP from `garner serve --keyword`, with {notes:,} notes, {CARDS:,} cards and {GAPS} gaps.",
+        ]
     )
 
 
@@ -90,6 +105,15 @@ def checked(
     if response.status_code != status:
         raise BenchError(f"{method} {address} gave {response.status_code}:\n{response.text[-1000:]}")
     return time.perf_counter() - start, response.text
+
+
+def edit_then_get(client: httpx2.Client, note: Path, address: str) -> float:
+    """A new paragraph in the middle of a note, which stays there."""
+    paragraphs = note.read_bytes().split(b"\n\n")
+    paragraphs.insert(len(paragraphs) // 2 + 1, f"Person 0001x read this again at {time.time():.0f}.".encode())
+    note.write_bytes(b"\n\n".join(paragraphs))
+    time.sleep(SWITCH_SECONDS)
+    return get(client, address)
 
 
 def decide_then_get(client: httpx2.Client, address: str) -> tuple[float, float]:

@@ -90,7 +90,7 @@ def test_a_watched_vault_is_not_scanned_for_a_look_after_a_write_to_the_log_alon
     vault.write("Kiln.md", CONTRACT + "The kiln is hot.\n")
     scans, scan = [], listing.Scan
     monkeypatch.setattr(listing, "Scan", lambda root: scans.append(root) or scan(root))
-    monkeypatch.setattr(space, "_WATCHED_RESCAN_SECONDS", 3600)
+    monkeypatch.setattr(space, "WATCHED_RESCAN_SECONDS", 3600)
     monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
     with Brain.open(vault.path) as running:
         running._spaces[0].watched = True

@@ -1,6 +1,8 @@
 """Finding the notes that a person means by a path or a name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
 
 from garner.errors import InputError, NotFoundError
 from garner.index import files
@@ -24,17 +26,22 @@ def is_logseq(paths: Sequence[str]) -> bool:
 def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:
     """Knows only the notes of these tiers, so a link can't tell of any other."""
     key = f"resolver {' '.join(tiers)}"
-    if space.cache.get(key, (None,))[0] != space.generation:
-        import json
+    return space.kept(f"{key} now", space.generation, lambda: titled_resolver(space, key, tiers))
 
-        query = """SELECT path, title, aliases FROM documents JOIN files USING (path)
-            WHERE tier IN (SELECT value FROM json_each(?))"""
-        aliases = {
-            path: [*json.loads(names), title] for path, title, names in space.db.execute(query, (as_json(tiers),))
-        }
-        space.cache[key] = (space.generation, resolver(list(aliases), aliases))
-    found: Resolver = space.cache[key][1]
-    return found
+
+def titled_resolver(space: Space, key: str, tiers: Iterable[Tier], paths: Sequence[str] | None = None) -> Resolver:
+    """Among these paths, or else these tiers' notes. It is dear, so it is kept across edits that rename nothing."""
+    query = """SELECT path, title, aliases FROM documents JOIN files USING (path)
+        WHERE tier IN (SELECT value FROM json_each(?)) ORDER BY path"""
+    rows = space.db.execute(query, (as_json(tiers),)).fetchall()
+
+    def made() -> Resolver:
+        aliases: dict[str, list[str]] = {}
+        for path, title, names in rows:
+            aliases.setdefault(path, []).extend([title, *msgspec.json.decode(names)])
+        return resolver(list(aliases) if paths is None else paths, aliases)
+
+    return space.kept(key, (rows, paths), made)
 
 
 def named(among: Resolver, given: str) -> str | None:

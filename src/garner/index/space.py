@@ -30,7 +30,7 @@ RECORDS_QUEUE = "records"
 
 _TRIVIAL_SCAN_SECONDS = 0.002  # a vault this small is simply scanned on every call
 _RESCAN_SECONDS = 1.0
-_WATCHED_RESCAN_SECONDS = 30.0  # some network drives report no changes
+WATCHED_RESCAN_SECONDS = 30.0  # some network drives report no changes
 
 
 class Space:
@@ -50,8 +50,8 @@ class Space:
         self._cursor: Cursor | None = None
         self._policy: Policy | None = None
         self._checked: Cursor | None = None
-        self._fresh_until = 0.0
         self._expiries = 0
+        self._scanned = (-1, 0.0)  # how many expiries there had been when the last scan began, and when that was
         self._expects_log = False
 
     @cached_property
@@ -121,27 +121,20 @@ class Space:
 
     def remembered[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once this process or another has written to the rows."""
-        return self._kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
-
-    def while_documents_last[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
-        """Worked out again only once the documents change, or notes come or go."""
-        return self._kept(key, (self.generation, self.db.execute("SELECT count(*) FROM files").fetchone()), work_out)
+        return self.kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
 
     def while_unchanged[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again once a change to the files or the journal has been read."""
-        return self._kept(key, (self.generation, self._cursor, self._policy), work_out)
-
-    def while_watched[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
-        """Worked out again after any change to the vault, and each time if no watcher would tell of one."""
-        return self.while_unchanged(key, work_out) if self.watched else work_out()
+        return self.kept(key, (self.generation, self._cursor, self._policy), work_out)
 
     def while_files_last[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
-        """As `while_watched`, for what the journal and records have no bearing on."""
+        """Worked out again once any file changes, and each time if no watcher would tell of that."""
         if not (self.watched and self._cursor):
             return work_out()
-        return self._kept(key, (self._expiries, self.store.files_state(self._cursor), self._policy), work_out)
+        return self.kept(key, (self._expiries, self.store.files_state(self._cursor), self._policy), work_out)
 
-    def _kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
+    def kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
+        """Worked out again only once `state` differs."""
         if self.cache.get(key, (None,))[0] != state:
             self.cache[key] = state, work_out()
         fact: Fact = self.cache[key][1]
@@ -195,7 +188,7 @@ class Space:
         """
         self._reopen_if_replaced()
         self._load_state()
-        scan = scan or self._is_rebound or time.monotonic() > self._fresh_until
+        scan = scan or self._is_rebound or not self._is_fresh()
         expects_log, self._expects_log = self._expects_log, False
         if expects_log and not scan:
             self._read_log()
@@ -215,8 +208,18 @@ class Space:
         return self._cursor is not None and self.store.is_current(self._cursor, paths)
 
     def expire(self) -> None:
-        self._fresh_until = 0.0
         self._expiries += 1
+
+    def _is_fresh(self) -> bool:
+        expiries, started = self._scanned
+        lasts = WATCHED_RESCAN_SECONDS if self.watched else _RESCAN_SECONDS
+        return expiries == self._expiries and time.monotonic() - started <= lasts
+
+    def refresh_for(self, twin: Space, *, scan: bool) -> None:
+        """Refresh on behalf of another thread's handle on this index, which then needs no scan of its own."""
+        began = twin._expiries, time.monotonic()
+        if self.refresh(scan=scan):
+            twin._scanned = began
 
     def expect_log(self) -> None:
         """The journal and records have moved, and no file with them. If watched, catching up once needs no scan."""
@@ -245,9 +248,8 @@ class Space:
                     self._apply(changes, None)
 
     def _scan(self, progress: Progress | None) -> None:
-        started = time.monotonic()
         # Set first, so that an `expire` during the scan isn't lost.
-        self._fresh_until = started + (_WATCHED_RESCAN_SECONDS if self.watched else _RESCAN_SECONDS)
+        self._scanned = self._expiries, (started := time.monotonic())
         try:
             cursor, changes = self._cursor, self.store.changes(self._cursor)
             if time.monotonic() - started < _TRIVIAL_SCAN_SECONDS and not self.watched:

@@ -47,6 +47,10 @@ def drop_scan_made_ahead(root: str) -> None:
     _under_way.pop(root, None)
 
 
+def last_stamps(root: str) -> dict[str, Stamp]:
+    return dict(zip(*_load(root)[1], strict=True))
+
+
 class Scan:
     """The vault as it is now. Scans with the same id found the same."""
 

@@ -75,7 +75,7 @@ def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folder
             folders.append((entry.path, path + "/"))
         elif name in _UNREMARKABLE or prefix == GARNER_FOLDER + "/":
             pass
-        elif reason := _unentered(name, entry.path):
+        elif reason := unentered(name, entry.path):
             found[path + "/"] = reason
         else:
             folders.append((entry.path, path + "/"))
@@ -93,31 +93,12 @@ def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folder
         found[path + "/"] = _LINK
 
 
-def attachments(root: str) -> list[str]:
-    found, folders = [], [(root, "")]
-    for folder, prefix in folders:
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    name = entry.name
-                    if entry.is_dir():
-                        if not (name == GARNER_FOLDER or entry.is_symlink() or _unentered(name, entry.path)):
-                            folders.append((entry.path, f"{prefix}{name}/"))
-                        continue
-                    name = name[1:-7] if name[0] == "." and name.endswith(".icloud") else name
-                    if name[:1] not in "." and not is_note(name):
-                        found.append(prefix + name)
-        except OSError:
-            continue
-    return sorted(unicodedata.normalize("NFC", path.encode(errors="replace").decode()) for path in found)
-
-
 def _has_twin(path: str, composed: str) -> bool:
     twin = os.path.join(os.path.dirname(path), composed)
     return os.path.lexists(twin) and not os.path.samestat(os.lstat(twin), os.lstat(path))
 
 
-def _unentered(name: str, path: str) -> str | None:
+def unentered(name: str, path: str) -> str | None:
     if name[0] == ".":
         return _HIDDEN
     if name == "node_modules":

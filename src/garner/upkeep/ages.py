@@ -222,7 +222,7 @@ def keep(space: Space, actor: Actor) -> None:
     with contextlib.suppress(VaultError, StaleError):
         if change:
             space.commit(change)
-            space.refresh()
+            space.refresh(scan=False)
         with space.writing():
             take_in(space)
             database.put(space.db, "ages/unkept", bool(column(space.db, query + " LIMIT 1", _UNKEPT)))

@@ -89,10 +89,12 @@ def gaps(scene: Scene) -> Tally:
 def inbox(scene: Scene) -> Tally:
     space, folders = scene.space, ("Inbox", f"/{scene.space.policy.inbox}")
 
-    def count() -> int:
-        return sum(bool(listed_folder(parent(path), folders)) for path in files.note_paths(space.db))
+    paths = files.note_paths(space.db)
 
-    return Tally("inbox", space.while_documents_last(f"inbox {folders}", count), "")
+    def count() -> int:
+        return sum(bool(listed_folder(parent(path), folders)) for path in paths)
+
+    return Tally("inbox", space.kept("inbox", (folders, paths), count), "")
 
 
 # Most pressing first: the first with anything to count names the next command.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from garner.errors import ModelError
 from garner.index import vectors, words
-from garner.index.space import Space
+from garner.index.space import WATCHED_RESCAN_SECONDS, Space
 from garner.rules.constitution import Tier
 from garner.store.protocol import Moved
 
@@ -58,10 +58,14 @@ class Watcher:
 
     def _index(self) -> None:
         with contextlib.closing(self._own) as own:
-            while self._changed.wait() and not self._stopped.is_set():
+            while not self._stopped.is_set():
+                # A scan falls due even with no change reported. It is made here, before a call has to.
+                is_due = not self._changed.wait(WATCHED_RESCAN_SECONDS - _PATIENCE_SECONDS)
+                if self._stopped.is_set() or (is_due and not own.watched):
+                    continue
                 self._changed.clear()
                 try:
-                    own.refresh(scan=False)
+                    own.refresh_for(self._space, scan=is_due)
                     words.catch_up(own, tuple(Tier))
                     if self._wants_vectors:
                         vectors.fill(own, stop=self._stopped.is_set)

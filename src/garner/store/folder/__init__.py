@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ from garner.store.lock import Lock
 from garner.store.protocol import Authorship, Changes, Cursor, Event, FileWrite, Moved, Record
 
 if TYPE_CHECKING:
+    from garner.store.folder.attachments import Attachments
     from garner.store.folder.landing import Landing
 
 _RULES = (f"{GARNER_FOLDER}/", MICTLAN_POLICY_PATH.removesuffix(".md"))
@@ -183,7 +185,13 @@ class FolderStore:
         return git.line_dates(self.root, path) if git.find_repository(self.root) else []
 
     def attachments(self) -> list[str]:
-        return tree.attachments(self.identity)
+        return self._attachments.paths()
+
+    @cached_property
+    def _attachments(self) -> Attachments:
+        from garner.store.folder.attachments import Attachments
+
+        return Attachments(self.identity)
 
     def _read_if_there(self, path: str) -> bytes:
         try:

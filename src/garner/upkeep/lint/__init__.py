@@ -31,7 +31,7 @@ def with_targets(space: Space, found: Sequence[Finding]) -> list[Finding]:
     from garner.upkeep.lint.examined import Surroundings
     from garner.upkeep.lint.targets import Targets
 
-    return list(map(space.while_watched("link targets", lambda: Targets(Surroundings(space))).suggest, found))
+    return list(map(Targets(Surroundings(space)).suggest, found))
 
 
 def every_finding(

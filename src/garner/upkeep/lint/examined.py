@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
 
-import msgspec
 from msgspec import Struct
 
 from garner.index import files, log, lookup
+from garner.index.database import column
 from garner.index.files import NoteFile
 from garner.index.gate import Override, Verdict, property_values
 from garner.index.marks import NoteMarks
@@ -18,6 +18,7 @@ from garner.knowledge.conventions.source import Source, lines
 from garner.markdown.links import Resolver, note_name
 from garner.markdown.model import Block, Kind
 from garner.review.baseline import Baseline, name_tag
+from garner.rules.constitution import Tier
 from garner.rules.folders import LOG_FOLDERS, is_template, listed_folder, parent
 from garner.rules.wording import clipped
 from garner.upkeep.ages import Ages
@@ -58,7 +59,10 @@ class Surroundings:
         """All that a link can lead to, which a note that isn't indexed is among."""
 
         def listed() -> list[str]:
-            return [*(info.path for info in files.known(self.space.db) if info.path[-1] != "/"), *self.attachments]
+            return [
+                *column(self.space.db, "SELECT path FROM files WHERE path NOT LIKE '%/' ORDER BY 1"),
+                *self.attachments,
+            ]
 
         return self.space.while_files_last("paths", listed)
 
@@ -73,11 +77,7 @@ class Surroundings:
 
     @cached_property
     def resolver(self) -> Resolver:
-        rows = self.space.db.execute("SELECT path, title, aliases FROM documents JOIN files USING (path)")
-        aliases: dict[str, list[str]] = {}
-        for path, title, names in rows:
-            aliases.setdefault(path, []).extend([title, *msgspec.json.decode(names)])
-        return lookup.resolver(self.paths, aliases)
+        return lookup.titled_resolver(self.space, "resolver for lint", Tier, self.paths)
 
     @cached_property
     def is_logseq(self) -> bool:

@@ -26,21 +26,25 @@ _NUMBERS = re.compile(r"\d+")
 class Targets:
     def __init__(self, vault: Surroundings) -> None:
         self._vault = vault
-        self._likely: dict[str, str | None] = {}
 
     def suggest(self, finding: Finding) -> Finding:
         if finding.rule != DEAD or "#" in finding.value:
             return finding
         name = _loose(finding.value)
-        if name not in self._likely:
-            paths = self._renamed.get(name) or self._named.get(name) or self._nearest(name)
-            self._likely[name] = paths[0] if len(paths) == 1 else None
-        if (path := self._likely[name]) in (None, finding.path):
+        paths = self._renamed.get(name) or self._names.likely(name)
+        if len(paths) != 1 or paths[0] == finding.path:
             return finding
-        return replace(finding, fix=path, message=f"{finding.message} Did you mean {path}?")
+        return replace(finding, fix=paths[0], message=f"{finding.message} Did you mean {paths[0]}?")
+
+    @cached_property
+    def _names(self) -> _Names:
+        return self._vault.space.kept("link targets", self._vault.paths, lambda: _Names(self._vault.paths))
 
     @cached_property
     def _renamed(self) -> dict[str, list[str]]:
+        return self._vault.space.while_unchanged("renamed notes", self._follow_adoptions)
+
+    def _follow_adoptions(self) -> dict[str, list[str]]:
         """An adoption follows its note's text, and so knows where that went."""
         db, marks = self._vault.space.db, self._vault.gatekeeper.marks
         query = "SELECT 1 FROM marks WHERE displaced AND kind = ? AND path NOT IN (SELECT path FROM files) LIMIT 1"
@@ -51,10 +55,21 @@ class Targets:
                     renamed[_loose(old)].append(path)
         return renamed
 
+
+class _Names:
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = paths
+        self._likely: dict[str, list[str]] = {}
+
+    def likely(self, name: str) -> list[str]:
+        if name not in self._likely:
+            self._likely[name] = self._named.get(name) or self._nearest(name)
+        return self._likely[name]
+
     @cached_property
     def _named(self) -> dict[str, list[str]]:
         named = defaultdict(list)
-        for path in self._vault.paths:
+        for path in self._paths:
             named[_loose(path)].append(path)
         return named
 
