@@ -123,6 +123,33 @@ def test_what_the_team_forgot_leaves_peoples_questions_and_stays_out(crew, left)
     assert (member.mine.gaps().gaps, left("zebulon", member.mine)) == ([], set())
 
 
+@pytest.mark.parametrize("by", ["name", "path"])
+def test_gaps_and_feedback_go_with_the_questions_that_they_were_made_from(crew, left, by):
+    owner, member, mine = crew.owner, crew.member, crew.member.mine
+    owner.file("Quokka.md", SAFE), owner.file("Door.md", "The door is painted green.\n")
+    for question in ("Where is the safe?", "Is the door painted green?"):
+        member.feedback("helpful", on=member.ask(question, keyword=True).id)
+    member.ask("Who insures the quokka safe?", keyword=True), member.ask("Who tunes pianos?", keyword=True)
+    for gap in mine.gaps().gaps:
+        mine.assign_gap(gap.id, owner="Bo")
+    assert {"feedback", "gap", "gap-triage", "question"} <= left("quokka", mine)
+    owner.forget("quokka" if by == "name" else "Quokka.md")
+    left("quokka", mine)  # this sweep erases them, and the next one follows that on each disk
+    assert left("quokka", mine) == set()
+    assert [one.question for one in mine.feedback_given()] == ["Is the door painted green?"]
+    assert [(gap.question, gap.owner) for gap in mine.gaps().gaps] == [("Who tunes pianos?", "Bo")]
+
+
+def test_the_teams_forgetting_leaves_what_a_person_wrote_for_themselves(crew, left):
+    mine = crew.member.mine
+    crew.owner.remember("Ada", "rides", "a quokka")
+    mine.write_report("# Rides\n\nAda rides a quokka."), mine.remember("Bo", "feeds", "a quokka")
+    mine.assign_gap(mine.record_gap("What does a quokka eat?").id, owner="Bo")
+    before = mine.stored()
+    crew.owner.forget("quokka")
+    assert ("report" in left("quokka", mine), sorted(mine.stored()) == sorted(before)) == (True, True)
+
+
 def test_ones_own_forgetting_keeps_the_questions_that_the_team_answered(crew):
     crew.owner.remember("Ada", "lives in", "Lima")
     crew.member.ask("Where does Ada live?", keyword=True)

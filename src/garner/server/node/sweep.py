@@ -10,14 +10,16 @@ from functools import partial
 from garner.brain import Brain, Reach
 from garner.errors import GarnerError, UnavailableError
 from garner.index import erasure, log
+from garner.index.forgotten import Forgotten
 from garner.index.space import Space
 from garner.rules.constitution import Actor, Role
 from garner.server.background import meanwhile
+from garner.server.node import questions
 from garner.server.node.disk import Disk
 from garner.server.node.grants import drop_expired, granted
 from garner.server.node.spaces import OpenSpaces
 from garner.store.postgres.access import Database
-from garner.store.postgres.common import PostgresCommon
+from garner.store.postgres.store import PostgresStore
 
 TRIM_SECONDS = 60
 
@@ -88,12 +90,12 @@ class Sweeper:
                 erasure.ask_for(one, job)
             if not one.shared:
                 return
-            stays = erasure.question_test(one.db, own=False)
+            stays, forgotten = erasure.question_test(one.db, own=False), Forgotten(one.db)
         # Each person's record of questions lists what the team's space served them.
         query = "SELECT id FROM spaces WHERE person IS NOT NULL AND tenant = (SELECT tenant FROM spaces WHERE id = %s)"
         for (private,) in self._broker.rows(query, (space,)):
             with granted(self._broker, writes=[private]):
-                PostgresCommon(self._serving, private).keep_questions(stays)
+                questions.clear(PostgresStore(self._serving, private), stays, forgotten)
 
     def _drop(self, space: str) -> None:
         """One that is in use waits for the next sweep."""

@@ -58,8 +58,11 @@ class PostgresCommon:
             after = rows[-1][0], rows[-1][1]
 
     def keep_questions(self, stays: Callable[[bytes], bool]) -> None:
-        if gone := [line for line in self.questions() if not stays(line)]:
-            self._rows("DELETE FROM questions WHERE space = %s AND line = ANY(%b)", (self._space, gone))
+        self.remove_questions([line for line in self.questions() if not stays(line)])
+
+    def remove_questions(self, lines: list[bytes]) -> None:
+        if lines:
+            self._rows("DELETE FROM questions WHERE space = %s AND line = ANY(%b)", (self._space, lines))
 
     def tally(self, figure: str, is_good: bool) -> None:
         with suppress(RefusedError):
