@@ -1,3 +1,7 @@
+import io
+import zipfile
+
+import psycopg
 import pytest
 from team import save_settings
 
@@ -33,6 +37,12 @@ def test_the_operator_adds_one_and_only_that_tenant_cites_it(team, team_server, 
         with pytest.raises(RefusedError):
             node.serving.rows("SELECT * FROM mirror_addresses")
         assert not node.serving.rows("SELECT 1 FROM records WHERE position('s3same'::bytea IN body) > 0")
+    for login in (team_server.settings.logins.jobs, team_server.settings.logins.operator):
+        with psycopg.connect(login) as db, pytest.raises(psycopg.errors.InsufficientPrivilege):
+            db.execute("SELECT * FROM garner.mirror_addresses")
+    with zipfile.ZipFile(io.BytesIO(team.owner.browser().submit("/admin/export").content)) as export:
+        exported = b"".join(map(export.read, export.namelist()))
+    assert (b"Tuesdays" in exported, b"s3same" in exported) == (True, False)
 
     repo.commit({"deploys.md": None})
     assert (mirrors.sync(node, space)[0].pruned, cited(team.member, "tuesdays")) == (1, [])
