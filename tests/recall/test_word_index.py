@@ -49,16 +49,20 @@ def test_a_backlog_that_was_applied_but_not_cleared_does_no_harm(brain, space):
 
 
 @pytest.mark.parametrize("after_the_rows", [False, True])
-def test_an_interrupted_first_build_is_done_again(brain, space, after_the_rows):
+def test_an_interrupted_first_build_is_done_again(brain, space, after_the_rows, monkeypatch):
     def interrupt(done, total):
         if done == total and not after_the_rows:
             raise KeyboardInterrupt
 
+    def interrupt_writing(*_):
+        raise KeyboardInterrupt
+
     space.discard_index()
     space.catch_up()
-    with pytest.raises(KeyboardInterrupt), words.first_build(space) as added:
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), words.first_build(space) as added:
+        patch.setattr("pathlib.Path.write_bytes", interrupt_writing)  # of the tier's state
         space.project(interrupt, added)
-        raise KeyboardInterrupt
+    assert bool(space.generation) == after_the_rows
     assert len(brain.search("bowls", keyword=True, limit=20).hits) == words.reader(space, Tier.SHARED).size == 12
 
 
