@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
+from itertools import batched
 
 from garner.index import files, log
 from garner.index.space import Space
@@ -41,5 +42,5 @@ def record_baseline(space: Space, change: Change, arrived: Mapping[str, Sequence
         others = (files.stored(space.db, path) for path in paths if path not in arrived)
         rest.update((note.path, note.keys.split()) for note in others if note)
     left = [(tag(path), sorted(keys)) for path, keys in rest.items() if keys]
-    for start in range(0, len(left), _NOTES_A_RECORD):
-        change.add(Baseline(dict(left[start : start + _NOTES_A_RECORD]), []))
+    for batch in batched(left, _NOTES_A_RECORD, strict=False):
+        change.add(Baseline(dict(batch), []))

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from itertools import batched
 
 from msgspec import Struct
 
@@ -85,8 +86,8 @@ def grant(db: sqlite3.Connection, change: Change, scope: Scope, values: Sequence
     """Adds to the change whatever it takes for these to be trusted."""
     change.supersede(record for _, record in _said(db, scope, values, granted=False))
     missing = sorted(set(values).difference(value for value, _ in _said(db, scope, values, granted=True)))
-    for start in range(0, len(missing), _VALUES_A_RECORD):
-        change.add(Trust(scope, tuple(missing[start : start + _VALUES_A_RECORD])))
+    for batch in batched(missing, _VALUES_A_RECORD, strict=False):
+        change.add(Trust(scope, batch))
 
 
 def distrusted(db: sqlite3.Connection, scope: Scope, values: Iterable[str]) -> set[str]:

@@ -1,7 +1,6 @@
 """The operator's settings: a private TOML file, and the environment on top of it."""
 
 import os
-import tempfile
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_origin
@@ -11,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from garner.errors import InputError
-from garner.home import LOOPBACK, home
+from garner.home import LOOPBACK, home, write_private
 from garner.rules.policy import Policy
 from garner.server.flags import Flag
 from garner.server.schema import Logins
@@ -143,10 +142,7 @@ def update(**values: object) -> None:
     try:
         document = tomlkit.parse(file.read_text("utf-8") if file.exists() else "")
         document.update(values)
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:  # mode 0600
-            draft.write(tomlkit.dumps(document))
-        os.replace(draft.name, file)
+        write_private(file, tomlkit.dumps(document).encode())
     except OSError as error:
         raise InputError(f"{file} can't be written: {error.strerror}. Name another file in {_FILE}.") from error
 

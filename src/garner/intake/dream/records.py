@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import batched
 from typing import Literal
 
 from garner.index import log
@@ -49,9 +50,8 @@ def dreamt_keys(db: sqlite3.Connection) -> set[str]:
 
 
 def mark(change: Change, keys: Iterable[str]) -> None:
-    ordered = sorted(set(keys))
-    for start in range(0, len(ordered), _KEYS_PER_RECORD):
-        change.add(Dreamt(" ".join(ordered[start : start + _KEYS_PER_RECORD])))
+    for batch in batched(sorted(set(keys)), _KEYS_PER_RECORD, strict=False):
+        change.add(Dreamt(" ".join(batch)))
 
 
 def drafts(db: sqlite3.Connection) -> list[tuple[str, Draft]]:
