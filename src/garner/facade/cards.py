@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from garner.facade.knowledge import Compiling
+from garner.facade.compiling import Compiling
 
 if TYPE_CHECKING:
     from garner.knowledge.library import Library

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from garner.facade.base import StrPath
-from garner.facade.knowledge import Compiling
+from garner.facade.compiling import Compiling
 from garner.facade.transcripts import Transcripts
 from garner.rules.constitution import Action
 

@@ -5,13 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from garner.errors import NotFoundError, RefusedError
-from garner.facade.base import Base, day_of
+from garner.facade.base import day_of
+from garner.facade.compiling import Compiling
 from garner.rules.constitution import Role
 
 if TYPE_CHECKING:
     from datetime import date
 
-    from garner.index.space import Space
     from garner.knowledge.acts import Merged, Remembered
     from garner.knowledge.assertion import Assertion
     from garner.knowledge.compiling import Compiled
@@ -25,42 +25,6 @@ if TYPE_CHECKING:
     from garner.upkeep.sync import StageProgress
 
 _BRIEF_SECONDS = 1.0
-
-
-class Compiling(Base):
-    def _compiled[Result](
-        self, doing: str, act: Callable[[Library], Result], *, changes: bool = False, looks: bool = False
-    ) -> Result:
-        """Act as the owner on pages that are up to date. If that `changes` them, record their new revisions."""
-
-        def work(space: Space) -> Result:
-            self._compile(space)
-            return act(self._library(space))
-
-        result = self._looking(doing, work) if looks else self._deciding(doing, work)
-        if changes:
-            self._mending(lambda: self._compile(self._spaces[0]))
-        return result
-
-    def _proposing[Result](self, act: Callable[[Library], Result]) -> Result:
-        """For any role. The library shows only what the actor may see."""
-
-        def work(space: Space) -> Result:
-            space.refresh(scan=False)
-            return act(self._library(space))
-
-        return self._changing(work)
-
-    def _compile(self, space: Space) -> Compiled:
-        from garner.knowledge.compiling import compile_pages
-
-        space.refresh(scan=False)
-        return compile_pages(space, self.actor)
-
-    def _library(self, space: Space, day: date | str | None = None) -> Library:
-        from garner.knowledge.library import Library
-
-        return Library(space, self.actor, day_of(day))
 
 
 class Knowledge(Compiling):

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from garner.facade.base import StrPath
-from garner.facade.knowledge import Compiling
+from garner.facade.compiling import Compiling
 
 if TYPE_CHECKING:
     from garner.learning.sharing.records import Shared
