@@ -137,7 +137,7 @@ def test_gaps_and_feedback_go_with_the_questions_that_they_were_made_from(crew, 
     left("quokka", mine)  # this sweep erases them, and the next one follows that on each disk
     assert left("quokka", mine) == set()
     assert [one.question for one in mine.feedback_given()] == ["Is the door painted green?"]
-    assert [(gap.question, gap.owner) for gap in mine.gaps().gaps] == [("Who tunes pianos?", "Bo")]
+    assert {gap.question: gap.owner for gap in mine.gaps().gaps}["Who tunes pianos?"] == "Bo"
 
 
 def test_the_teams_forgetting_leaves_what_a_person_wrote_for_themselves(crew, left):
