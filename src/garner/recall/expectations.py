@@ -35,19 +35,6 @@ _SOMEONE = (
     r"|(?:^|[.!?] )[^\w.]*(?!(?:(?:the|an?|our|my) )?_)\w[^.!?]* _|_ (?:is|are|was|were) \w"
 )
 _RATE = rf"\b(?:every|each|once|twice|times|per|daily|(?:{_UNIT}|annual)ly|(?:{'|'.join(WEEKDAYS)}|weekday|weekend)s)\b"
-# Words such as "to" and "for" are in most sentences, so they must come straight after what is asked about.
-_REASON = (
-    r"\b(?:because|since|so|due to|reasons?|otherwise|thus|therefore|in order to|to (?:avoid|prevent|ensure)|why)\b"
-    r"|_\W*(?: \w+)?(?: (?:as|to|for) | ?[:;?—]|\. \w)|^(?:for|to|as)\b[^.]*,"
-)
-_NO_VERB = "|".join([*sorted(STOP_WORDS), "now|since|once|although|however|suppose|every|many|most"])
-# An order, which opens with a bare verb, or a word for the way in which a thing is done.
-_MEANS = (
-    rf"(?:^|[.!?:,] )\W*(?:(?:just|then|please) |\d+\W+)?(?:do |(?!(?:{_NO_VERB})\b)"
-    r"\w+\b(?<![^e]ed)(?<!\w\w\wing)(?<![^s]s) (?!(?:i|we|you|that|is|are|was|were|has|have|will|can)\b))"
-    r"|\b(?:by \w+ing|_ (?:by|with)|us(?:e|es|ed|ing)|via|through|must|should|needs?|you can|can be|steps?)\b"
-    r"|^(?:i|we|to) _"
-)
 # The verb of "Who wrote it?" and of "What did she write?", with the particle that makes it another verb.
 _VERB = re.compile(
     r"^who (?:\w+ly )?(\w+)(?: (out|after|up|off)\b)?"
@@ -89,8 +76,6 @@ _KINDS = (
     _Kind(rf"\bhow (?:much|far|big|tall|heavy)\b|\bwhat(?:'s| is| was)\b.*\b(?:{_AMOUNTS})\b", _NUMBER),
     _Kind(r"^when(?:'s| (?:is|are|was|were|did|does|will))\b", _TIME),
     _Kind(r"^where\b", _PLACE),
-    _Kind(r"^why\b", _REASON),
-    _Kind(r"^how (?:to|(?:do|can|should) (?:i|we|you|one))\b", _MEANS),
 )
 
 
@@ -139,8 +124,11 @@ class Expectations:
 
     def says_more(self, text: str) -> bool:
         """Whether the text has anything of substance that the question lacks."""
+        return bool(self.new_words(text))
+
+    def new_words(self, text: str) -> list[str]:
         words = re.findall(r"[^\W_]+", self.without_question(text).lower())
-        return any(word not in STOP_WORDS for word in words)
+        return [word for word in words if word not in STOP_WORDS]
 
     def without_question(self, text: str) -> str:
         """With `_` for each of the question's words."""

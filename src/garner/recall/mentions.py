@@ -8,6 +8,8 @@ from garner.knowledge.conventions.values import LINK
 from garner.recall import properties
 from garner.recall.coverage import Coverage
 from garner.recall.expectations import Expectations
+from garner.recall.means import asks_how
+from garner.recall.reasons import asks_why
 from garner.recall.results import Hit
 
 _POINTERS = re.compile(rf"!?{LINK}(?:\{{[^{{}}]*\}})?|\([^()\[\]]*\)|(?<!\S)#[^\s#]+|^\W*see(?: also)?\b", re.I)
@@ -20,8 +22,6 @@ _SIGNPOST = re.compile(
     re.IGNORECASE,
 )
 _TO_DO = re.compile(r"[\s>]*(?:[-*+]|\d+[.)]) (?:\[ \]|TODO|LATER) ")
-_ASKS_HOW = re.compile(r"how (?:to|do|does|can|should|is|are)\b", re.IGNORECASE)
-_ASKS_WHY = re.compile(r"why\b", re.IGNORECASE)
 _ASKS_WHAT = re.compile(r"what(?:['’]s| is| are| was| were)\b", re.IGNORECASE)
 
 
@@ -29,8 +29,8 @@ class Mentions:
     def __init__(self, expectations: Expectations, coverage: Coverage, *, wants_description: bool) -> None:
         text = expectations.question.text
         self._coverage = coverage
-        self._wants_a_kind = expectations.wants_a_kind
-        self.asks_how, self._asks_why = bool(_ASKS_HOW.match(text)), bool(_ASKS_WHY.match(text))
+        self.asks_how, self._asks_why = asks_how(text), asks_why(text)
+        self._wants_a_kind = expectations.wants_a_kind or self.asks_how or self._asks_why
         self._asks_what = bool(_ASKS_WHAT.match(text))
         self._wants_prose = wants_description or self.asks_how or self._asks_why
         self._is_a_name = sum(map(self._has_content, set(text.split()))) == 1

@@ -15,8 +15,10 @@ from garner.recall import hits, properties
 from garner.recall.corpus import STATED_DATES, Corpus
 from garner.recall.coverage import Coverage
 from garner.recall.expectations import Expectations
+from garner.recall.means import Means
 from garner.recall.mentions import Mentions
 from garner.recall.question import Question
+from garner.recall.reasons import Reasons, asks_why
 from garner.recall.results import Hit
 from garner.recall.signals import Candidate
 from garner.recall.subject import Fit, subject_of
@@ -25,10 +27,11 @@ _ANSWERS = 0.72  # the share of the question that a statement must hold
 _EACH_FURTHER_SENTENCE = 0.05
 _IN_ITS_OWN_WORDS = 0.3  # the merit of holding the terms itself, and not through a heading
 _NEAR_THE_TOP = 0.6  # far below the best passage, having the words is a coincidence
+_FEW_TERMS = 3  # a how or a why with one of so few words changed is another question
 _OPENING_PASSAGES = 4
 _MOST_QUOTES = 3
 _RUNNER_UP = 0.95
-_REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise)\b")
+_REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Because|Otherwise|Doing|To do)\b")
 _LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
 
@@ -53,6 +56,8 @@ class Quoter:
         self._coverage = Coverage(self._expectations.question, corpus)
         self._subject = subject_of(self._expectations)
         self._mentions = Mentions(self._expectations, self._coverage, wants_description=bool(self._subject))
+        kind = Reasons if asks_why(question.text) else Means if self._mentions.asks_how else None
+        self._explanation = kind(self._expectations, self._coverage) if kind else None
 
     def answering(self, found: list[tuple[Candidate, Hit]]) -> list[Hit]:
         """The best quote from each of the passages that answer best."""
@@ -103,7 +108,7 @@ class Quoter:
                 # A passage that answers by its heading alone is quoted to its end.
                 is_whole = own or properties.is_description(statement.sentences[0])
                 least = statement.end if is_whole else max(statement.end, start + len(passage.text))
-                end = self._end_of_answer(hit.text, statement, least)
+                end = self._end_of_answer(hit, statement, least)
                 if end and (fit := self._fit(hit, statement, end, is_leading)) is not None:
                     merit = share + _IN_ITS_OWN_WORDS * coverage.share(own) + candidate.score
                     yield _Quote(hit, statement.start, end, merit, fit)
@@ -126,6 +131,8 @@ class Quoter:
         """A name alone is no answer. In "Who works at Acme?" the light verb is all else that there is to match."""
         verb = self._expectations.verb
         subject = [term for term in self._coverage.terms if term.is_content]
+        if self._explanation and len(subject) <= _FEW_TERMS:
+            return all(term.phrase in held for term in subject)
         is_a_name = len(subject) == 1 or all(term.exact or term.phrase in context for term in subject)
         return not verb or not is_a_name or verb.phrase in held
 
@@ -138,19 +145,32 @@ class Quoter:
         # "Work expands. That's Parkinson's law." needs its first sentence, as the second only names it.
         return not on_topic[-1] or self._expectations.says_more(sentences[-1])
 
-    def _end_of_answer(self, text: str, statement: Statement, least: int) -> int | None:
+    def _end_of_answer(self, hit: Hit, statement: Statement, least: int) -> int | None:
         """A statement that only asks, names or introduces is quoted with what follows it."""
-        said = plain(text[statement.start : least])
-        if properties.is_description(said) and self._expectations.are_met(said.partition(" ")[2]):
-            return least
-        if said.endswith((".", "!", "。")) and self._expectations.are_met(said):
-            return least
-        if said.endswith((".", "!", "。")) and self._expectations.says_more(said):
+        said = plain(hit.text[statement.start : least])
+        is_description, is_sentence = properties.is_description(said), said.endswith((".", "!", "。"))
+        if is_description or is_sentence:
+            point = said.partition(" ")[2] if is_description else said
+            if self._expectations.are_met(point) and self._explains(hit, statement, least):
+                return least
+        if is_sentence and self._expectations.says_more(said):
             return None  # it makes its own point, and that isn't the answer
         end = max(least, statement.entry_end)
         if end == least and said.endswith(("?", "？")):
             return None
-        return end if self._expectations.are_met(_visible(text[statement.start : end])) else None
+        is_met = self._expectations.are_met(_visible(hit.text[statement.start : end]))
+        return end if is_met and self._explains(hit, statement, end) else None
+
+    def _explains(self, hit: Hit, statement: Statement, end: int) -> bool:
+        """Whether it has the reason or the means, if one is asked for."""
+        if not self._explanation:
+            return True
+        heading = hit.heading.rpartition(HEADING_SEPARATOR)[2]
+        if heading in ("", hit.title):  # a title speaks only for how its note opens
+            heading = hit.title if properties.are_all(hit.text[: statement.start]) else ""
+        label = plain(f"{heading}\n{statement.lead_in}")
+        quote = hit.text[statement.start : end]
+        return self._explanation.are_in(f"```\n{quote}" if statement.is_code else quote, label)
 
 
 def _is_under_mute(statement: Statement) -> bool:
