@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from garner.facade.base import Base
 
 _LISTED = 10
-_PROGRESS_DELAY_SECONDS = 0.5
+_PROGRESS_DELAY_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 _CONTROL_RANGES = ((0x00, 0x08), (0x0B, 0x1F), (0x7F, 0x9F), (0x202A, 0x202E), (0x2066, 0x2069))
 _WITHOUT_CONTROL = {code: "\ufffd" for first, last in _CONTROL_RANGES for code in range(first, last + 1)}
@@ -83,7 +83,8 @@ def command(*, takes_text: bool = False) -> Callable[[Callable[..., None]], clic
     def decorate(run: Callable[..., None]) -> click.Command:
         @functools.wraps(run)
         def with_session(vault: str | None, as_json: bool, **arguments: Any) -> None:
-            run(Session(vault, as_json), **arguments)
+            with progress_bar():
+                run(Session(vault, as_json), **arguments)
 
         made = click.command(context_settings={"ignore_unknown_options": takes_text})(with_session)
         where = "The vault, or a server's URL. Default: GARNER_VAULT, else the nearest folder up that holds _garner/."
@@ -130,10 +131,12 @@ def say_undo(change: str | None) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
-    """A bar on stderr, once the work has taken long enough to need one."""
-    if not sys.stderr.isatty():
+    """A bar on stderr for each stage that takes long enough to need one. It is gone when its stage ends."""
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
+    from garner.progress import reporting_to
+
     due = time.monotonic() + _PROGRESS_DELAY_SECONDS
     with ExitStack() as stack:
 
@@ -143,13 +146,18 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
             from rich.progress import Progress
 
             # Refreshing by itself would take a thread, and a process with threads can't fork.
-            progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True, auto_refresh=False))
-            return functools.partial(progress.update, progress.add_task(""), refresh=True)
+            made = Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+            return functools.partial(made.update, stack.enter_context(made).add_task(""), refresh=True)
 
         def report(doing: str, done: int, total: int) -> None:
             nonlocal due
-            if time.monotonic() > due:
+            if done >= total:
+                stack.close()
+                bar.cache_clear()
+                due = time.monotonic() + _PROGRESS_DELAY_SECONDS
+            elif time.monotonic() > due:
                 bar()(description=doing, completed=done, total=total)
                 due = time.monotonic() + _REDRAW_SECONDS
 
-        yield report
+        with reporting_to(report):
+            yield report

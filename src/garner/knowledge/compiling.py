@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from garner.errors import StaleError, VaultError
 from garner.index import database
 from garner.index.database import as_json, column
-from garner.index.files import Progress
 from garner.index.space import Space
 from garner.knowledge import questions
 from garner.knowledge.dossier import Dossier
 from garner.knowledge.fact import Revision
 from garner.knowledge.library import Library
 from garner.knowledge.tables import PAGES_QUEUE
+from garner.progress import counted
 from garner.review import cards
 from garner.rules.constitution import Action, Actor
 from garner.rules.secrets import redact
@@ -28,7 +28,7 @@ class Compiled(Struct, frozen=True):
     revisions: int  # recorded
 
 
-def compile_pages(space: Space, actor: Actor, progress: Progress | None = None) -> Compiled:
+def compile_pages(space: Space, actor: Actor) -> Compiled:
     """As the owner sees them. Call once the space is refreshed. It leaves the space ready to be written to."""
     library, db = Library(space, actor, date.today()), space.db
     handles: list[str] = []
@@ -39,10 +39,8 @@ def compile_pages(space: Space, actor: Actor, progress: Progress | None = None) 
                 db, "SELECT handle FROM page_keys WHERE key IN (SELECT value FROM json_each(?))", as_json(keys)
             )
             handles = sorted({*former, *_due(library), *map(library.entities.handle, keys)})
-            for done, handle in enumerate(handles, 1):
+            for handle in counted("Compiling pages", handles):
                 _compile(library, handle)
-                if progress:
-                    progress(done, len(handles))
             database.put(db, "compiled on", library.day)
     return Compiled(len(handles), _record(space, actor))
 

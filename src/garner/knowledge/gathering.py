@@ -23,6 +23,7 @@ from garner.knowledge.names import digest, link_key, name_key, note_key
 from garner.knowledge.tables import FILE_NAME, NOTE_ALIAS, OTHER_ALIAS, OTHER_NAME, OWN_NAME, PAGES_QUEUE
 from garner.markdown.links import note_name
 from garner.markdown.model import Link
+from garner.progress import counted
 from garner.review.cards import Decision, Outcome, prevailing
 from garner.rules.constitution import Actor
 
@@ -50,12 +51,12 @@ def catch_up(space: Space, today: date) -> None:
         sources = {*database.take(db, JUDGED_QUEUE), *_follow_records(db, database.take(db, RECORDS_QUEUE))}
         gatherer = _Gatherer(space, horizon)
         events = set(map(evidence.path_of, _refs(db, Form.EVENT, filter(None, map(evidence.ref_in, sources)))))
-        for source in sorted(sources - events | gatherer.namesakes_of(sources)):
+        for source in counted("Gathering facts", sorted(sources - events | gatherer.namesakes_of(sources))):
             gatherer.replace(source)
         # Events come last, since reading a title such as "Sam: pickup" takes knowing who is a person.
         if gatherer.people_changed or not same_horizon:
             events.update(map(evidence.path_of, column(db, "SELECT ref FROM evidence WHERE form = ?", Form.EVENT)))
-        for source in sorted(events):
+        for source in counted("Reading events", sorted(events)):
             gatherer.replace(source)
         gatherer.finish()
         database.put(db, "horizon", horizon.year)

@@ -14,6 +14,7 @@ from garner.index.gate import Verdict
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Kind
+from garner.progress import counted
 from garner.rules.constitution import Way
 from garner.store.change import Body, content_hash
 from garner.upkeep.checks.written import HINT, Written, written_in
@@ -93,7 +94,7 @@ def _catch_up(space: Space) -> None:
         return
     with space.writing():
         space.db.execute("DELETE FROM checks WHERE path NOT IN (SELECT path FROM files)")
-        for path, digest in unread:
+        for path, digest in counted("Finding checks", unread):
             try:
                 data = space.store.read(path)
             except GarnerError:
