@@ -8,7 +8,7 @@ import sys
 from garner import forks
 
 # These run briefly and leave nothing for the interpreter to tidy.
-_BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture")
+_BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture", "export", "doctor", "forget", "status", "lint")
 # These begin by scanning the vault.
 _SCANNING = ("search", "ask", "read", "sync", "adopt")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000

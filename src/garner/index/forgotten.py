@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, count
 
 import msgspec
 
@@ -16,6 +16,7 @@ from garner.rules.folding import folded
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
+_MOST_REMEMBERED = 100_000
 _REF = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?![0-9a-f])")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
 
@@ -53,7 +54,11 @@ class Forgotten:
 
     def __init__(self, source: sqlite3.Connection | Sequence[Tombstone]) -> None:
         stones = list(tombstones(source).values()) if isinstance(source, sqlite3.Connection) else source
-        self._names = [(stone.salt, stone.lengths, frozenset(stone.names)) for stone in stones if stone.names]
+        self._names: dict[int, list[tuple[str, frozenset[str]]]] = {}  # salts and hashes, by length
+        for stone in stones:
+            for length in stone.lengths:
+                self._names.setdefault(length, []).append((stone.salt, frozenset(stone.names)))
+        self._harmless: set[tuple[str, ...]] = set()  # runs of words that needn't be hashed again
         self._items = [(stone.salt, frozenset(stone.items)) for stone in stones if stone.items]
 
     def __bool__(self) -> bool:
@@ -63,19 +68,16 @@ class Forgotten:
         """Whether a forgotten subject occurs as whole words, in any case or spacing."""
         if not self._names:
             return False
-        words = words_of(text)
-        word_at = {offset: number for number, offset in enumerate(accumulate(map(len, words), initial=0))}
-
-        def spellings(length: int) -> set[str]:
-            starts = (offset for offset in word_at if offset + length in word_at)
-            return {_spelling(words[word_at[offset] : word_at[offset + length]]) for offset in starts}
-
-        return any(
-            _hash(salt, spelling) in names
-            for salt, lengths, names in self._names
-            for length in lengths
-            for spelling in spellings(length)
-        )
+        words = tuple(words_of(text))
+        word_at = dict(zip(accumulate(map(len, words), initial=0), count()))
+        for length, stones in self._names.items():
+            ends = word_at.keys() & map(length.__add__, word_at)
+            runs = {words[word_at[end - length] : word_at[end]] for end in ends} - self._harmless
+            if any(_hash(salt, spelling) in names for spelling in map(_spelling, runs) for salt, names in stones):
+                return True
+            if len(self._harmless) < _MOST_REMEMBERED:
+                self._harmless |= runs
+        return False
 
     def shows_in(self, text: str) -> bool:
         """Whether a forgotten subject occurs, or the ref of a forgotten item."""
@@ -138,9 +140,8 @@ def strings_in(value: object) -> Iterator[str]:
 
 def words_of(text: str) -> list[str]:
     """Without case or accents. In scripts that have no spaces, each character is a word."""
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    return _any_word().findall(folded(text))
+    bare = folded(text)
+    return (_ASCII_WORD if bare.isascii() else _any_word()).findall(bare)
 
 
 def spaced(*texts: str) -> str:

@@ -46,7 +46,7 @@ class Entities:
 
     def __init__(self, db: sqlite3.Connection, sees_private: bool) -> None:
         self._db = db
-        self._sees_private = sees_private
+        self._sees_private = int(sees_private)  # binds faster than a bool
         self._rows: dict[tuple[str, str], list[_Name]] = {}
         self._entities: dict[str, Entity] = {}
         self._resolvers: dict[str, Resolver] = {}
@@ -63,7 +63,7 @@ class Entities:
             self._merged[into].append(handle)
 
     def _is_known(self, handle: str) -> bool:
-        return self._sees_private or bool(self._named("target", handle) or self._spelling(handle))
+        return bool(self._sees_private or self._named("target", handle) or self._spelling(handle))
 
     def _last(self, handle: str) -> str:
         while handle in self._into:
@@ -213,6 +213,6 @@ class Entities:
 
 
 def _typed_key(name: str) -> str:
-    return name_key(
+    return name_key.__wrapped__(  # what is typed may be of any length, so it stays out of the cache
         name.encode(errors="replace").decode().strip().removeprefix("[[").removesuffix("]]").removesuffix(".md")
     )

@@ -19,7 +19,8 @@ from garner.knowledge.dossier import Dossier, compile_dossier, pin, shows_a_chil
 from garner.knowledge.entities import Entities, Entity
 from garner.knowledge.fact import Fact, Origin, Pin, Revision, local_day
 from garner.knowledge.findings import ACTIVITY, ATTENDEE, CHILD, EVENT, HANDLED_BY
-from garner.knowledge.names import name_key
+from garner.knowledge.leads import lead
+from garner.knowledge.names import name_key, require_short
 from garner.knowledge.page import CitedClaim
 from garner.knowledge.rulings import Rulings
 from garner.review.cards import Decision, undecided
@@ -44,6 +45,7 @@ class Library:
         self.entities = Entities(space.db, actor.sees_private)
         self.forgotten = Forgotten(space.db)
         self._dossiers: dict[str, Dossier] = {}
+        self.leads: dict[tuple[str, Tier], Hit | None] = {}  # the same for any audience that may cite the document
         self._documents: dict[str, Document | None] = {}
 
     @cached_property
@@ -58,6 +60,7 @@ class Library:
         return {card.id: place for place, card in enumerate(undecided(self.space.db)[0])}
 
     def named(self, name: str) -> Entity:
+        require_short(name)
         if entity := self.entities.find(name):
             return entity
         raise NotFoundError(
@@ -160,6 +163,14 @@ class Library:
         if path not in self._documents:
             self._documents[path] = next(iter(documents.by_path(self.space.db, path, self.tiers).values()), None)
         return self._documents[path]
+
+    def lead(self, path: str) -> Hit | None:
+        """How a note opens."""
+        if not (document := self.document(path)):
+            return None
+        if (key := (path, document.tier)) not in self.leads:
+            self.leads[key] = lead(self.space, [document.tier], path)
+        return self.leads[key]
 
     def is_private_source(self, hit: Hit) -> bool:
         return not documents.by_path(self.space.db, hit.path, (Tier.SHARED, Tier.WAITING))

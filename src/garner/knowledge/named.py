@@ -11,7 +11,12 @@ from garner.knowledge.names import name_key
 
 _PROPER_KINDS = (PERSON, CHILD, ORGANISATION)
 # A link's words are its target's, which may be another thing of the same name.
-_NOT_TEXT = re.compile(rf"{LINK}|`[^`\n]*+`|\w++://\S++|(?<!\S)#\S++")
+_NOT_TEXT = rf"{LINK}|`[^`\n]*+`|#(?<!\S#)\S++"
+_MARKUP, _MARKUP_OR_ADDRESS = re.compile(_NOT_TEXT), re.compile(rf"{_NOT_TEXT}|(?<!\w)\w++://\S++")
+_OPENS, _GAP, _CLOSES = re.compile(r"(?<![\w@./-])"), re.compile(r"[\s_-]+"), re.compile(r"(?![\w@/+#]|[.-]\w)")
+_SPAN = re.compile(".*", re.DOTALL)
+_LAST_PLAIN_LETTER = "ÿ"  # up to here, with these few aside, `lower` agrees with a pattern that ignores case
+_ODDLY_CASED = re.compile("[µİıſ]")
 _MID_SENTENCE = re.compile(r"(?:^|\s)[a-z]\w*+,? \Z")
 _AFTER_CAPITAL = re.compile(r"\w\W{1,3}\b[A-Z]\w*+ \Z")
 _BEFORE_CAPITAL = re.compile(r" [A-Z][a-z]")
@@ -33,8 +38,7 @@ class Name:
         self._lowered = [word.lower() for word in self._words]
         # Scripts without case have no spaces to bound a name either, or join particles to it.
         self._is_cased = name.lower() != name.upper()
-        spelled = r"[\s_-]+".join(map(re.escape, self._words))
-        self._pattern = rf"(?<![\w@./-])(?i:{spelled})(?![\w@/+#]|[.-]\w)" if self._is_cased else spelled
+        self._is_plain = self._is_cased and max(name) <= _LAST_PLAIN_LETTER and not _ODDLY_CASED.search(name)
         self._any_case = kind == ACTIVITY or len(self._words) > 1 or not self._is_cased
         self._may_open = True
 
@@ -81,7 +85,33 @@ class Name:
         lowered = text.lower()
         if not self._words or any(word not in lowered for word in self._lowered):
             return iter(())
-        return re.finditer(self._pattern, _NOT_TEXT.sub("_ _", text))
+        text = (_MARKUP_OR_ADDRESS if "://" in text else _MARKUP).sub("_ _", text)
+        if self._is_plain and (text.isascii() or not _ODDLY_CASED.search(text)):
+            return self._found_plainly(text)
+        return self._found_by_pattern(text)
+
+    def _found_by_pattern(self, text: str) -> Iterator[re.Match[str]]:
+        spelled = _GAP.pattern.join(map(re.escape, self._words))
+        return re.finditer(f"{_OPENS.pattern}(?i:{spelled}){_CLOSES.pattern}" if self._is_cased else spelled, text)
+
+    def _found_plainly(self, text: str) -> Iterator[re.Match[str]]:
+        """The same. Compiling a pattern for each of a vault's names would take longer than all the looking."""
+        lowered, position = text.lower(), 0
+        while (start := lowered.find(self._lowered[0], position)) >= 0:
+            end = _OPENS.match(text, start) and self._end(lowered, start)
+            if end and _CLOSES.match(text, end) and (found := _SPAN.match(text, start, end)):
+                yield found
+                position = end
+            else:
+                position = start + 1
+
+    def _end(self, lowered: str, start: int) -> int | None:
+        end = start + len(self._lowered[0])
+        for word in self._lowered[1:]:
+            if not ((gap := _GAP.match(lowered, end)) and lowered.startswith(word, gap.end())):
+                return None
+            end = gap.end() + len(word)
+        return end
 
 
 def _is_mid_sentence(found: re.Match[str]) -> bool:

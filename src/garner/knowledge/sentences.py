@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from garner.knowledge.conventions.values import LINK
 _LONGEST = 400
 _LEAST_OWN_WORDS = 2  # outside its links, so that `Met with [[Ada]]` is a sentence and `- [[Ada]]` is not
 _LEAST_WORDS = 3
+_REMEMBERED = 16_384  # a passage is read for each thing that it names
 _LONG_FRAGMENT = 5  # words, which make a sentence even without a full stop
 _LEAST_LETTERS = 0.6  # as a share of what a reader sees
 
@@ -41,7 +43,12 @@ class Sentence(Struct, frozen=True, gc=False):
         return range(self.first, self.last + 1)
 
 
-def split(passage: str, first_line: int) -> Iterator[Sentence]:
+@lru_cache(_REMEMBERED)
+def split(passage: str, first_line: int) -> tuple[Sentence, ...]:
+    return tuple(_split(passage, first_line))
+
+
+def _split(passage: str, first_line: int) -> Iterator[Sentence]:
     for opening, end in prose_sentences(without_org_code(passage)):
         start = _after(_MARKER, passage, opening, end)
         body = _after(_DESCRIPTION, passage, start, end)
@@ -54,6 +61,7 @@ def is_markup(text: str) -> bool:
     return bool(_NOT_PROSE.search(text))
 
 
+@lru_cache(_REMEMBERED)
 def is_prose(text: str) -> bool:
     """Whether it says something, where a list of links or a signpost only leads somewhere."""
     if is_markup(text):
@@ -61,10 +69,11 @@ def is_prose(text: str) -> bool:
     own, seen = len(_WORD.findall(_NOT_WORDS.sub(" ", text))), plain(text)
     if own < (_SIGNPOST_WORDS if _SIGNPOST.match(text) else _LEAST_OWN_WORDS):
         return False
-    letters = sum(len(word) + 1 for word in _WORD.findall(seen))
-    return len(seen) <= _LONGEST and len(_WORD.findall(seen)) >= _LEAST_WORDS and letters >= _LEAST_LETTERS * len(seen)
+    words = _WORD.findall(seen) if len(seen) <= _LONGEST else []
+    return len(words) >= _LEAST_WORDS and sum(map(len, words)) + len(words) >= _LEAST_LETTERS * len(seen)
 
 
+@lru_cache(_REMEMBERED)
 def is_whole(text: str) -> bool:
     """Whether it reads as a sentence by itself, where a label or an entry in a list does not."""
     seen = _ASIDE.sub("", plain(text)).rstrip("\"'”’_ ")

@@ -64,8 +64,9 @@ def records_about[Said: Body](
     db: sqlite3.Connection, keys: Iterable[str], kind: type[Said]
 ) -> Iterator[tuple[str, str, Said]]:
     """The id, time and body of each, in order of id."""
-    query = """SELECT p.id, ifnull(at, ''), body FROM json_each(?) j
-        CROSS JOIN page_records p ON p.key = j.value AND p.kind = ? JOIN records r ON r.id = p.id"""
+    # Were the kind a parameter, SQLite would plan the query again at each call, to see if `merges` applies.
+    query = f"""SELECT p.id, ifnull(at, ''), body FROM json_each(?) j
+        CROSS JOIN page_records p ON p.key = j.value AND p.kind = '{kind.kind}' JOIN records r ON r.id = p.id"""
     # There are seldom any, and SQLite's sorter takes longer to set up than the look-up does.
-    for record, at, body in sorted(db.execute(query, (as_json(keys), kind.kind))):
+    for record, at, body in sorted(db.execute(query, (as_json(keys),))):
         yield record, at, msgspec.json.decode(body, type=kind)

@@ -3,28 +3,23 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from garner.errors import InputError, NotFoundError
+from garner.forks import Child
 from garner.index import documents
 from garner.index.database import as_json, column
 from garner.index.space import Space
-from garner.knowledge import views
-from garner.knowledge.entities import Entity
-from garner.knowledge.library import Library
-from garner.knowledge.mentions import Mentions
-from garner.knowledge.page import Page
+from garner.progress import counted
 from garner.recall.read import Part, Reading, read
-from garner.rules.constitution import APPROVED, EVIDENCE_FOLDER, Actor, Role, Tier
+from garner.rules.constitution import APPROVED, EVIDENCE_FOLDER, Actor, Tier
 from garner.rules.receipt import Hit
+from garner.upkeep import export_pages
 from garner.upkeep.export_text import Places, SourceKey, evidence_note, index_note, page_note, stem
 
-_AGENT = Actor(role=Role.READ_ONLY)
 _PRIVATE_TIERS = (Tier.PRIVATE, Tier.PRIVATE_WAITING)
 
 
@@ -60,16 +55,18 @@ def destination(given: Path, vault: Path | None) -> Path:
     return folder
 
 
-def plan(spaces: Sequence[Space], actor: Actor, folder: Path) -> Plan:
+def plan(spaces: Sequence[Space], actor: Actor, folder: Path, helping: Sequence[Child] = ()) -> Plan:
     """Call once the pages are compiled."""
-    pages = {page.name: (page, private) for space in reversed(spaces) for page, private in _pages(space, actor)}
+    made = (export_pages.pages(space, actor, helping if space is spaces[0] else ()) for space in reversed(spaces))
+    pages = {page.name: (page, private) for page, private in chain.from_iterable(made)}
     cited = [hit for page, _ in pages.values() for hit in page.citations]
     sources = {key: source for space in spaces for key, source in _sources(space, actor, cited)}
     places = Places(
         _filed("Pages", {name: name for name in sorted(pages)}),
         _filed("Evidence", {key: _title(sources[key].receipt) for key in sorted(sources)}),
     )
-    notes = {places.pages[name]: page_note(page, places, private) for name, (page, private) in pages.items()}
+    wording = counted("Wording pages", pages.values())
+    notes = {places.pages[page.name]: page_note(page, places, private) for page, private in wording}
     for key, source in sources.items():
         notes[places.sources[key]] = evidence_note(source.receipt, source.parts, source.cited, source.private)
     # Two indexes, since even the name of a private note is private.
@@ -86,9 +83,10 @@ def write(planned: Plan, folder: Path) -> Exported:
     """Leaves nothing behind if it fails, so that it can be run again."""
     written: list[Path] = []
     try:
-        for place, text in planned.notes.items():
+        for place, text in counted("Writing files", planned.notes.items()):
             file = folder / f"{place}.md"
-            file.parent.mkdir(parents=True, exist_ok=True)
+            if not written or file.parent != written[-1].parent:
+                file.parent.mkdir(parents=True, exist_ok=True)
             with file.open("xb") as opened:
                 written.append(file)
                 opened.write(text.encode(errors="replace"))
@@ -106,40 +104,6 @@ def _remove(files: Sequence[Path], folder: Path) -> None:
             parent.rmdir()
 
 
-def _pages(space: Space, actor: Actor) -> Iterator[tuple[Page, bool]]:
-    """Stubs too, so that no claim is left behind. A page is private unless an agent would be shown just the same."""
-    library, agents = Library(space, actor, date.today()), Library(space, _AGENT, date.today())
-    for subject, _ in views.subjects(library, stubs=True):
-        if not subject.name or not (entity := _named(library, subject.name)):
-            continue
-        mentioned = Mentions(library, entity)
-        if page := _page(library, entity, mentioned):
-            seen = _as_agents_see(agents, subject.name, mentioned)
-            yield page, not seen or replace(seen, cards=page.cards, revision=page.revision) != page
-
-
-def _as_agents_see(agents: Library, name: str, mentioned: Mentions) -> Page | None:
-    """Finding the mentions is most of the work, so the owner's are used if nothing private bore on them."""
-    if not (entity := _named(agents, name)):
-        return None
-    theirs = Mentions(agents, entity)
-    return _page(agents, entity, mentioned if mentioned.holds_for(theirs) else theirs)
-
-
-def _named(library: Library, name: str) -> Entity | None:
-    try:
-        return library.entities.find(name)
-    except InputError:
-        return None
-
-
-def _page(library: Library, entity: Entity, mentioned: Mentions) -> Page | None:
-    try:
-        return views.page(library, entity, mentioned)
-    except NotFoundError:
-        return None
-
-
 def _sources(space: Space, actor: Actor, cited: Iterable[Hit]) -> Iterator[tuple[SourceKey, _Source]]:
     query = "SELECT path FROM documents WHERE path GLOB ? AND tier IN (SELECT value FROM json_each(?))"
     imports = column(space.db, query, f"{EVIDENCE_FOLDER}/*", as_json(actor.citable_tiers))
@@ -147,7 +111,7 @@ def _sources(space: Space, actor: Actor, cited: Iterable[Hit]) -> Iterator[tuple
     for hit in cited:
         if hit.space == space.name:
             by_path[hit.path].append(hit)
-    for path, hits in by_path.items():
+    for path, hits in counted("Reading sources", by_path.items()):
         reading = _reading(space, actor, path)
         parts = _with_approved(reading.parts if reading else [], hits)
         private = bool(documents.by_path(space.db, path, _PRIVATE_TIERS))

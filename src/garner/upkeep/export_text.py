@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from msgspec import Struct
@@ -38,6 +39,7 @@ def escaped(text: str) -> str:
     return _OPENS_BLOCK.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
 
 
+@lru_cache(4096)
 def stem(title: str) -> str:
     # Backticks in two links would make code of all between them.
     return portable_name(re.sub(r"(?i)`|\.(?=(?:md|markdown)\W*$)", " ", title))
@@ -119,8 +121,12 @@ def _incoming(claim: CitedClaim, places: Places) -> str:
 
 
 def _quoted(hit: Hit, places: Places) -> str:
-    text = hit.text if hit.path.startswith(EVIDENCE_FOLDER) else visible(without_marker(hit.text))
-    return f"{escaped(text)} ({places.citation(hit)})"
+    return f"{_as_read(hit.text, not hit.path.startswith(EVIDENCE_FOLDER))} ({places.citation(hit)})"
+
+
+@lru_cache(16_384)  # a sentence is quoted on the page of each thing that it names
+def _as_read(text: str, is_markdown: bool) -> str:
+    return escaped(visible(without_marker(text)) if is_markdown else text)
 
 
 def _fenced(part: Part, starts: Sequence[int]) -> Iterator[str]:
