@@ -7,9 +7,13 @@ import pytest
 
 from garner import forks
 from garner.home import home
-from garner.index.spread import spread
+from garner.index import spread as spreading
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+
+
+def spread(work, items, sent, returned):
+    return spreading.spread(lambda run: [*map(work, run)], items, lambda item: len(str(item)), sent, returned)
 
 
 @pytest.fixture
@@ -17,6 +21,12 @@ def forking(monkeypatch):
     if not hasattr(os, "fork"):
         pytest.skip("needs fork")
     monkeypatch.setattr(forks, "available", lambda: True)
+
+
+def test_large_items_are_not_worked_on_together():
+    sizes = [10, 10, 10**7, 10**7, 10]
+    runs = spreading.spread(lambda run: [run], sizes, lambda size: size, list[int], list[list[int]])
+    assert list(runs) == [[10, 10, 10**7], [10**7], [10]]
 
 
 def test_a_library_call_never_forks():

@@ -7,6 +7,7 @@ import pytest
 from support import found
 
 from garner.index import words
+from garner.index.first_words import first_build
 from garner.rules.constitution import Tier
 
 
@@ -59,7 +60,7 @@ def test_an_interrupted_first_build_is_done_again(brain, space, after_the_rows, 
 
     space.discard_index()
     space.catch_up()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), words.first_build(space) as added:
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), first_build(space) as added:
         patch.setattr("pathlib.Path.write_bytes", interrupt_writing)  # of the tier's state
         space.project(interrupt, added)
     assert bool(space.generation) == after_the_rows

@@ -8,7 +8,7 @@ import sqlite3
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 from msgspec import Struct
@@ -130,40 +130,41 @@ class Document(Struct, frozen=True, gc=False):
         return around.on(hit) if around else hit
 
 
-Added = Callable[[int, Document, Sequence["Passage"]], None]  # told of each new document, with its id
+class Indexer(Protocol):
+    """Takes the words of each new document."""
 
-_DOCUMENTS_AT_ONCE = 50
+    def analyse(self, document: Document, passages: Sequence[Passage]) -> list[str]:
+        """May run on another core."""
+
+    def add(self, number: int, tier: Tier, entries: list[str]) -> None: ...
+
+
+_PASSAGES_AT_ONCE = 1000
 _STORED = Document.__struct_fields__[:-1]
 COLUMNS = ", ".join(_STORED)
 _INSERT = f"INSERT INTO documents ({COLUMNS}, passages) VALUES ({'?, ' * len(_STORED)}?)"
 
 
 @contextmanager
-def adding(db: sqlite3.Connection, added: Added | None) -> Iterator[Callable[[Document, Sequence[Passage]], None]]:
-    """Gives the way to add a document. Passages are stored many at a time, and all by the end."""
+def adding(db: sqlite3.Connection) -> Iterator[Callable[[Document, Sequence[Passage]], int]]:
+    """Gives the way to add a document, which returns its id. Passages are stored many at a time, and all by the end."""
     (before,) = column(db, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'")
-    waiting: list[tuple[int, Document, Sequence[Passage]]] = []
+    rows: list[tuple[object, ...]] = []
 
-    def add(document: Document, passages: Sequence[Passage]) -> None:
+    def add(document: Document, passages: Sequence[Passage]) -> int:
         *scalars, aliases, tags, signed, mirrored, _ = msgspec.structs.astuple(document)
         row = (*scalars, as_json(aliases), as_json(tags), as_json(signed), as_json(mirrored), len(passages))
         number = db.execute(_INSERT, row).lastrowid
         assert number is not None
-        waiting.append((number, document, passages))
-        if len(waiting) == _DOCUMENTS_AT_ONCE:
+        for passage_id, passage in enumerate(passages, number << PASSAGE_BITS):
+            rows.append((passage_id, passage.first, passage.last, passage.heading, passage.text, passage.vector_key))
+        if len(rows) >= _PASSAGES_AT_ONCE:
             store()
+        return number
 
     def store() -> None:
-        rows = [
-            (passage_id, passage.first, passage.last, passage.heading, passage.text, passage.vector_key)
-            for number, _, passages in waiting
-            for passage_id, passage in enumerate(passages, number << PASSAGE_BITS)
-        ]
         insert(db, "INSERT INTO passages", rows)
-        if added:
-            for new in waiting:
-                added(*new)
-        waiting.clear()
+        rows.clear()
 
     yield add
     store()

@@ -7,8 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import GarnerError, NotFoundError
-from garner.index.database import as_json, column
+from garner.index.database import as_json, column, insert
 from garner.markdown.model import Note, Problem
+from garner.progress import stage
 from garner.rules.constitution import GARNER_FOLDER
 from garner.rules.policy import Policy
 from garner.store.change import content_hash
@@ -86,6 +87,13 @@ class _Read(Struct, array_like=True, gc=False):
     problems: tuple[Problem, ...] = ()
 
 
+class _Text(Struct, gc=False):
+    """Of a file that is yet to be parsed."""
+
+    hash: str
+    text: str
+
+
 def apply(
     db: sqlite3.Connection,
     store: Store,
@@ -101,15 +109,16 @@ def apply(
     changed = [info for info in changed if not info.path.startswith(GARNER_FOLDER + "/")]
     for path in removed:
         _drop(db, path, "files", "notes", "problems")
-    touched = set(removed)
+    touched, new_rows = set(removed), []
     authors = store.authorship([info.path for info in changed if not info.skipped])
     query = "SELECT * FROM files WHERE path IN (SELECT value FROM json_each(?))"
     rows = {row[0]: row for row in db.execute(query, (as_json(info.path for info in changed),))}
 
-    def read(info: FileInfo) -> _Read:
-        return _read(store, policy, info, rows[info.path][6] if info.path in rows else None)
+    def read(run: list[FileInfo]) -> list[_Read]:
+        return _parsed([_read(store, policy, info, rows[info.path][6] if info.path in rows else None) for info in run])
 
-    results = spread(read, changed, list[FileInfo], list[_Read])
+    progress = progress or stage("Reading notes")
+    results = spread(read, changed, lambda info: info.size, list[FileInfo], list[_Read])
     for done, (info, found) in enumerate(zip(changed, results, strict=True), 1):
         path, before = info.path, rows.get(info.path)
         if before and (found.skipped or found.parsed):
@@ -121,14 +130,15 @@ def apply(
         git = msgspec.structs.astuple(authors[path]) if path in authors else (None, None)
         row = (*msgspec.structs.astuple(info), found.skipped, found.hash, *git, original_of(path))
         if row != before:
-            db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            new_rows.append(row)
             touched.add(path)
         if progress:
             progress(done, len(changed))
+    insert(db, "INSERT OR REPLACE INTO files", new_rows)
     return touched
 
 
-def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) -> _Read:
+def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) -> _Read | _Text:
     if policy.ignores(info.path):
         return _Read(_IGNORED)
     if info.skipped:
@@ -139,7 +149,7 @@ def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) 
         data = store.read(info.path)
         if (digest := content_hash(data)) == known_hash:
             return _Read(None, digest)
-        text = data.decode()
+        return _Text(digest, data.decode())
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         return _Read(f"line {line} isn't UTF-8; save the note as UTF-8")
@@ -147,9 +157,18 @@ def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) 
         return _Read("it vanished while being read")
     except GarnerError as error:
         return _Read(str(error).removeprefix(info.path).strip(" ."))
-    from garner.markdown.parse import parse
 
-    note = parse(text)
+
+def _parsed(run: list[_Read | _Text]) -> list[_Read]:
+    texts = [found.text for found in run if isinstance(found, _Text)]
+    if texts:
+        from garner.markdown.parse import parse_each
+
+        notes = iter(parse_each(texts))
+    return [_encoded(found.hash, next(notes)) if isinstance(found, _Text) else found for found in run]
+
+
+def _encoded(digest: str, note: Note) -> _Read:
     keys = " ".join(dict.fromkeys([block.key for block in note.blocks]))
     return _Read(None, digest, msgspec.msgpack.encode(note), keys, note.problems)
 

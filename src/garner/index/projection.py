@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from garner.index import conflicts, documents, evidence, files, mirrors, passages, receipts
 from garner.index.database import as_json, insert
-from garner.index.documents import Added, Document
+from garner.index.documents import Document, Indexer
 from garner.index.evidence import Judged
 from garner.index.files import NoteFile, Progress, Stored
 from garner.index.gate import (
@@ -26,6 +26,7 @@ from garner.index.marks import Marks, NoteMarks
 from garner.index.passages import Passage
 from garner.index.spread import in_batches, spread
 from garner.markdown.model import Block, Kind
+from garner.progress import stage
 from garner.rules.constitution import TRUSTED
 from garner.rules.copies import is_named_conflict, original_of
 from garner.rules.policy import Policy
@@ -40,9 +41,17 @@ class Gathered(Struct, array_like=True, gc=False):
     marks: NoteMarks
     is_conflict_copy: bool
 
-    def judged(self, policy: Policy) -> tuple[NoteFile, Verdict]:
-        file = self.stored.decoded()
-        return file, judge(file.path, file.note, policy, self.marks, self.is_conflict_copy)
+    @property
+    def size(self) -> int:
+        return len(self.stored.parsed)
+
+
+def judge_each(notes: Sequence[Gathered], policy: Policy) -> list[tuple[NoteFile, Verdict]]:
+    decoded = [note.stored.decoded() for note in notes]
+    return [
+        (file, judge(file.path, file.note, policy, note.marks, note.is_conflict_copy))
+        for file, note in zip(decoded, notes, strict=True)
+    ]
 
 
 class Gatekeeper:
@@ -100,29 +109,45 @@ class _Case(Struct, array_like=True, gc=False):
     evidence: Judged | None
     digest: bytes | None
 
+    def size(self) -> int:
+        return self.note.size if self.note else len(self.evidence.item.text) if self.evidence else 0
+
+
+class _Made(Struct, array_like=True, gc=False):
+    document: Document
+    passages: list[Passage]
+    entries: list[str] = []  # for the indexer
+
 
 class _Projected(Struct, array_like=True, gc=False):
     digest: bytes | None
-    documents: list[tuple[Document, list[Passage]]]
+    documents: list[_Made]
     replaces: bool
 
 
 def project(
-    db: sqlite3.Connection, policy: Policy, paths: Sequence[str], progress: Progress | None, added: Added | None = None
+    db: sqlite3.Connection,
+    policy: Policy,
+    paths: Sequence[str],
+    progress: Progress | None,
+    indexer: Indexer | None = None,
 ) -> bool:
     """Returns whether any document changed."""
     gatekeeper = Gatekeeper(db, policy)
     cases = (case for batch in in_batches(paths) for case in _cases(db, gatekeeper, batch))
-    results = spread(partial(_projected, policy), cases, list[_Case], list[_Projected | None])
+    results = spread(partial(_projected, policy, indexer), cases, _Case.size, list[_Case], list[_Projected | None])
     digests: dict[str, bytes | None] = {}
-    with documents.adding(db, added) as add:
+    progress = progress or stage("Reading notes")
+    with documents.adding(db) as add:
         for done, (path, result) in enumerate(zip(paths, results, strict=True), 1):
             if result:
                 if result.replaces:
                     documents.remove(db, path)
                     db.execute("DELETE FROM projected WHERE path = ?", (path,))
-                for document, its_passages in result.documents:
-                    add(document, its_passages)
+                for made in result.documents:
+                    number = add(made.document, made.passages)
+                    if indexer:
+                        indexer.add(number, made.document.tier, made.entries)
                 digests[path] = result.digest
             if progress:
                 progress(done, len(paths))
@@ -140,18 +165,27 @@ def _cases(db: sqlite3.Connection, gatekeeper: Gatekeeper, paths: Sequence[str])
             yield _Case(notes.get(path), None, digests.get(path))
 
 
-def _projected(policy: Policy, case: _Case) -> _Projected | None:
+def _projected(policy: Policy, indexer: Indexer | None, cases: list[_Case]) -> list[_Projected | None]:
+    judged = iter(judge_each([case.note for case in cases if case.note], policy))
+    parts = [
+        list(_parts(*next(judged)) if case.note else _evidence_parts(case.evidence) if case.evidence else ())
+        for case in cases
+    ]
+    results = [*map(_in_passages, cases, parts, strict=True)]
+    if indexer:
+        for made in (made for result in results if result for made in result.documents):
+            made.entries = indexer.analyse(made.document, made.passages)
+    return results
+
+
+def _in_passages(case: _Case, parts: list[_Part]) -> _Projected | None:
     """None if the path's documents are as they were."""
-    if case.note:
-        parts = list(_parts(*case.note.judged(policy)))
-    else:
-        parts = list(_evidence_parts(case.evidence)) if case.evidence else []
     # The document holds the file's hash, so with the lines left out it fixes the passages too.
     layout = [(document, others, sum([block.last for block in blocks])) for document, blocks, others in parts]
     digest = hashlib.sha256(msgspec.msgpack.encode(layout)).digest() if parts else None
     if digest == case.digest:
         return None
-    made = [(document, passages.split(blocks, document.title, others)) for document, blocks, others in parts]
+    made = [_Made(document, passages.split(blocks, document.title, others)) for document, blocks, others in parts]
     return _Projected(digest, made, case.digest is not None)
 
 

@@ -169,7 +169,7 @@ class Space:
         self.project(progress)
         return scanned
 
-    def project(self, progress: Progress | None = None, added: documents.Added | None = None) -> None:
+    def project(self, progress: Progress | None = None, indexer: documents.Indexer | None = None) -> None:
         """Put through the gate what the last catching up found."""
         if database.has_backlog(self.db, _GATE_QUEUE):
             from garner.index.projection import project
@@ -178,7 +178,7 @@ class Space:
                 self._load_state()
                 paths = database.take(self.db, _GATE_QUEUE)
                 database.enqueue(self.db, JUDGED_QUEUE, paths)
-                if project(self.db, self.policy, paths, progress, added):
+                if project(self.db, self.policy, paths, progress, indexer):
                     database.put(self.db, "generation", self.generation + 1)
 
     def catch_up(self, *, scan: bool = True, progress: Progress | None = None, check: bool = True) -> bool:

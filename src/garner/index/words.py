@@ -1,20 +1,17 @@
 """Keeping one tantivy index for each tier in step with the documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tantivy import Index, TextAnalyzerBuilder, Tokenizer
+from tantivy import Index, IndexWriter, TextAnalyzerBuilder, Tokenizer
 
-from garner.index import database, documents
 from garner.index.word_reader import ANALYZER, WordReader, reporting_damage, schema
 from garner.rules.constitution import Tier
 
 if TYPE_CHECKING:
-    from garner.index.passages import Passage
     from garner.index.space import Space
-    from garner.index.word_entries import Entries
 
 _FORMAT = 1  # raise it when the schema or the analysis changes
 _LEAST_WRITER_BYTES = 15_000_000  # that tantivy accepts; it clears a table in proportion
@@ -31,38 +28,13 @@ def catch_up(space: Space, tiers: Iterable[Tier]) -> None:
 
 def reader(space: Space, tier: Tier) -> WordReader | None:
     """The tier's words as they are now, or None if it has no text."""
-    index: _TierIndex = space.cache.get(f"words/{tier}") or _TierIndex(space, tier)
+    index: TierIndex = space.cache.get(f"words/{tier}") or TierIndex(space, tier)
     space.cache[f"words/{tier}"] = index
     with reporting_damage():
         return index.current()
 
 
-@contextmanager
-def first_build(space: Space) -> Iterator[documents.Added | None]:
-    """Index a space's first documents while they are being made, in a transaction that this commits."""
-    if space.generation:
-        yield None
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    tiers: dict[Tier, Entries] = {}
-
-    def add(number: int, document: documents.Document, passages: Sequence[Passage]) -> None:
-        if (tier := document.tier) not in tiers:
-            tiers[tier] = building.enter_context(_TierIndex(space, tier).from_nothing())
-        texts = [(passage.heading, passage.text) for passage in passages]
-        tiers[tier].add(number, document.path, document.title, document.aliases, texts)
-
-    with space.alone(), database.first_load(space.db, "generation"), reporting_damage(), ExitStack() as building:
-        # The rows and each tier reach the disk side by side. No tier is read until all have, and its state says so.
-        with ThreadPoolExecutor(len(Tier)) as pool, space.writing():
-            yield None if space.generation else add
-            commits = [pool.submit(entries.writer.commit) for entries in tiers.values()]
-        for commit in commits:
-            commit.result()
-
-
-class _TierIndex:
+class TierIndex:
     """The state file is written after tantivy commits, and the backlog is cleared last.
 
     So a kill at any point leaves work that is simply done again.
@@ -100,12 +72,12 @@ class _TierIndex:
         self._clear_backlog()
 
     @contextmanager
-    def from_nothing(self) -> Iterator[Entries]:
-        """These must be given every document of the tier, and be committed."""
+    def from_nothing(self) -> Iterator[IndexWriter]:
+        """A writer that must be given every document of the tier, and be committed."""
         self._state_file.unlink(missing_ok=True)
         self._clear_folder()
-        with self._entries(_WRITER_BYTES) as entries:
-            yield entries
+        with self._writer(_WRITER_BYTES) as writer:
+            yield writer
         self._state_file.write_bytes(self._built)
         self._clear_backlog()
 
@@ -141,11 +113,11 @@ class _TierIndex:
     def _apply_backlog(self) -> bool:
         """Returns whether the result is fit to keep."""
         changed = self._backlog()
-        with self._entries(_memory_for(changed)) as entries:
+        with self._writer(_memory_for(changed)) as writer:
             for number in changed:
-                entries.writer.delete_documents_by_term("document", number)
-            entries.add_stored(self._space.db, changed)
-            entries.writer.commit()
+                writer.delete_documents_by_term("document", number)
+            self._add(writer, changed)
+            writer.commit()
         words = self._reader()
         return words.dead <= words.size * _DEAD_SHARE
 
@@ -158,22 +130,25 @@ class _TierIndex:
         if not numbers and self._state() != self._built:
             self._state_file.write_bytes(b"empty")
             return
-        with self._entries(_memory_for(numbers)) as entries:  # in place, so that other processes can go on reading
-            entries.writer.delete_all_documents()
-            entries.add_stored(self._space.db, numbers)
-            entries.writer.commit()
+        with self._writer(_memory_for(numbers)) as writer:  # in place, so that other processes can go on reading
+            writer.delete_all_documents()
+            self._add(writer, numbers)
+            writer.commit()
         if self._state() != self._built:
             self._state_file.write_bytes(self._built)
 
-    @contextmanager
-    def _entries(self, memory: int) -> Iterator[Entries]:
-        from garner.index.word_entries import Entries
+    def _add(self, writer: IndexWriter, numbers: list[int]) -> None:
+        from garner.index import word_entries
 
+        word_entries.add_stored(writer, self._space.db, numbers, self._space.policy.language)
+
+    @contextmanager
+    def _writer(self, memory: int) -> Iterator[IndexWriter]:
         index = Index(schema(), str(self._folder))
         index.register_tokenizer(ANALYZER, TextAnalyzerBuilder(Tokenizer.whitespace()).build())
         writer = index.writer(memory, num_threads=1)  # more would settle ties differently in each build
         try:
-            yield Entries(writer, self._space.policy.language)
+            yield writer
         finally:
             writer.wait_merging_threads()  # also gives up tantivy's lock
 

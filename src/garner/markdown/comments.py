@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from garner.markdown.layout import Layout
 from garner.markdown.model import Problem
 
+_PERCENT, _BANG = b"%!"  # one byte is found many times faster than two
 _OPENER = re.compile(rb"%%(?<!\\%%)|<!--(?<!\\<!--)")
 _IN_VALUE = re.compile(r"%%.*?(?:%%|\Z)|<!(?=--).*?(?:-->|\Z)", re.DOTALL)
 _CODE_AFTER_HTML = re.compile(rb"-->[^`\n]{0,500}+`[^\n]{0,500}?(?:%%|<!--)")
@@ -24,8 +25,10 @@ class Body:
     """
 
     def __init__(self, text: str, first: int) -> None:
-        data = text.encode(errors="replace")
-        self.layout = Layout(data)
+        try:
+            self.layout = Layout(data := text.encode(), text)
+        except UnicodeEncodeError:
+            self.layout = Layout(data := text.encode(errors="replace"))
         self.numbers: Sequence[int] = range(first, first + len(self.layout.starts) - 1)  # by row
         self.markers: list[tuple[int, str]] = []  # other tools' markers, with their line numbers
         self.problems: list[Problem] = []
@@ -36,12 +39,12 @@ class Body:
                 break
             self._remove(spans)
         self.markers.sort()
-        self.rows = self.layout.data.decode().split("\n")
+        self.rows = self.layout.text.split("\n")
 
     def _find(self, trust_code: bool) -> list[tuple[int, int]]:
         layout, data = self.layout, self.layout.data
         spans: list[tuple[int, int]] = []
-        position = 0 if b"%%" in data or b"<!--" in data else len(data)
+        position = 0 if (_PERCENT in data and b"%%" in data) or (_BANG in data and b"<!--" in data) else len(data)
         while opener := _OPENER.search(data, position):
             start = opener.start()
             if trust_code and (position := layout.code_end(start)):

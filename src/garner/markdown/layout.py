@@ -7,6 +7,7 @@ rows that lasts until the next, so no row can be lost or given to two blocks.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -24,12 +25,13 @@ _LEAVES = {"HtmlBlock": Kind.HTML, "TableRow": Kind.ROW}
 _LEVELS = {f"H{level}": level for level in range(1, 7)}
 _INLINE = frozenset({"TableCell", "Emphasis", "Strong"})
 _PARAGRAPH, _ITEM, _HEADING, _CODE = Kind.PARAGRAPH, Kind.ITEM, Kind.HEADING, Kind.CODE  # enums are slow
-_PLUS = ord("+")  # one byte is found many times faster than two
+_PLUS, _K = b"+K"  # one byte is found many times faster than two
 _CALLOUT = re.compile(rb">[ \t]*+\[![^\]\n]{1,80}\]")
 _ORG_FENCE = re.compile(rb"#\+(BEGIN|END)_(?:QUERY|SRC|EXAMPLE)\b", re.IGNORECASE)
 _LOGBOOK_STATE = re.compile(rb'\*(?= State "[A-Z-]++" from )')
 _PREFIX = re.compile(rb"[ \t>]*+")
-_WIDE_RULER = re.compile(rb"(?:\|[ \t:]*+-++[ \t:]*+){4,}+")
+_RULER_CELL = rb"\|[ \t:]*+-++[ \t:]*+"
+_WIDE_RULER = re.compile(rb"%s(?:%s){3,}+" % (_RULER_CELL, _RULER_CELL))  # a fixed first byte is found far faster
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*+\n|\Z")
 
 MAX_MISSING_CELLS = 1_000_000
@@ -37,9 +39,11 @@ _TOO_SPARSE = f"This note's tables lack over the limit of {MAX_MISSING_CELLS:,} 
 
 
 class Layout:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, text: str | None = None) -> None:
+        """`text` spares decoding the data, for a caller that has both."""
         self.data = data
-        self.starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")])]
+        self.text = data.decode() if text is None else text
+        self.starts = [0, *accumulate(map(len, BytesIO(data + b"\n")))]
         self.failure = ""
         source = _with_logseq_fences(data)
         self._read(source)
@@ -72,7 +76,7 @@ class Layout:
             if _missing_cells(source) > MAX_MISSING_CELLS:
                 self.failure = _TOO_SPARSE
             else:
-                self._walk(source.decode())
+                self._walk(self.text if source is self.data else source.decode())
         except BaseException as error:
             # A panic in the Rust parser is no `Exception`, and its class can't be imported.
             if type(error).__name__ != "PanicException":
@@ -109,6 +113,9 @@ class Layout:
                 if type(tag) is dict:
                     if "Heading" in tag:
                         self._heading(_LEVELS[tag["Heading"]["level"]], span["start"], span["end"])
+                    elif link := tag.get("Link") or tag.get("Image"):
+                        if link["link_type"] == "Inline":
+                            self.links.append((span["start"], span["end"], link["dest_url"]))
                     elif "List" not in tag:
                         self._start_detailed(tag, span["start"], span["end"])
                 elif tag == "Paragraph":
@@ -136,10 +143,7 @@ class Layout:
             self._leaf(_LEAVES[tag], start, end)
 
     def _start_detailed(self, tag: dict[str, Any], start: int, end: int) -> None:
-        if link := tag.get("Link") or tag.get("Image"):
-            if link["link_type"] == "Inline":
-                self.links.append((start, end, link["dest_url"]))
-        elif "CodeBlock" in tag:
+        if "CodeBlock" in tag:
             self._code_block(tag["CodeBlock"] == "Indented", start, end)
         elif "BlockQuote" in tag:
             self._quote(start, end)
@@ -223,7 +227,7 @@ def _missing_cells(data: bytes) -> int:
 
 def _with_logseq_fences(data: bytes) -> bytes:
     """Logseq's syntax respelled as Markdown of the same length, so that offsets hold."""
-    if b":LOGBOOK:" in data:
+    if _K in data and b":LOGBOOK:" in data:
         data = _LOGBOOK_STATE.sub(b".", data)
     if _PLUS not in data or b"#+" not in data:
         return data

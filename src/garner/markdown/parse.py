@@ -1,13 +1,13 @@
 """Reading a note into blocks."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
 from garner.markdown.blocks import read_blocks, without_block_id
 from garner.markdown.comments import Body
 from garner.markdown.fingerprint import block_key
-from garner.markdown.frontmatter import LIST_NAMES, read_frontmatter
+from garner.markdown.frontmatter import LIST_NAMES, Frontmatter, read_frontmatter
 from garner.markdown.inline import find_tags
 from garner.markdown.layout import Layout
 from garner.markdown.lines import clean
@@ -22,11 +22,21 @@ _SPLIT_CHARACTERS = 50_000
 
 def parse(text: str) -> Note:
     """Never raises: what can't be read becomes a problem. A BOM and line ends make no difference."""
-    text = clean(text)
-    front = read_frontmatter(text)
-    body = Body(text[front.end :], front.closing + 1)
+    return parse_each([text])[0]
+
+
+def parse_each(texts: Iterable[str]) -> list[Note]:
+    """Faster than one by one, as all go through each step together."""
+    texts = [*map(clean, texts)]
+    fronts = [*map(read_frontmatter, texts)]
+    properties = [[*map(yaml_property, front.entries)] for front in fronts]
+    bodies = [Body(text[front.end :], front.closing + 1) for text, front in zip(texts, fronts, strict=True)]
+    return [*map(_note, texts, fronts, properties, bodies, strict=True)]
+
+
+def _note(text: str, front: Frontmatter, properties: list[Block], body: Body) -> Note:
     logseq, from_row = page_properties(body.rows, body.numbers)
-    properties = [*map(yaml_property, front.entries), *logseq]
+    properties += logseq
     problems = front.problems + body.problems
     unclear = [LIST_NAMES.get(name, name) for name in front.unclear]
     for block in repeated(properties):

@@ -9,6 +9,7 @@ from garner.markdown.fingerprint import HEADING_START
 from garner.markdown.model import Section
 
 _SIGNATURE = re.compile(r"[\s*_\[]*+(\d{4}-\d\d-\d\d)[\s*_\]]*+[-\u2010-\u2015\u2212]++(.+)", re.DOTALL)
+_MONTH_AND_DAY = re.compile(r"-\d\d-\d\d")
 _AGENT_MARKERS = ("policy:v", "src:")
 
 
@@ -32,7 +33,8 @@ def close_sections(headings: Sequence[Heading], last_line: int) -> None:
 
 def signed_sections(headings: Sequence[Heading], markers: Sequence[tuple[int, str]]) -> tuple[Section, ...]:
     """Sections with a signature or a marker. A marker counts for the signed section around it, if any."""
-    signatures = {heading.first: found for heading in headings if (found := _signature(heading.text))}
+    dated = [heading for heading in headings if "-" in heading.text and _MONTH_AND_DAY.search(heading.text)]
+    signatures = {heading.first: found for heading in dated if (found := _signature(heading.text))}
     lines = [line for line, marker in markers if marker in _AGENT_MARKERS]
     if not signatures and not lines:
         return ()
@@ -68,7 +70,7 @@ def _owners(lines: Sequence[int], headings: Sequence[Heading]) -> dict[int, int]
 
 
 def _signature(text: str) -> tuple[str, str] | None:
-    start = HEADING_START.match(text) if "-" in text else None
+    start = HEADING_START.match(text)
     found = _SIGNATURE.match(text, start.end()) if start else None
     signer = " ".join(found[2].split()).strip("#*_[] ") if found else ""
     return (signer, found[1]) if found and signer else None

@@ -11,7 +11,7 @@ from garner.index import files
 from garner.index.files import NoteFile, Skipped
 from garner.index.gate import Override, Verdict
 from garner.index.marks import Adoption, NoteMarks, Standing, StandingEnd, present_keys
-from garner.index.projection import Gatekeeper, Gathered
+from garner.index.projection import Gatekeeper, Gathered, judge_each
 from garner.index.space import Space
 from garner.index.spread import in_batches, spread
 from garner.review.baseline import record_baseline
@@ -52,8 +52,8 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
     if not standing:
         vetting.census.load()
     cases, sent = tee(_gathered(vetting.gatekeeper, notes_under(space, targets)))
-    examine = partial(_examine, vetting, space.policy, standing)
-    findings = spread(examine, sent, list[tuple[Gathered, Target]], list[_Finding])
+    examine = partial(_examine_each, vetting, space.policy, standing)
+    findings = spread(examine, sent, lambda case: case[0].size, list[tuple[Gathered, Target]], list[_Finding])
     for (note, target), finding in zip(cases, findings, strict=True):
         path = note.stored.path
         if finding.obstacle:
@@ -99,10 +99,18 @@ def _stays_out(file: NoteFile, target: Target, verdict: Verdict, marks: NoteMark
     return is_remembered or (is_scratch(file.path) and verdict.way not in tuple(Way))
 
 
-def _examine(vetting: Vetting, policy: Policy, standing: bool, case: tuple[Gathered, Target]) -> _Finding:
+def _examine_each(
+    vetting: Vetting, policy: Policy, standing: bool, cases: list[tuple[Gathered, Target]]
+) -> list[_Finding]:
     """Uses no database and changes nothing, so that it can run on another core."""
-    note, target = case
-    (file, verdict), marks = note.judged(policy), note.marks
+    judged = judge_each([note for note, _ in cases], policy)
+    return [*map(partial(_examine, vetting, policy, standing), cases, judged, strict=True)]
+
+
+def _examine(
+    vetting: Vetting, policy: Policy, standing: bool, case: tuple[Gathered, Target], judged: tuple[NoteFile, Verdict]
+) -> _Finding:
+    (file, verdict), marks, target = judged, case[0].marks, case[1]
     if _stays_out(file, target, verdict, marks):
         return _Finding(obstacle(file, verdict, marks, policy))
     if standing:

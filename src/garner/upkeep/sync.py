@@ -34,8 +34,12 @@ def sync(spaces: Sequence[Space], actor: Actor, keyword: bool, progress: StagePr
         reading = progress and partial(progress, "Reading notes")
         with first_load(space.db, "cursor"):
             space.catch_up(progress=reading)
-        with words.first_build(space) as added:
-            space.project(reading, added)
+        if not space.generation:
+            from garner.index.first_words import first_build
+
+            with first_build(space) as indexer:
+                space.project(reading, indexer)
+        space.project(reading)
         words.catch_up(space, tuple(Tier))
         if not keyword:
             try:
