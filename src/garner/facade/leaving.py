@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import TYPE_CHECKING, Self
 
-from garner.facade.knowledge import Compiling
+from garner.facade.compiling import Compiling
 
 if TYPE_CHECKING:
     from garner.recall.asked import Asked
@@ -33,12 +33,14 @@ class Leaving(Compiling):
 
     def _holding(self, what: str, subject: bool) -> Self:
         """One's own item, claim or note is forgotten from either space. A name is meant in the space worked in."""
+        from garner.knowledge.names import require_short
         from garner.upkeep.forget.notes import text_at
         from garner.upkeep.forget.targets import is_item_or_claim
 
         def has_note(brain: Self) -> bool:
             return brain.actor.decides and brain._deciding("forget", lambda one: text_at(one, what.strip())) is not None
 
+        require_short(what)
         mine = self._mine
         if mine is self or subject or not mine.actor.decides:
             return self

@@ -5,8 +5,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from garner.errors import InputError
 from garner.markdown.links import note_name
 from garner.markdown.model import Link
+
+LONGEST_ASKED = 2000
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -21,6 +24,12 @@ def name_key(name: str) -> str:
     if len(key) <= 2 and name.endswith("-"):
         return key + "-"  # a blood type or a grade
     return "-" + key if name.startswith("-") and key[:1].isdigit() else key or name.strip()
+
+
+def require_short(name: str) -> None:
+    """For a name that a caller gives. Folding can make it 18 times as long, and `name_key` remembers it."""
+    if len(name) > LONGEST_ASKED:
+        raise InputError(f"A name may have {LONGEST_ASKED:,} characters, and this has {len(name):,}. Shorten it.")
 
 
 def link_key(link: Link) -> str:

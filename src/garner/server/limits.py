@@ -4,14 +4,17 @@ import math
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from contextlib import suppress
 from time import monotonic
-from urllib.parse import parse_qsl
 
 import msgspec
 from starlette.datastructures import Headers, QueryParams
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from garner.web.guards import field_starts
+
+_MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])  # which builds none of their values
 _MOST_COUNTED = 100_000
 _IDENTITY = re.compile(r"(x[-_])?(garner[-_])?((tenant|user|principal)([-_]?id)?|(person|space)[-_]?id)s?", re.I)
 
@@ -73,16 +76,12 @@ class Screened:
 def _fields(body: bytearray) -> list[str]:
     """Of a form, of a call, or of an MCP tool's arguments."""
     if not body.lstrip().startswith(b"{"):
-        return [name for name, _ in parse_qsl(body.decode("latin-1"), keep_blank_values=True)]
-    try:
-        level = msgspec.json.decode(body)
-    except ValueError, msgspec.DecodeError, RecursionError:
-        return []  # the route says what is wrong with it
-    names = list(level)
-    for inner in ("params", "arguments"):
-        if not isinstance(level := level.get(inner), dict):
-            break
-        names += level
+        return list(field_starts(body))
+    names: list[str] = []
+    with suppress(KeyError, ValueError, msgspec.DecodeError, RecursionError):  # the route says what is wrong with it
+        names += (level := _MEMBERS.decode(body))
+        for inner in ("params", "arguments"):
+            names += (level := _MEMBERS.decode(level[inner]))
     return names
 
 

@@ -1,7 +1,8 @@
 """What every request passes before a route sees it, and what every response carries."""
 
 import hmac
-from urllib.parse import parse_qsl, urlsplit
+from collections.abc import Callable
+from urllib.parse import unquote_plus, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -15,8 +16,11 @@ from garner.web.door import Door, Visit
 from garner.web.failures import failure
 
 LARGEST_BODY = 4_000_000
+LARGEST_FROM_A_STRANGER = 64_000
+MOST_FIELDS = 1000  # of a form, as Starlette has it
 STATIC = "/static"
 
+_LONGEST_GUARDED = 300  # bytes of a field's name, or of a CSRF token
 _READING = ("GET", "HEAD")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -50,9 +54,11 @@ class Guarded:
     async def _serve(self, request: Request, send: Send) -> None:
         self._check_sender(request)
         declared = request.headers.get("content-length", "")
-        _check_size(int(declared) if declared.isdecimal() else 0)
-        if self._is_open(request.scope):
-            return await self._app(request.scope, _replaying(await _body(request), request.receive), send)
+        is_open = self._is_open(request.scope)
+        check_size = _check_strangers_size if is_open else _check_size
+        check_size(int(declared) if declared.isdecimal() else 0)
+        if is_open:
+            return await self._app(request.scope, _replaying(await _body(request, check_size), request.receive), send)
         async with self._door.admit(request) as visit:
             if visit is None and context.is_for_programs(request):
                 needed = "Send a valid token as `Authorization: Bearer TOKEN`."
@@ -62,7 +68,7 @@ class Guarded:
             if not visit.by_cookie and not context.is_for_programs(request):
                 raise HTTPException(403, "A token is for /api and /mcp. Pages are for a person who has signed in.")
             request.scope[context.VISIT] = visit
-            body = await _body(request)
+            body = await _body(request, check_size)
             if visit.by_cookie and request.method not in _READING:
                 _check_csrf(request, body, visit)
             return await self._app(request.scope, _replaying(body, request.receive), send)
@@ -92,20 +98,37 @@ def _check_size(size: int) -> None:
         raise HTTPException(413, f"A request can hold at most {LARGEST_BODY // 1_000_000} MB. {advice}")
 
 
+def _check_strangers_size(size: int) -> None:
+    if size > LARGEST_FROM_A_STRANGER:
+        raise HTTPException(
+            413, f"Before you sign in, a request can hold at most {LARGEST_FROM_A_STRANGER // 1000} KB."
+        )
+
+
+def field_starts(form: bytes | bytearray) -> dict[str, str]:
+    """Enough of each field for a guard. Decoding a large form whole would hold up every other request for a second."""
+
+    def start(part: bytes | bytearray) -> str:
+        return unquote_plus(part[:_LONGEST_GUARDED].decode("latin-1"))
+
+    fields = (field.partition(b"=") for field in form.split(b"&", MOST_FIELDS)[:MOST_FIELDS])
+    return {start(name): start(value) for name, _, value in fields}
+
+
 def _check_csrf(request: Request, body: bytes, visit: Visit) -> None:
     given = request.headers.get("x-csrf-token")
     if given is None and request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
-        given = dict(parse_qsl(body.decode("latin-1"))).get("csrf")
+        given = field_starts(body).get("csrf")
     if not is_same(given or "", visit.csrf_token):
         raise HTTPException(403, "This form is out of date or isn't Garner's. Go back, reload the page and try again.")
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, check_size: Callable[[int], None]) -> bytes:
     """A chunked body declares no length, so it is counted as it comes."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        _check_size(len(body))
+        check_size(len(body))
     return bytes(body)
 
 
