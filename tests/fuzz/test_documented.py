@@ -3,6 +3,11 @@ import re
 from pathlib import Path
 
 import pytest
+from msgspec.structs import asdict
+
+from garner.server.settings import Limits
+
+DOCS = Path(__file__).parents[2] / "docs"
 
 ROWS = {
     "A note": "rules.constitution:MAX_NOTE_MB",
@@ -25,14 +30,33 @@ ROWS = {
     "A report": "learning.reports.limits:MAX_PAGES,MAX_MIB,MAX_CHARACTERS,MAX_CHARTS,MAX_COLUMNS",
     "A model call": "llm.seam:MAX_PROMPT_CHARACTERS llm.replies:MAX_REPLY_BYTES",
     "A host's settings file": "hosts.files:MAX_MB",
-    "A web or API request": "web.guards:LARGEST_BODY",
+    "A web or API request": "web.guards:LARGEST_BODY,LARGEST_FROM_A_STRANGER,MOST_FIELDS",
+    "A name to look up or forget": "knowledge.names:LONGEST_ASKED",
+    "A gap": "learning.gaps.records:LONGEST_FIELD",
+    "An eval case": "learning.evals.cases:_MOST_PHRASES,_LONGEST",
+    "The reason for a release decision": "learning.health.release:_LONGEST",
+    "What a dream pass is handed back": "intake.dream.curating:_MOST_FINDINGS intake.dream.checking:_LONGEST",
+    "A digest": "learning.digest.weekly:_MOST_DAYS learning.delivery:_LONGEST_URL",
+    "A skill": "learning.skills.format:_DEEPEST learning.skills.proposals:_LONGEST_REASON",
+    "What one agent has waiting": "knowledge.proposing:MOST_UNDECIDED learning.skills.proposals:MOST_UNDECIDED "
+    "upkeep.tend.passes:MAX_OPEN_OFFERS",
+    "A chart": "learning.reports.charts:_MOST_CHARACTERS,_MOST_ROWS",
+    "Sharing with a team": "learning.sharing.finding:MAX_NOTE_CHARACTERS learning.sharing.records:MOST_WAITING",
+    "A person's tokens": "server.identity.tokens:_MOST server.pages.account:_LONGEST_DAYS",
+    "The name of a tenant, a person or a token": "server.identity.tenants:LONGEST_NAME",
 }
 
 
 @pytest.mark.parametrize("subject", ROWS)
 def test_the_table_of_limits_gives_the_figures_in_force(subject):
-    page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (DOCS / "limits.md").read_text(encoding="utf-8")
     [row] = [line for line in page.splitlines() if line.startswith(f"| {subject} |")]
     for module, names in (place.split(":") for place in ROWS[subject].split()):
         for name in names.split(","):
             assert f"{pkgutil.resolve_name(f'garner.{module}:{name}'):,}" in re.findall(r"\d+(?:,\d+)*", row), name
+
+
+def test_a_servers_defaults_are_those_in_force():
+    table = (DOCS / "server.md").read_text(encoding="utf-8").partition("### Limits")[2].partition("###")[0]
+    stated = {name: int(figure.replace(",", "")) for name, figure in re.findall(r"\| `(\w+)` \| ([\d,]+) \|", table)}
+    assert stated == asdict(Limits())
