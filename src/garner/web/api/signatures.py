@@ -1,15 +1,11 @@
 """A method's own signature, as types that JSON can carry."""
 
-import ast
 import functools
 import inspect
 import operator
 import os
-import sys
-from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from types import SimpleNamespace
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -18,10 +14,10 @@ _IN_PROCESS_ONLY = ("self", "progress")
 
 
 def arguments_type(method: Callable[..., object]) -> type[msgspec.Struct]:
-    hints = _hints(method)
+    hints = get_type_hints(method)
     fields = [
         (name, _carried(hints[name]), msgspec.NODEFAULT if given.default is given.empty else given.default)
-        for name, given in inspect.signature(method, annotation_format=Format.STRING).parameters.items()
+        for name, given in inspect.signature(method).parameters.items()
         if name not in _IN_PROCESS_ONLY
     ]
     name = f"{method.__name__.title().replace('_', '')}Arguments"
@@ -29,23 +25,8 @@ def arguments_type(method: Callable[..., object]) -> type[msgspec.Struct]:
 
 
 def result_types(method: Callable[..., object]) -> list[Any]:
-    result = _hints(method)["return"]
+    result = get_type_hints(method)["return"]
     return list(get_args(result)) if sum(map(_is_struct, _members(result))) > 1 else [result]
-
-
-def _hints(method: Callable[..., object]) -> dict[str, Any]:
-    written = SimpleNamespace(__annotations__=get_annotations(method, format=Format.STRING))
-    return get_type_hints(written, _names_in(method.__module__))
-
-
-@functools.cache
-def _names_in(module: str) -> dict[str, Any]:
-    """With those under `if TYPE_CHECKING`, which the facade leaves unimported so that commands start quickly."""
-    names = dict(vars(sys.modules[module]))
-    for statement in ast.parse(inspect.getsource(sys.modules[module])).body:
-        if isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING":
-            exec(compile(ast.Module(statement.body, []), module, "exec"), names)
-    return names
 
 
 def _carried(hint: Any) -> Any:
