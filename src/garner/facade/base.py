@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
     from garner.facade.reach import Reach
     from garner.index.space import Space
+    from garner.progress import StageProgress
     from garner.recall.read import Reading
     from garner.recall.results import Hit
     from garner.store.protocol import Store
-    from garner.upkeep.sync import StageProgress
     from garner.upkeep.watcher import Watcher
 
 

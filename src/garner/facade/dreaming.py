@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from garner.intake.dream.curating import HandedBack, Handout
     from garner.intake.dream.night import Dreamed
     from garner.knowledge.library import Library
-    from garner.upkeep.sync import StageProgress
+    from garner.progress import StageProgress
 
 
 class Dreaming(Transcripts, Compiling):

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from garner.index.space import Space
     from garner.intake.ingest import Ingested
     from garner.intake.sources import Source, Sources
+    from garner.progress import StageProgress
     from garner.review.trust import Trusted
-    from garner.upkeep.sync import StageProgress
 
 
 class Imports(Base):

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from garner.knowledge.page import Page, PageEntry
     from garner.knowledge.proposing import Proposed
     from garner.learning.sharing.records import Shared
+    from garner.progress import StageProgress
     from garner.rules.constitution import Actor
     from garner.rules.receipt import Hit
-    from garner.upkeep.sync import StageProgress
 
 _BRIEF_SECONDS = 1.0
 

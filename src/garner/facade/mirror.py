@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from garner.intake.mirror.addresses import Addresses
     from garner.intake.mirror.keeper import Keeper
     from garner.intake.mirror.results import Listed, Removed, Synced
-    from garner.upkeep.sync import StageProgress
+    from garner.progress import StageProgress
 
 
 class Mirrors(Base):

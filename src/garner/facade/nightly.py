@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from garner.learning.delivery import Delivered
     from garner.learning.digest.daily import Day
     from garner.learning.evals.series import Verdict
+    from garner.progress import StageProgress
     from garner.upkeep.reconciled import Reconciled
-    from garner.upkeep.sync import StageProgress
 
 
 class Night(Struct):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from garner.learning.skills.acts import SkillChange
     from garner.learning.skills.proposals import Offered
     from garner.learning.skills.views import Overview, Past, Served
-    from garner.upkeep.sync import StageProgress
+    from garner.progress import StageProgress
 
 
 class Skills(Base):

@@ -10,7 +10,7 @@ from garner.facade.base import Base, StrPath
 if TYPE_CHECKING:
     from garner.intake.transcripts.handed import Handed
     from garner.intake.transcripts.staging import Staged
-    from garner.upkeep.sync import StageProgress
+    from garner.progress import StageProgress
 
 
 class Transcripts(Base):

@@ -8,10 +8,11 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from garner.index.space import Space
+    from garner.progress import StageProgress
     from garner.rules.policy import Policy
     from garner.upkeep.doctor import Diagnosis
     from garner.upkeep.reconciled import Reconciled
-    from garner.upkeep.sync import StageProgress, Synced
+    from garner.upkeep.sync import Synced
 
 
 def words_alone(keyword: bool) -> AbstractContextManager[None]:

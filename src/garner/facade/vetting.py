@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from garner.intake.capture import Captured
     from garner.intake.sections import Appended
     from garner.intake.setup import Survey
+    from garner.progress import StageProgress
     from garner.review.adoption import Adopted
     from garner.review.demotion import Demoted
     from garner.review.explain import Explanation
     from garner.review.undo import Undone
     from garner.upkeep.promotion import Promoted, Promotion, Suggestion
-    from garner.upkeep.sync import StageProgress
 
 
 class Vetting(Base):

@@ -13,10 +13,10 @@ from garner.index.evidence import Evidence
 from garner.intake import formats
 from garner.intake.fetch import fetch, is_url, without_secrets
 from garner.intake.formats.common import Input, Unread, cause_of, one_line
+from garner.progress import StageProgress
 from garner.rules.constitution import GARNER_FOLDER
 from garner.rules.secrets import redact
 
-Progress = Callable[[str, int, int], None]
 Found = tuple[str, Evidence | Unread | Path]  # with the path that it came from; a Path is a transcript to stage
 
 _UNKNOWN_KIND = f"Garner reads only these kinds of file: {formats.SUFFIXES}, .md, Maildirs and agents' transcripts."
@@ -33,7 +33,9 @@ class _Entry(Struct, frozen=True):
         return 0
 
 
-def read_all(places: Sequence[str], vault: Path | None, name: str | None, progress: Progress | None) -> Iterator[Found]:
+def read_all(
+    places: Sequence[str], vault: Path | None, name: str | None, progress: StageProgress | None
+) -> Iterator[Found]:
     for url in filter(is_url, places):
         yield from _guarded(without_secrets(url), _download(url, name or "calendar"))
     entries = [entry for place in places if not is_url(place) for entry in _entries(Path(place).expanduser(), vault)]

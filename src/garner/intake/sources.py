@@ -11,7 +11,8 @@ from garner.errors import InputError, NotFoundError
 from garner.intake.fetch import is_url, without_secrets
 from garner.intake.ingest import Choices, Deciding, Import, Ingested, Problem
 from garner.intake.private_file import PrivateFile
-from garner.intake.reading import Progress, read_all
+from garner.intake.reading import read_all
+from garner.progress import StageProgress
 from garner.rules.constitution import Actor
 from garner.store.change import timestamp
 
@@ -58,7 +59,7 @@ class Sources:
             if not sources.pop(name, None):
                 raise NotFoundError(f"No source is named {name}. `garner sources` lists them.")
 
-    def add(self, name: str, places: Sequence[str], choices: Choices, progress: Progress | None) -> Ingested:
+    def add(self, name: str, places: Sequence[str], choices: Choices, progress: StageProgress | None) -> Ingested:
         """Reads it, and keeps it unless that failed altogether."""
         if not (name := name.strip()) or is_url(name):
             raise InputError("A source needs a short name, such as --name school.")
@@ -68,10 +69,10 @@ class Sources:
         events = before.events if before and before.places == whole else {}
         return self._read(name, _Saved(whole, choices, events=events), progress, by_hand=True)
 
-    def read_again(self, progress: Progress | None) -> list[Ingested]:
+    def read_again(self, progress: StageProgress | None) -> list[Ingested]:
         return [self._read(name, saved, progress, by_hand=False) for name, saved in sorted(self._file.load().items())]
 
-    def _read(self, name: str, saved: _Saved, progress: Progress | None, by_hand: bool) -> Ingested:
+    def _read(self, name: str, saved: _Saved, progress: StageProgress | None, by_hand: bool) -> Ingested:
         run = Import(self._actor, saved.choices, saved.events, by_hand)
 
         def held() -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Bringing every part of the index up to date, ahead of need."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -10,12 +10,11 @@ from garner.index import files, vectors, words
 from garner.index.database import as_json, first_load
 from garner.index.files import Skipped
 from garner.index.space import Space
+from garner.progress import StageProgress
 from garner.review.explain import describe_problem
 from garner.rules.constitution import Actor, Tier
 from garner.rules.folders import is_template
 from garner.upkeep.reconciled import Reconciled
-
-StageProgress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 
 
 class Synced(Struct, frozen=True):

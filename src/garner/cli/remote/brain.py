@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from garner.hosts.connecting import Connection
     from garner.intake.transcripts.staging import Staged
     from garner.learning.skills.views import Overview
+    from garner.progress import StageProgress
     from garner.upkeep.status import Status
-    from garner.upkeep.sync import StageProgress
 
 
 class RemoteBrain(Calls):

@@ -19,9 +19,10 @@ from garner.intake.mirror.address import Address, address_of
 from garner.intake.mirror.addresses import Addresses
 from garner.intake.mirror.git import FetchError
 from garner.intake.mirror.naming import Wish, is_genuine
-from garner.intake.mirror.reading import Progress, Snapshot, read_branch
+from garner.intake.mirror.reading import Snapshot, read_branch
 from garner.intake.mirror.repository import Repository
 from garner.intake.mirror.results import Listed, Removed, Synced
+from garner.progress import StageProgress
 from garner.rules.constitution import Action, Actor, Way
 from garner.rules.policy import Policy
 from garner.store.change import Change
@@ -38,7 +39,7 @@ class Keeper:
     def __init__(self, actor: Actor, addresses: Addresses, local: Path, deciding: Deciding) -> None:
         self._actor, self._addresses, self._local, self._deciding = actor, addresses, local, deciding
 
-    def add(self, wish: Wish, progress: Progress | None) -> Synced:
+    def add(self, wish: Wish, progress: StageProgress | None) -> Synced:
         address = address_of(wish.repository)
         name = wish.name_for(address)
         policy = self._deciding(lambda space: _admit(space, name, address))
@@ -66,7 +67,7 @@ class Keeper:
         self._syncing_here()
         return synced
 
-    def sync(self, name: str | None, progress: Progress | None) -> list[Synced]:
+    def sync(self, name: str | None, progress: StageProgress | None) -> list[Synced]:
         here = self._syncing_here()
         if name is not None:
             self._deciding(lambda space: _required(space, name))
@@ -97,7 +98,7 @@ class Keeper:
             self._addresses.drop(key)
         return [(mirror, addresses[mirror.key]) for mirror in named if mirror.key in addresses and is_genuine(mirror)]
 
-    def _sync(self, mirror: Mirror, address: Address, progress: Progress | None) -> Synced:
+    def _sync(self, mirror: Mirror, address: Address, progress: StageProgress | None) -> Synced:
         snapshot: Snapshot | None = None
 
         def keep(space: Space, change: Change) -> Synced:

@@ -18,6 +18,7 @@ from garner.intake.mirror.repository import Commit, Repository
 from garner.markdown.lines import clean
 from garner.markdown.model import Block, Kind
 from garner.markdown.parse import parse
+from garner.progress import StageProgress
 from garner.rules.constitution import GARNER_FOLDER
 from garner.rules.folders import within
 from garner.rules.policy import Policy
@@ -28,7 +29,6 @@ from garner.store.paths import NOTE_SUFFIXES
 MAX_FILES = 20_000
 MAX_MB = 100
 
-Progress = Callable[[str, int, int], None]
 
 _SUFFIXES = (*NOTE_SUFFIXES, ".mdx")
 _NOT_ITS_OWN = ("node_modules", GARNER_FOLDER)
@@ -47,7 +47,7 @@ class Snapshot(Struct):
 
 
 def read_branch(
-    repository: Repository, mirror: Mirror, policy: Policy, known: Sequence[Evidence], progress: Progress | None
+    repository: Repository, mirror: Mirror, policy: Policy, known: Sequence[Evidence], progress: StageProgress | None
 ) -> Snapshot:
     """All of it, or an error. A `known` file isn't fetched again while its last commit stays the same."""
     snapshot = Snapshot(*repository.copy(mirror.branch), fingerprint(policy))
