@@ -3,41 +3,25 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cached_property
 
 import msgspec
-from msgspec import Struct, field
 
-from garner.index import database, documents, evidence, files, log
+from garner.index import database, evidence, log
 from garner.index.database import as_json, column
-from garner.index.documents import Document
-from garner.index.evidence import Evidence, Form
+from garner.index.evidence import Form
 from garner.index.forgotten import Forgotten
-from garner.index.gate import judge_evidence
-from garner.index.projection import Gatekeeper
 from garner.index.space import JUDGED_QUEUE, RECORDS_QUEUE, Space
-from garner.knowledge import assertion, namesakes, predicates, spans, tables
-from garner.knowledge.fact import Fact, Merge, Origin, Pin, Proposal, Revision
-from garner.knowledge.findings import CHILD, PERSON, Findings, Freshness, Naming, Stated
-from garner.knowledge.names import digest, link_key, name_key, note_key
-from garner.knowledge.tables import FILE_NAME, NOTE_ALIAS, OTHER_ALIAS, OTHER_NAME, OWN_NAME, PAGES_QUEUE
-from garner.markdown.links import note_name
-from garner.markdown.model import Link
+from garner.knowledge import tables
+from garner.knowledge.fact import Fact, Merge, Pin, Proposal, Revision
+from garner.knowledge.findings import CHILD, PERSON, Stated
+from garner.knowledge.names import link_key, name_key, note_key
+from garner.knowledge.source_reader import Gathered, SourceReader
+from garner.knowledge.tables import PAGES_QUEUE
 from garner.progress import counted
-from garner.review.cards import Decision, Outcome, prevailing
-from garner.rules.constitution import Actor
+from garner.review.cards import Decision
 
 _ABOUT_PAGES = (Proposal.kind, Decision.kind, Merge.kind, Pin.kind, Revision.kind)
 _LONGEST_NAME = 120
-
-_NameRow = tuple[str, int, str, str, str, str, bool]
-
-
-class _Gathered(Struct):
-    facts: list[Fact] = field(default_factory=list)
-    names: list[_NameRow] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    private: bool = False
 
 
 def catch_up(space: Space, today: date) -> None:
@@ -49,9 +33,10 @@ def catch_up(space: Space, today: date) -> None:
         return
     with space.writing():
         sources = {*database.take(db, JUDGED_QUEUE), *_follow_records(db, database.take(db, RECORDS_QUEUE))}
-        gatherer = _Gatherer(space, horizon)
+        reader = SourceReader(space, horizon)
+        gatherer = _Gatherer(db, reader)
         events = set(map(evidence.path_of, _refs(db, Form.EVENT, filter(None, map(evidence.ref_in, sources)))))
-        for source in counted("Gathering facts", sorted(sources - events | gatherer.namesakes_of(sources))):
+        for source in counted("Gathering facts", sorted(sources - events | reader.namesakes_of(sources))):
             gatherer.replace(source)
         # Events come last, since reading a title such as "Sam: pickup" takes knowing who is a person.
         if gatherer.people_changed or not same_horizon:
@@ -103,17 +88,15 @@ def _users(db: sqlite3.Connection, keys: set[str]) -> set[str]:
 
 
 class _Gatherer:
-    def __init__(self, space: Space, horizon: date) -> None:
-        self._space, self._db, self._horizon = space, space.db, horizon
-        self._gatekeeper = Gatekeeper(space.db, space.policy)
-        self._forgotten = Forgotten(space.db)
+    def __init__(self, db: sqlite3.Connection, reader: SourceReader) -> None:
+        self._db, self._reader = db, reader
+        self._forgotten = Forgotten(db)
         self._subjects: set[str] = set()
         self._renamed: set[str] = set()
-        self._labels: dict[tuple[str, bool], dict[str, str]] = {}
         self.people_changed = False
 
     def replace(self, source: str) -> None:
-        db, found = self._db, self._read(source)
+        db, found = self._db, self._reader.read(source)
         self._subjects.update(column(db, "DELETE FROM facts WHERE source = ? RETURNING subject", source))
         self._subjects.update(column(db, "SELECT key FROM page_records WHERE other = ?", source))
         rows = [self._row(fact) for fact in found.facts if not self._is_forgotten(fact.stated, found)]
@@ -141,7 +124,7 @@ class _Gatherer:
     def _names_forgotten(self, text: str) -> bool:
         return bool(self._forgotten) and self._forgotten.named_in(text)
 
-    def _is_forgotten(self, stated: Stated, found: _Gathered) -> bool:
+    def _is_forgotten(self, stated: Stated, found: Gathered) -> bool:
         own_name = found.names[0][3] if found.names and not stated.subject else ""
         return bool(self._forgotten) and self._names_forgotten(f"{stated.subject}\n{own_name}\n{stated.quote}")
 
@@ -151,134 +134,9 @@ class _Gatherer:
         subject = name_key(stated.subject) if stated.subject else note_key(fact.source)
         return fact.source, subject, object_key(stated), fact.private, msgspec.msgpack.encode(fact)
 
-    def _read(self, source: str) -> _Gathered:
-        cited = next(iter(documents.by_path(self._db, source, Actor().citable_tiers).values()), None)
-        ref = evidence.ref_in(source)
-        found = _Gathered() if not cited else self._read_evidence(ref) if ref else self._read_note(cited)
-        found.facts += self._approved(source)
-        return found
-
-    def _read_note(self, cited: Document) -> _Gathered:
-        from garner.knowledge.noted import read_note
-
-        file = files.load(self._db, cited.path)
-        if not file:
-            return _Gathered()
-        verdict = self._gatekeeper.verdict(file)
-        findings = read_note(file.path, cited.title, verdict.citable)
-        found = _gathered(findings, file.path, Origin.NOTE, cited.vetted_at or "", verdict.private)
-        found.links = [link for block in verdict.citable for link in block.links] if findings.namings else []
-        return found
-
-    def _read_evidence(self, ref: str) -> _Gathered:
-        judged = self._gatekeeper.evidence(ref)
-        if not judged or not judged.way:
-            return _Gathered()
-        item = judged.item
-        if item.form is Form.ASSERTION:
-            return _Gathered([assertion.as_fact(item)])
-        from garner.knowledge.contacts import read_contact
-        from garner.knowledge.imported import read_import
-
-        if item.form is Form.CONTACT:
-            findings = read_contact(item, self._label(item))
-        else:
-            findings = read_import(item, self._earlier(item), self._is_person, self._horizon)
-        return _gathered(findings, item.path, Origin.IMPORT, judged.recorded_at or "", item.private)
-
-    def namesakes_of(self, sources: set[str]) -> set[str]:
-        """The contacts whose names may now need telling apart, or no longer."""
-        if not (imported := {source for source in sources if evidence.ref_in(source)}):
-            return set()
-        given = set(namesakes.names_given_by(self._db, imported))
-        paths = {key: set(map(evidence.path_of, refs)) for key, refs in self._contacts.items()}
-        return {path for key, its in paths.items() if key in given or its & imported for path in its}
-
-    @cached_property
-    def _contacts(self) -> dict[str, list[str]]:
-        return namesakes.refs_by_name(self._db)
-
-    def _label(self, item: Evidence) -> str:
-        """A shared card is compared with shared ones only, so its name tells nothing of a private one."""
-        key = name_key(item.title)
-        if not 1 < len(refs := self._contacts.get(key, [])) <= namesakes.MOST_COMPARED:
-            return ""
-        if (key, item.private) not in self._labels:
-            trusted = [judged.item for judged in map(self._gatekeeper.evidence, refs) if judged and judged.way]
-            cards = [namesakes.contact(self._db, one) for one in trusted if one.private <= item.private]
-            self._labels[key, item.private] = namesakes.told_apart(cards)
-        return self._labels[key, item.private].get(item.ref, "")
-
-    def _earlier(self, item: Evidence) -> Evidence | None:
-        """The version that this one replaced, if that was citable to the same people."""
-        for ref in evidence.earlier_versions(self._db, item):
-            old = kept.item if (kept := evidence.load(self._db, ref)) else None
-            if old and judge_evidence(old, evidence.word_on(self._db, old), self._space.policy):
-                return old if old.private <= item.private else None
-        return None
-
-    def _is_person(self, name: str) -> bool:
-        return name_key(name) in self._people
-
-    @cached_property
-    def _people(self) -> set[str]:
-        """Of shared sources only, since what is read with them may reach agents."""
-        keys = column(self._db, "SELECT key FROM names WHERE kind IN (?, ?) AND NOT private", PERSON, CHILD)
-        return {*keys, *(key.partition(" ")[0] for key in keys)}
-
-    def _approved(self, source: str) -> Iterator[Fact]:
-        """An approval vets the quoted span, for as long as the evidence has it."""
-        keys = column(self._db, "SELECT DISTINCT key FROM page_records WHERE other = ? AND kind = 'decision'", source)
-        decided = (
-            {record: (at, said) for record, at, said in tables.records_about(self._db, keys, Decision)} if keys else {}
-        )
-        for record, decision in prevailing((record, said) for record, (_, said) in decided.items()).values():
-            if decision.outcome is Outcome.APPROVED and decision.change.get("source") == source:
-                said = msgspec.convert(decision.change, Proposal)
-                span = spans.find(self._space, self._gatekeeper, source, said.quote)
-                if span and (span.vetted or not said.quote_was_vetted):
-                    freshness = Freshness.DATED if said.since or said.until else Freshness.TIMELESS
-                    words = (said.subject, said.predicate, said.value, span.text)
-                    stated = Stated(*words, span.line, None, said.since, said.until, False, freshness)
-                    replaces, at = tuple(decision.change["replaces"]), decided[record][0]
-                    fact = Fact(decision.card, source, Origin.APPROVAL, stated, at, span.private, replaces)
-                    yield msgspec.structs.replace(fact, published=True, speaker=said.speaker)
-
 
 def object_key(stated: Stated) -> str | None:
     """The name that a fact's value would be, if it is one."""
     if stated.link and stated.link.target:
         return link_key(stated.link)
     return name_key(stated.value) if len(stated.value) <= _LONGEST_NAME else None
-
-
-def _gathered(findings: Findings, source: str, origin: Origin, recorded: str, private: bool) -> _Gathered:
-    voice = origin if origin is Origin.NOTE else source
-    facts = [
-        Fact(
-            digest(voice, predicates.canonical(stated.predicate), name_key(stated.value), stated.since),
-            source,
-            origin,
-            stated,
-            recorded,
-            private,
-        )
-        for stated in findings.facts
-    ]
-    names = [
-        (name_key(name), rank, target, name, naming.kind, source, private)
-        for position, naming in enumerate(findings.namings)
-        for name, rank, target in _names(naming, source if origin is Origin.NOTE and position == 0 else None)
-        if name.strip()
-    ]
-    return _Gathered(facts, names, private=private)
-
-
-def _names(naming: Naming, note: str | None) -> Iterator[tuple[str, int, str]]:
-    target = note_key(note) if note else name_key(naming.name)
-    yield naming.name, OWN_NAME if note else OTHER_NAME, target
-    if note:
-        # Its file's name and its path find it too, but are never shown as aliases.
-        spellings = {name_key(name): name for name in (note_name(note), note.rpartition(".")[0])}
-        yield from ((name, FILE_NAME, target) for key, name in spellings.items() if key != name_key(naming.name))
-    yield from ((alias, NOTE_ALIAS if note else OTHER_ALIAS, target) for alias in naming.aliases)
