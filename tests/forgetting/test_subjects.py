@@ -1,4 +1,5 @@
 import pytest
+from dream_samples import log
 from forgetting.leftovers import event, left, mail, values
 from support import CONTRACT, found
 
@@ -159,3 +160,14 @@ def test_only_the_owner_may(agent):
     for call in (agent.forget, agent.preview_forget, agent.allow, lambda _: agent.log()):
         with pytest.raises(RefusedError):
             call("zebra-417")
+
+
+def test_a_conversation_that_goes_on_brings_no_forgotten_subject_back(vault, brain, tmp_path):
+    turns = ["We decided to call the glaze zebra-417.", "Noted."]
+    brain.dream(log(tmp_path, *turns, name="talk"))
+    brain.sync(keyword=True)
+    assert any(place.is_dir() for place in left("zebra", vault))
+    brain.forget("zebra-417")
+    brain.ingest(log(tmp_path, *turns, "We decided to buy more Zebra 417.", "Noted.", name="talk"))
+    brain.ingest(log(tmp_path, *turns, name="again"))
+    assert (brain.dream().cards, brain.sync(keyword=True).problems, left("zebra", vault)) == ([], [], [])

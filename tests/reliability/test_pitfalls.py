@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -94,8 +95,8 @@ def test_a_secret_reaches_no_record_index_log_or_model(vault, brain, tmp_path):
 class Server:
     """`garner mcp`, in a process group of its own."""
 
-    def __init__(self, vault, stack):
-        command = [sys.executable, "-m", "garner", "mcp", "--keyword", "--vault", vault.path]
+    def __init__(self, vault, stack, options=("--keyword",)):
+        command = [sys.executable, "-m", "garner", "mcp", *options, "--vault", vault.path]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.process = stack.enter_context(subprocess.Popen(command, process_group=0, bufsize=0, **pipes))
         stack.callback(self.process.kill)
@@ -169,3 +170,31 @@ def test_no_process_outlives_its_client(vault):
                 server.process.wait(timeout=60)
                 with pytest.raises(ProcessLookupError):
                     os.killpg(server.process.pid, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_a_download_that_hangs_holds_up_no_handshake_search_or_exit(vault, tmp_path, monkeypatch):
+    vault.write("Kiln.md", CONTRACT + "It is fired weekly.\n")
+    with ExitStack() as stack:
+        hub = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        hub.settimeout(60)
+        for name in ("HF_HUB_OFFLINE", "HF_TOKEN"):
+            monkeypatch.delenv(name, raising=False)
+        nowhere = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE"), str(tmp_path / "empty"))
+        for name, value in {
+            **nowhere,
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
+            "no_proxy": "*",
+        }.items():
+            monkeypatch.setenv(name, value)
+        server = Server(vault, stack, options=())
+        server.greet()
+        waiting = stack.enter_context(hub.accept()[0])
+        said = json.loads(server.call("search", query="fired"))
+        waiting.setblocking(False)
+        with pytest.raises(BlockingIOError):  # the download hasn't given up yet
+            while waiting.recv(4096):
+                pass
+        server.process.stdin.close()
+        assert (server.process.stdout.read(), server.process.wait(timeout=60)) == (b"", 0)
+    assert (said["mode"], said["hits"][0]["path"], "keyword" in said["notice"].lower()) == ("keyword", "Kiln.md", True)

@@ -177,3 +177,15 @@ def test_a_section_cant_bring_back_what_the_team_forgot(crew):
     crew.owner.forget("quokka")
     with pytest.raises(RefusedError, match="forgotten"):
         crew.member.capture(SAFE, to="Hall.md")
+
+
+def test_erasing_a_note_leaves_every_other_spaces_note_of_that_name(crew, nodes):
+    other = Crew(nodes[0])
+    keepers = (other.owner, other.owner.mine, crew.member.mine)
+    for caller in (crew.owner, *keepers):
+        caller.file("readme.md", SAFE)
+    crew.owner.forget("readme.md")
+    for node in nodes:
+        node.sweep()
+    assert (found(crew.owner, "quokka"), found(crew.owner, "quokka", unvetted=True)) == ([], [])
+    assert [keeper.read("readme.md", space=keeper.space).parts[0].text for keeper in keepers] == [SAFE] * 3
