@@ -52,6 +52,14 @@ def test_the_work_of_a_child_that_dies_is_done_again(forking):
     assert list(spread(work, range(2000), list[int], list[int])) == list(range(2000))
 
 
+def test_work_done_meanwhile_is_done_again_if_its_child_dies(forking):
+    parent = os.getpid()
+    with spreading.meanwhile(os.getpid, int) as result:
+        assert result() != parent
+    with spreading.meanwhile(lambda: parent if os.getpid() == parent else os._exit(1), int) as result:
+        assert result() == parent
+
+
 def test_an_error_in_a_child_is_raised_in_the_parent(forking):
     with pytest.raises(ZeroDivisionError):
         list(spread(lambda item: 1 // (item - 900), range(2000), list[int], list[int]))

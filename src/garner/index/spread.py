@@ -1,8 +1,8 @@
-"""Mapping over many notes on every core."""
+"""Working through many notes on every core."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 
 import msgspec
@@ -81,3 +81,13 @@ def spread[Item, Result](
             if following:
                 start(child, following)
             yield from results(batch) if reply is None else msgspec.msgpack.decode(reply, type=returned)
+
+
+@contextmanager
+def meanwhile[Result](work: Callable[[], Result], returned: type[Result]) -> Iterator[Callable[[], Result]]:
+    """Start such work on another core, if one may be used. Gives the way to get its result, once."""
+    if not forks.available():
+        yield work
+        return
+    with closing(forks.Child(lambda _: [msgspec.msgpack.encode(work())])) as child:
+        yield lambda: work() if (reply := child.wait()) is None else msgspec.msgpack.decode(reply, type=returned)

@@ -14,7 +14,7 @@ from garner.index.marks import Adoption, NoteMarks, Standing, StandingEnd, prese
 from garner.index.projection import Gatekeeper, Gathered, judge_each
 from garner.index.space import Space
 from garner.index.spread import in_batches, spread
-from garner.review.baseline import record_baseline
+from garner.review.baseline import Recorder, baselining
 from garner.review.explain import obstacle
 from garner.review.targets import Target, notes_under, target_of
 from garner.review.vetting import Vetting, adoptable
@@ -42,6 +42,11 @@ class _Finding(Struct, array_like=True, gc=False):
 
 
 def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> Adopted:
+    with baselining(space) as record_baseline:
+        return _adopt(space, actor, paths, standing, record_baseline)
+
+
+def _adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool, record_baseline: Recorder) -> Adopted:
     vetting = Vetting(space, actor, Action.ADOPT)
     if (way := Way.STANDING if standing else Way.ADOPTION) not in space.policy.ways:
         raise RefusedError(f"The policy's `ways` leaves out {way}. Use `garner promote`, or change the policy.")
@@ -79,7 +84,7 @@ def adopt(space: Space, actor: Actor, paths: Sequence[str], standing: bool) -> A
         if any(within(skipped.path, target.path) for target in targets):
             passed_over.append(Skipped(skipped.path, f"It isn't indexed: {skipped.reason}."))
     if vetting.change:
-        record_baseline(space, vetting.change, arrived, listed)
+        record_baseline(vetting.change, arrived, listed)
     return Adopted(vetting.commit(), adopted, already, passed_over, folders)
 
 
