@@ -1,7 +1,8 @@
 """Pitfalls in learning from conversations. Each shows that the same words would have been learned otherwise."""
 
 import pytest
-from dream_samples import SUMMARY, log
+from dream_samples import SUMMARY, log, reply
+from model_server import ModelServer
 from support import CONTRACT
 from transcript_logs import assistant, claude_log, user
 
@@ -30,12 +31,13 @@ def test_an_agents_summary_is_news_only_if_garner_did_not_tell_it(vault, brain, 
     assert (DECISION in said, "cone chart" in said) == (True, not was_told)
 
 
-def test_a_repeated_fact_gains_no_second_source(brain, tmp_path):
-    brain.remember("Ada Quill", "lives in", "Lima")
-    before = brain.page("Ada Quill").claims
-    told = brain.ask("Where does Ada Quill live?", keyword=True).answer
-    cards = brain.dream(
-        log(tmp_path, f"Where does Ada Quill live? {DECISION}", f"{told}\n\nAda Quill lives in Lima.")
-    ).cards
-    brain.approve(brain.review().cards)
-    assert ([card.title for card in cards], brain.page("Ada Quill").claims) == ([DECISION], before)
+@pytest.mark.parametrize("was_told", [True, False])
+def test_a_fact_that_a_model_finds_in_an_echo_gains_no_second_source(brain, tmp_path, was_told):
+    brain.remember("Ada Quill", "lives in" if was_told else "was born in", "Lima" if was_told else "Oslo")
+    before, echo = brain.page("Ada Quill").claims, "Ada Quill lives in Lima"
+    fact = {"kind": "fact", "quote": echo, "subject": "Ada Quill", "predicate": "lives in", "value": "Lima"}
+    with ModelServer(reply(fact, {"kind": "decision", "quote": DECISION})) as server:
+        server.name_for(brain, "dream")
+        brain.dream(log(tmp_path, f"Where does Ada Quill live? {DECISION}", f"{echo}."))
+    cards = brain.approve(brain.review().cards).decided
+    assert (len(cards), brain.page("Ada Quill").claims == before) == ((1, True) if was_told else (2, False))
