@@ -14,7 +14,7 @@ import msgspec
 
 from garner.errors import JournalError, NotFoundError, RefusedError, StaleError, VaultError
 from garner.home import ASKED_FILES
-from garner.index import database, log
+from garner.index import database, files, log
 from garner.index.database import column
 from garner.index.evidence import ref_in
 from garner.index.forgotten import Forgotten, strings_in
@@ -33,7 +33,8 @@ def purge(space: Space) -> None:
     if space.db.in_transaction:
         return  # a job below is catching up
     if _replace_index(space):
-        space.catch_up(check=False)  # the new index asks for the other jobs
+        with database.first_load(space.db, "cursor"):
+            space.catch_up(check=False)  # the new index asks for the other jobs
         return
     # An unwritable vault is tried again when its log changes, and by `doctor`. Nothing is served meanwhile.
     with _job(space, log.PACKS) as due, contextlib.suppress(VaultError, StaleError, RefusedError):
@@ -74,11 +75,13 @@ def _replace_index(space: Space) -> bool:
         if not due:
             return False
         _remove_other_indexes(space)
+        parses = files.parses(space.db)
         # A process in the middle of a call must fail over to the new index, not fill it from these rows.
         # A kill from here on leaves an index that counts as damaged, and is replaced all the same.
         for table in ("meta", "backlog", "word_backlog", "passages"):
             space.db.execute(f"DROP TABLE {table}")
     space.discard_index()
+    space.cache[files.PARSES] = parses
     return True
 
 

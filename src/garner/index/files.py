@@ -1,7 +1,7 @@
 """The vault's files as last read: each parsed once, or skipped with its reason."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -37,6 +37,8 @@ CREATE TABLE notes (path TEXT PRIMARY KEY, keys TEXT NOT NULL, parsed BLOB NOT N
 CREATE TABLE problems (path TEXT, line INTEGER, message TEXT, PRIMARY KEY (path, line, message)) WITHOUT ROWID;
 """
 
+PARSES = "parses"  # their key in a space's cache
+_MOST_HELD_BYTES = 50_000_000  # of notes
 _IGNORED = "ignored by the policy"
 _STORED = "SELECT path, hash, modified, git_date, git_author, copy_of, keys, parsed FROM notes JOIN files USING (path)"
 _decode_note = msgspec.msgpack.Decoder(Note).decode
@@ -101,8 +103,9 @@ def apply(
     changed: Sequence[FileInfo],
     removed: Sequence[str],
     progress: Progress | None,
+    earlier: Mapping[str, _Read],
 ) -> set[str]:
-    """Returns the paths whose rows changed."""
+    """Returns the paths whose rows changed. `earlier` has the `parses` of the index that this one replaces."""
     from garner.index.spread import spread
     from garner.rules.copies import original_of
 
@@ -115,7 +118,8 @@ def apply(
     rows = {row[0]: row for row in db.execute(query, (as_json(info.path for info in changed),))}
 
     def read(run: list[FileInfo]) -> list[_Read]:
-        return _parsed([_read(store, policy, info, rows[info.path][6] if info.path in rows else None) for info in run])
+        texts = (_read(store, policy, info, rows[info.path][6] if info.path in rows else None) for info in run)
+        return _parsed([earlier.get(found.hash, found) if isinstance(found, _Text) else found for found in texts])
 
     progress = progress or stage("Reading notes")
     results = spread(read, changed, lambda info: info.size, list[FileInfo], list[_Read])
@@ -136,6 +140,16 @@ def apply(
             progress(done, len(changed))
     insert(db, "INSERT OR REPLACE INTO files", new_rows)
     return touched
+
+
+def parses(db: sqlite3.Connection) -> dict[str, _Read]:
+    """By hash, so that each can stand only for a text that is still in the vault. As many as are cheap to hold."""
+    query = """SELECT hash, keys, parsed FROM notes JOIN files USING (path) WHERE path IN
+        (SELECT path FROM (SELECT path, sum(size) OVER (ORDER BY path) AS held FROM files) WHERE held <= ?)
+        AND path NOT IN (SELECT path FROM problems)"""
+    return {
+        digest: _Read(None, digest, parsed, keys) for digest, keys, parsed in db.execute(query, (_MOST_HELD_BYTES,))
+    }
 
 
 def _read(store: Store, policy: Policy, info: FileInfo, known_hash: str | None) -> _Read | _Text:

@@ -81,7 +81,10 @@ class Forgotten:
 
     def shows_in(self, text: str) -> bool:
         """Whether a forgotten subject occurs, or the ref of a forgotten item."""
-        return self.named_in(text) or (bool(self._items) and any(map(self._has_item, _REF.findall(text))))
+        return self.named_in(text) or self._has_item_in(text)
+
+    def _has_item_in(self, text: str) -> bool:
+        return bool(self._items) and any(map(self._has_item, _REF.findall(text)))
 
     def covers(self, item: Evidence) -> bool:
         """Whether the item or another version of it was forgotten, or it names a forgotten subject."""

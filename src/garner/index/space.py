@@ -23,7 +23,7 @@ from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
 
 _POLICY_STEMS = tuple(path.removesuffix(".md") for path in POLICY_PATHS)  # which their conflict copies begin with
-_GATE_QUEUE = "gate"
+GATE_QUEUE = "gate"
 # For the stages of later packages: paths that went through the gate, and records that came or went.
 JUDGED_QUEUE = "judged"
 RECORDS_QUEUE = "records"
@@ -171,12 +171,12 @@ class Space:
 
     def project(self, progress: Progress | None = None, indexer: documents.Indexer | None = None) -> None:
         """Put through the gate what the last catching up found."""
-        if database.has_backlog(self.db, _GATE_QUEUE):
+        if database.has_backlog(self.db, GATE_QUEUE):
             from garner.index.projection import project
 
             with self.writing():
                 self._load_state()
-                paths = database.take(self.db, _GATE_QUEUE)
+                paths = database.take(self.db, GATE_QUEUE)
                 database.enqueue(self.db, JUDGED_QUEUE, paths)
                 if project(self.db, self.policy, paths, progress, indexer):
                     database.put(self.db, "generation", self.generation + 1)
@@ -272,12 +272,14 @@ class Space:
         policy = self.read_policy() if is_news or self._is_rebound or not before else before
         if before and (policy.ignore, policy.max_note_mb) != (before.ignore, before.max_note_mb):
             changed = [*changed, *(info for info in files.known(db) if info.path not in named)]
-        paths = files.apply(db, self.store, policy, changed, changes.removed, progress)
+        paths = files.apply(
+            db, self.store, policy, changed, changes.removed, progress, self.cache.pop(files.PARSES, {})
+        )
         records = log.apply(db, changes.segments)
         database.enqueue(db, RECORDS_QUEUE, records)
         paths |= marks.apply(db, records, paths)
         paths.update(files.copies_of(db, paths) if policy == before else files.note_paths(db))
-        database.enqueue(db, _GATE_QUEUE, paths | evidence.apply(db, records, everything=policy != before))
+        database.enqueue(db, GATE_QUEUE, paths | evidence.apply(db, records, everything=policy != before))
         database.put(db, "policy", msgspec.json.encode(policy))
         database.put(db, "cursor", changes.cursor)
         self._cursor, self._policy = changes.cursor, policy

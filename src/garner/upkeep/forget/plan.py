@@ -12,19 +12,20 @@ from garner.errors import GarnerError
 from garner.index import files, redaction
 from garner.index.database import as_json
 from garner.index.evidence import Evidence, Form
-from garner.index.forgotten import SPARED_KINDS, Forgotten, Tombstone, keys_of, note_key, tombstones
+from garner.index.forgotten import SPARED_KINDS, Forgotten, keys_of, note_key, tombstones
 from garner.index.space import Space
 from garner.knowledge.claims import Valued
 from garner.knowledge.fact import Origin, shifted
 from garner.knowledge.library import Library
 from garner.knowledge.names import digest
+from garner.progress import counted
 from garner.review.cards import Decision, Outcome, decisions
 from garner.rules.constitution import POLICY_PATH, Action
 from garner.store.change import Change
 from garner.store.paths import is_note
 from garner.store.protocol import Record
 from garner.upkeep.forget.notes import delete
-from garner.upkeep.forget.subjects import naming
+from garner.upkeep.forget.subjects import Known, naming
 from garner.upkeep.forget.targets import Kind, Target, every_item, open_cards
 from garner.upkeep.forget.traces import Traces
 
@@ -57,8 +58,7 @@ class Forgetting(Struct, frozen=True):
 def plan(library: Library, target: Target) -> tuple[Forgetting, Change]:
     db, names = library.space.db, target.subject.names
     items = _items(library, target)
-    stone = Tombstone.of(names, _keys(target, items))
-    forgotten, change = Forgotten([stone]), Change(library.actor, Action.FORGET)
+    forgotten, change = Known(names, _keys(target, items)), Change(library.actor, Action.FORGET)
     traces = Traces(library, target, list(items.values()), forgotten)
     doomed, quoted = _doomed(db, items.keys(), traces, forgotten)
     offends = _offending(forgotten, quoted)
@@ -67,7 +67,7 @@ def plan(library: Library, target: Target) -> tuple[Forgetting, Change]:
     _keep_closed(library, target, change, offends)
     deleted = delete(library.space, change, target.note, forgotten.named_in)
     if change or not all(any(old.is_of(name) for old in tombstones(db).values()) for name in names):
-        change.add(msgspec.structs.replace(stone, erases=tuple(change.erased)))
+        change.add(msgspec.structs.replace(forgotten.stone, erases=tuple(change.erased)))
     listed = sorted({Item(item.path, item.form, item.date, item.title) for item in items.values()}, key=_by_date)
     erased, kept = dict(Counter(record.kind for record in doomed)), _kept(db, forgotten)
     notes = [*(Place(fact.source, fact.stated.line) for fact in target.noted), *_mentions(library.space, names)]
@@ -158,7 +158,7 @@ def _decision(card: str, outcome: Outcome, change: dict[str, Any]) -> Decision:
 def _mentions(space: Space, names: list[str]) -> Iterator[Place]:
     is_in = naming(*names).named_in
     paths = [info.path for info in files.known(space.db) if is_note(info.path)] if names else []
-    for path in [*sorted(paths), *[POLICY_PATH] * bool(names)]:
+    for path in counted("Looking through notes", [*sorted(paths), *[POLICY_PATH] * bool(names)]):
         if is_in(path):
             yield Place(path, None)
         try:

@@ -2,16 +2,18 @@
 
 import re
 import sqlite3
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from functools import cache
 
+import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError
 from garner.index import analysis
 from garner.index.database import column
-from garner.index.evidence import Form
-from garner.index.forgotten import Forgotten, Tombstone, words_of
+from garner.index.evidence import Evidence, Form
+from garner.index.forgotten import Forgotten, Tombstone, strings_in, words_of
 from garner.knowledge import rulings
 from garner.knowledge.entities import Entity
 from garner.knowledge.library import Library
@@ -21,6 +23,7 @@ from garner.review.cards import Outcome
 from garner.rules.constitution import ASSERTED, Action, Role
 from garner.rules.folding import folded
 
+_GAPS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _FEWEST_LETTERS = 3
 _FEWEST_DIGITS = 5  # a year or a price is in everything
 _FEWEST_LETTERS_OF_AN_ALIAS = 5
@@ -48,21 +51,44 @@ def subject_of(library: Library, given: str) -> Subject:
     return Subject([given, *taken], [alias for alias in aliases if alias not in taken])
 
 
-class _Named(Forgotten):
-    """With the names at hand, a text that lacks their letters needn't be hashed."""
+class Known(Forgotten):
+    """A tombstone whose names and items are at hand, so that a text which lacks them needn't be hashed."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        super().__init__([Tombstone.of(names)])
+    def __init__(self, names: Sequence[str], items: Iterable[str] = ()) -> None:
+        self._keys = set(items)
+        self.stone = Tombstone.of(names, self._keys)
+        super().__init__([self.stone])
         self._letters = [re.findall(r"[^\W\d_]+", " ".join(words_of(name))) for name in names]
+        self._ascii_letters = [_ascii_in("".join(words_of(name))) for name in names]
 
     def named_in(self, text: str) -> bool:
+        return self._has_letters(text) and super().named_in(text)
+
+    def is_in(self, kind: str, body: bytes) -> bool:
+        if kind != Evidence.kind:
+            text = "\n".join(strings_in(msgspec.json.decode(body)))
+            if not (self._has_letters(text) or self._has_item_in(text)):
+                return False
+        return super().is_in(kind, body)
+
+    def _has_letters(self, text: str) -> bool:
+        if not any(map(_ascii_in(text).__contains__, self._ascii_letters)):
+            return False
         bare = folded(text)
-        return any(all(run in bare for run in runs) for runs in self._letters) and super().named_in(text)
+        return any(all(run in bare for run in runs) for runs in self._letters)
+
+    def _has_item(self, key: str) -> bool:
+        return key in self._keys
+
+
+def _ascii_in(text: str) -> bytes:
+    """The ASCII letters and digits of `folded(text)`, in a fraction of the time."""
+    return unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").translate(None, _GAPS)
 
 
 def naming(*names: str) -> Forgotten:
     """Finds these names just as their tombstone would."""
-    return _Named(names)
+    return Known(names)
 
 
 def _fault(library: Library, name: str) -> str | None:
