@@ -2,23 +2,26 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from garner.index import database, embedding, model_files, vectors, words
 from garner.index.documents import COLUMNS, PASSAGE_BITS
-from garner.index.space import Space
-from garner.rules.constitution import Tier
+from garner.index.space import GATE_QUEUE, Space
+from garner.rules.constitution import Actor, Tier
+from garner.upkeep.sync import sync
 
 _SEGMENT_FILES = (".idx", ".pos", ".term", ".store", ".fast", ".fieldnorm")
-_COMPARED = (
-    *(f"SELECT * FROM {table}" for table in ("notes", "marks", "records", "events")),
-    f"SELECT {COLUMNS} FROM documents",
+_COMPARED = ("notes", "marks", "records", "events")
+_JUDGED = "path IS NULL OR path NOT IN (SELECT value FROM json_each(?))"
+_COMPARED_ONCE_JUDGED = (
+    f"SELECT {COLUMNS} FROM documents WHERE {_JUDGED}",
     # Ids differ between builds. Passages lead, or every one of them is scanned for each document.
     f"SELECT d.path, d.tier, first, last, heading, text, vector_key FROM passages p "
-    f"LEFT JOIN documents d ON d.id = p.id >> {PASSAGE_BITS}",
+    f"LEFT JOIN documents d ON d.id = p.id >> {PASSAGE_BITS} WHERE {_JUDGED}",
 )
 
 
@@ -27,14 +30,16 @@ def renew(space: Space) -> list[str]:
     with space.alone():  # so that no writer is halfway through a file
         are_words_sound = all(map(_is_sealed, _word_files(space)))
     is_sound = database.column(space.db, "PRAGMA integrity_check") == ["ok"]
-    space.refresh()
+    # What the old index has yet to make can't be damaged, and isn't made only to be thrown away.
     if are_words_sound:
-        words.catch_up(space, tuple(Tier))  # raises if one can't be opened
-    cursor, before = database.get(space.db, "cursor"), _digest(space.db)
+        built = [tier for tier in Tier if (space.folder / "words" / f"{tier}.state").exists()]
+        words.catch_up(space, built)  # raises if one can't be opened
+    with space.alone():
+        unjudged = database.column(space.db, "SELECT key FROM backlog WHERE queue = ?", GATE_QUEUE)
+        cursor, before = database.get(space.db, "cursor"), _digest(space.db, unjudged)
     space.discard_index()
-    space.refresh()
-    words.catch_up(space, tuple(Tier))
-    is_sound = is_sound and (_digest(space.db) == before or bool(space.store.changes(cursor)))
+    sync([space], Actor(), keyword=True, progress=None)
+    is_sound = is_sound and (_digest(space.db, unjudged) == before or bool(space.store.changes(cursor)))
     return ["rows"] * (not is_sound) + ["words"] * (not are_words_sound)
 
 
@@ -47,8 +52,10 @@ def drop_damaged_vectors(space: Space) -> int:
     return len(stored) - len(cache.get(stored))
 
 
-def _digest(db: sqlite3.Connection) -> int:
-    return sum(hash(row) for query in _COMPARED for row in db.execute(query))
+def _digest(db: sqlite3.Connection, unjudged: Sequence[str] = ()) -> int:
+    whole = (db.execute(f"SELECT * FROM {table}") for table in _COMPARED)
+    judged = (db.execute(query, (database.as_json(unjudged),)) for query in _COMPARED_ONCE_JUDGED)
+    return sum(map(hash, chain(*whole, *judged)))
 
 
 def _word_files(space: Space) -> Iterator[Path]:
