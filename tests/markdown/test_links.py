@@ -26,7 +26,7 @@ PATHS = ["Kiln.md", "a/Kiln.md", "a/Clay.md", "b/Clay.md", "Books/Web 2.0.md", "
     ],
 )
 def test_resolution(target, wiki, expected):
-    resolver = Resolver(PATHS, {"Kiln.md": ["Oven", "Clay"]})
+    resolver = Resolver(PATHS).with_aliases(lambda name: ["Kiln.md"] if name in ("oven", "clay") else [])
     assert resolver.resolve(Link(target, 1, wiki=wiki), "a/Clay.md") == expected
 
 

@@ -1,22 +1,26 @@
 """Finding the notes that a person means by a path or a name."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from garner.errors import InputError, NotFoundError
 from garner.index import files
-from garner.index.database import as_json
+from garner.index.database import as_json, column
 from garner.index.space import Space
 from garner.markdown.links import Resolver
-from garner.markdown.model import Link
+from garner.markdown.model import Link, fold_name
 from garner.rules.constitution import Tier
 from garner.rules.folders import within
 from garner.store.paths import vault_path
 
+_NOTES_IN_TIERS = "FROM documents JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?))"
 
-def resolver(paths: Sequence[str], aliases: Mapping[str, Sequence[str]] | None = None) -> Resolver:
-    return Resolver(paths, aliases or {}, logseq=is_logseq(paths))
+
+def resolver(paths: Sequence[str]) -> Resolver:
+    return Resolver(paths, logseq=is_logseq(paths))
 
 
 def is_logseq(paths: Sequence[str]) -> bool:
@@ -25,23 +29,37 @@ def is_logseq(paths: Sequence[str]) -> bool:
 
 def resolver_within(space: Space, tiers: Sequence[Tier]) -> Resolver:
     """Knows only the notes of these tiers, so a link can't tell of any other."""
-    key = f"resolver {' '.join(tiers)}"
-    return space.kept(f"{key} now", space.generation, lambda: titled_resolver(space, key, tiers))
+    key, query = f"resolver {' '.join(tiers)}", f"SELECT DISTINCT path {_NOTES_IN_TIERS} ORDER BY path"
+    paths = space.kept(f"{key} paths", space.generation, lambda: column(space.db, query, as_json(tiers)))
+    return titled_resolver(space, key, paths, tiers)
 
 
-def titled_resolver(space: Space, key: str, tiers: Iterable[Tier], paths: Sequence[str] | None = None) -> Resolver:
-    """Among these paths, or else these tiers' notes. It is dear, so it is kept across edits that rename nothing."""
-    query = """SELECT path, title, aliases FROM documents JOIN files USING (path)
-        WHERE tier IN (SELECT value FROM json_each(?)) ORDER BY path"""
-    rows = space.db.execute(query, (as_json(tiers),)).fetchall()
+def titled_resolver(space: Space, key: str, paths: Sequence[str], tiers: Iterable[Tier]) -> Resolver:
+    """It also knows the titles and aliases in these tiers. It is dear to make, so it is kept while the paths last."""
+    titles: _Titles = space.cache.setdefault("titles", _Titles())
+    query = f"SELECT DISTINCT path {_NOTES_IN_TIERS} AND id IN (SELECT value FROM json_each(?))"
 
-    def made() -> Resolver:
-        aliases: dict[str, list[str]] = {}
-        for path, title, names in rows:
-            aliases.setdefault(path, []).extend([title, *msgspec.json.decode(names)])
-        return resolver(list(aliases) if paths is None else paths, aliases)
+    def aliased(name: str) -> list[str]:
+        return column(space.db, query, as_json(tiers), as_json(titles.documents(space.db, name)))
 
-    return space.kept(key, (rows, paths), made)
+    return space.kept(key, paths, lambda: resolver(paths)).with_aliases(aliased)
+
+
+class _Titles:
+    """A document never changes and its id is never used again, so only new ones are read."""
+
+    def __init__(self) -> None:
+        self._last = 0
+        self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+
+    def documents(self, db: sqlite3.Connection, name: str) -> list[int]:
+        """Those that have, or had, this title or alias."""
+        new = db.execute("SELECT id, title, aliases FROM documents WHERE id > ? ORDER BY id", (self._last,))
+        for number, title, aliases in new:
+            for alias in (title, *msgspec.json.decode(aliases)):
+                self._by_name[fold_name(alias)].append(number)
+            self._last = number
+        return self._by_name.get(name, [])
 
 
 def named(among: Resolver, given: str) -> str | None:

@@ -6,7 +6,9 @@ from garner.errors import IndexDamagedError
 from garner.index import database
 from garner.index.space import Space
 
-_FOLLOWED = "CREATE TABLE followed (follower TEXT, path TEXT, digest BLOB, PRIMARY KEY (follower, path)) WITHOUT ROWID"
+_TELL = "INSERT OR IGNORE INTO backlog SELECT name, {}.path FROM meta WHERE name GLOB 'followed/*'"
+_FOLLOWED = f"""CREATE TRIGGER projected_came AFTER INSERT ON projected BEGIN {_TELL.format("new")}; END;
+CREATE TRIGGER projected_went AFTER DELETE ON projected BEGIN {_TELL.format("old")}; END"""
 
 
 def require(space: Space, name: str, schema: str) -> None:
@@ -31,11 +33,7 @@ def rejudged(space: Space, follower: str) -> list[str]:
     Call within `space.writing()`, and act on them before it ends.
     """
     require(space, "followed", _FOLLOWED)
-    db = space.db
-    if database.get(db, f"followed/{follower}") == space.generation:
-        return []
-    gone = "DELETE FROM followed WHERE follower = ? AND path NOT IN (SELECT path FROM projected) RETURNING path"
-    changed = """INSERT OR REPLACE INTO followed SELECT ?1, path, digest FROM projected p WHERE NOT EXISTS
-        (SELECT 1 FROM followed WHERE follower = ?1 AND path = p.path AND digest = p.digest) RETURNING path"""
-    database.put(db, f"followed/{follower}", space.generation)
-    return sorted([*database.column(db, gone, follower), *database.column(db, changed, follower)])
+    if is_following(space, follower):
+        return sorted(database.take(space.db, f"followed/{follower}"))
+    database.put(space.db, f"followed/{follower}", True)
+    return database.column(space.db, "SELECT path FROM projected ORDER BY path")

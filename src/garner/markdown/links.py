@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from typing import Self
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -27,23 +28,21 @@ def note_name(path: str) -> str:
 class Resolver:
     """Resolves links among vault paths, which use `/`. Case and Unicode form don't matter."""
 
-    def __init__(
-        self,
-        paths: Iterable[str],
-        aliases: Mapping[str, Sequence[str]] = MappingProxyType({}),
-        logseq: bool = False,
-    ) -> None:
+    def __init__(self, paths: Iterable[str], logseq: bool = False) -> None:
+        self._aliased: Callable[[str], Iterable[str]] = lambda _: ()
         # Each file is known by every ending of its path, with and without `.md`.
         self._by_path: defaultdict[str, list[str]] = defaultdict(list)
         self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
         self._by_other_name: defaultdict[str, list[str]] = defaultdict(list)
         self._journals: defaultdict[str, list[str]] = defaultdict(list)
-        ordered = sorted(set(paths), key=lambda path: (path.count("/"), len(path), path))
-        for path in ordered:
+        for path in sorted(set(paths), key=_nearest_first):
             self._add(path, logseq)
-        for path in ordered:
-            for alias in aliases.get(path, ()):
-                self._by_other_name[fold_name(alias)].append(path)
+
+    def with_aliases(self, aliased: Callable[[str], Iterable[str]]) -> Self:
+        """The same files, also known by aliases. `aliased` gives the paths that have one, by its `fold_name`."""
+        twin = copy(self)
+        twin._aliased = aliased
+        return twin
 
     def resolve(self, link: Link, source: str) -> str | None:
         """The file that the link in the note at `source` opens."""
@@ -80,7 +79,8 @@ class Resolver:
             found = True
             yield path
         if not found:
-            yield from self._by_other_name.get(fold_name(link.target), ())
+            yield from self._by_other_name.get(name := fold_name(link.target), ())
+            yield from sorted(self._aliased(name), key=_nearest_first)
             if self._journals and (day := read_date(link.target)):
                 yield from self._journals.get(day, ())
 
@@ -110,3 +110,7 @@ class Resolver:
             return paths
         name = note_name(link.target)
         return sorted(paths, key=lambda path: (note_name(path) != name, not _NOTE_SUFFIX.search(path)))
+
+
+def _nearest_first(path: str) -> tuple[int, int, str]:
+    return path.count("/"), len(path), path

@@ -158,7 +158,9 @@ class Ages:
 
     @cached_property
     def _gone(self) -> set[str]:
-        return set(column(self._db, "SELECT DISTINCT note FROM sightings")) - set(map(tag, files.note_paths(self._db)))
+        paths = files.note_paths(self._db)
+        present = self._space.kept("note tags", paths, lambda: set(map(tag, paths)))
+        return set(column(self._db, "SELECT DISTINCT note FROM sightings")) - present
 
     @cached_property
     def _marks(self) -> Marks:

@@ -77,7 +77,7 @@ class Surroundings:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return lookup.titled_resolver(self.space, "resolver for lint", Tier, self.paths)
+        return lookup.titled_resolver(self.space, "resolver for lint", self.paths, Tier)
 
     @cached_property
     def is_logseq(self) -> bool:
@@ -91,9 +91,14 @@ class Surroundings:
     def adopted_names(self) -> set[str]:
         """The `name_tag` of each file that was there at an adoption."""
         db = self.space.db
-        said = (baseline for _, baseline in log.decoded(db, Baseline))
-        adopted = (name_tag(path) for (path,) in db.execute("SELECT path FROM age_records WHERE path IS NOT NULL"))
-        return {*(name for baseline in said for name in baseline.names), *adopted}
+
+        def tags() -> set[str]:
+            said = (baseline for _, baseline in log.decoded(db, Baseline))
+            adopted = column(db, "SELECT path FROM age_records WHERE path IS NOT NULL")
+            return {*(name for baseline in said for name in baseline.names), *map(name_tag, adopted)}
+
+        adoptions = column(db, "SELECT count(*) FROM age_records WHERE path IS NOT NULL")
+        return self.space.kept("adopted names", (adoptions, [one.id for one in log.of_kind(db, Baseline.kind)]), tags)
 
 
 class Examined:
