@@ -66,6 +66,31 @@ def test_what_was_put_off_loads_when_it_is_needed():
     assert done.returncode == 0, f"{CHANGED}\n{done.stderr}"
 
 
+LATER_LIBRARIES = """
+from garner import deferred
+
+deferred.load_libraries()
+from typing import ForwardRef
+
+import annotationlib, httpx2, pydantic, typing_extensions
+
+assert ForwardRef is annotationlib.ForwardRef
+httpx2.Client().close()
+
+
+class Node(pydantic.BaseModel):
+    below: list["Node"] = []
+
+
+assert Node.model_validate({"below": [{}]}).below == [Node()]
+"""
+
+
+def test_libraries_that_load_later_meet_no_stand_in():
+    done = run("-c", LATER_LIBRARIES)
+    assert done.returncode == 0, f"{CHANGED}\n{done.stderr}"
+
+
 def test_the_stand_in_for_annotationlib_matches_the_real_one():
     answers = annotations.answers()
     assert set(answers) <= set(annotationlib.__all__), CHANGED

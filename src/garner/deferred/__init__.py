@@ -23,6 +23,8 @@ def load_libraries() -> None:
         for name, module in stand_ins.items():
             if sys.modules.get(name) is module:
                 sys.modules.pop(name, None)
+    if annotations.NAME in stand_ins:
+        annotations.withdraw()
 
 
 def _stand_ins() -> dict[str, ModuleType | None]:

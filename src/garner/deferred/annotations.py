@@ -24,6 +24,21 @@ def answers() -> dict[str, object]:
     }
 
 
+def withdraw() -> None:
+    """`typing` holds on to the stand-in. It gets the real module once another library asks it for `ForwardRef`."""
+    held = vars(sys.modules["typing"])
+    if held.get("ForwardRef") is _ForwardRef:
+        del held["ForwardRef"]
+    look_up = held["__getattr__"]
+
+    def look_up_for_real(attribute: str) -> object:
+        if attribute == "ForwardRef":
+            held["_lazy_annotationlib"] = import_module(NAME)
+        return look_up(attribute)
+
+    held["__getattr__"] = look_up_for_real
+
+
 def _real(attribute: str) -> Callable[..., _Annotations]:
     if _is_standing_in():
         del sys.modules[NAME]
