@@ -314,3 +314,11 @@ def test_cards_are_walked_through_at_a_terminal(team, log_in, bare_vault):
     dialogue = [("[a]pprove", "a"), ("[a]pprove", "a")]
     assert "Decided 2 cards; 0 left." in at_a_terminal(bare_vault, ["review"], dialogue)
     assert "Erased" in at_a_terminal(bare_vault, ["forget", "Bruno"], [("Forget it", "y\n")])
+
+
+def test_the_program_itself_captures_to_a_server(team, log_in, garner):
+    """Only a process of its own starts as a brief command does."""
+    log_in(team.member)
+    done = garner("capture", "Buy clay.", "--vault", team.server.url)
+    assert done.returncode == 0, done.stderr
+    assert garner("search", "--keyword", "clay", "--vault", team.server.url, json=True)["hits"] == []
