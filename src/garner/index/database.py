@@ -13,7 +13,7 @@ from garner import forks
 from garner.errors import IndexDamagedError
 
 # Raise this when a table or what goes into it changes. Indexes of other versions are rebuilt.
-VERSION = 8
+VERSION = 9
 
 _WAIT_SECONDS = 600
 _ROWS_AT_ONCE = 50

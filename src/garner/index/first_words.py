@@ -14,6 +14,8 @@ from garner.index.word_reader import reporting_damage
 from garner.index.words import TierIndex
 from garner.rules.constitution import Tier
 
+_DOCUMENTS_AT_ONCE = 100  # so that tantivy's thread isn't woken for each
+
 
 @contextmanager
 def first_build(space: Space) -> Iterator[documents.Indexer | None]:
@@ -23,6 +25,7 @@ def first_build(space: Space) -> Iterator[documents.Indexer | None]:
         # The rows and each tier reach the disk side by side. No tier is read until all have, and its state says so.
         with ThreadPoolExecutor(len(Tier)) as pool, space.writing():
             yield None if space.generation else build
+            build.hand_over()
             commits = [pool.submit(writer.commit) for writer in build.writers.values()]
         for commit in commits:
             commit.result()
@@ -33,6 +36,7 @@ class _FirstBuild:
         self.writers: dict[Tier, IndexWriter] = {}
         self._space = space
         self._building = building
+        self._waiting: list[tuple[int, Tier, list[str]]] = []
         self._glossary = Glossary(space.policy.language)
 
     def analyse(self, document: documents.Document, passages: Sequence[Passage]) -> list[str]:
@@ -40,6 +44,13 @@ class _FirstBuild:
         return word_entries.analyse(self._glossary, document.path, document.title, document.aliases, texts)
 
     def add(self, number: int, tier: Tier, entries: list[str]) -> None:
-        if tier not in self.writers:
-            self.writers[tier] = self._building.enter_context(TierIndex(self._space, tier).from_nothing())
-        word_entries.add(self.writers[tier], number, entries)
+        self._waiting.append((number, tier, entries))
+        if len(self._waiting) == _DOCUMENTS_AT_ONCE:
+            self.hand_over()
+
+    def hand_over(self) -> None:
+        for number, tier, entries in self._waiting:
+            if tier not in self.writers:
+                self.writers[tier] = self._building.enter_context(TierIndex(self._space, tier).from_nothing())
+            word_entries.add(self.writers[tier], number, entries)
+        self._waiting.clear()

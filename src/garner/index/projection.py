@@ -22,7 +22,8 @@ from garner.index.gate import (
     lines_for_agents,
     unvetted_blocks,
 )
-from garner.index.marks import Marks, NoteMarks
+from garner.index.marked import Marks
+from garner.index.marks import NoteMarks
 from garner.index.passages import Passage
 from garner.index.spread import in_batches, spread
 from garner.markdown.model import Block, Kind

@@ -82,13 +82,13 @@ class Space:
     def _create(self) -> None:
         import shutil
 
-        from garner.index import evidence, marks
+        from garner.index import evidence, marked
 
         with self._lock:
             if not self._file.exists():
                 shutil.rmtree(self.folder, ignore_errors=True)  # word indexes of lost rows would name wrong ids
                 self.folder.mkdir(parents=True, exist_ok=True)
-                database.create(self._file, [part.SCHEMA for part in (log, files, marks, evidence, documents)])
+                database.create(self._file, [part.SCHEMA for part in (log, files, marked, evidence, documents)])
 
     @property
     def policy(self) -> Policy:
@@ -264,7 +264,7 @@ class Space:
             raise
 
     def _apply(self, changes: Changes, progress: Progress | None) -> None:
-        from garner.index import evidence, marks
+        from garner.index import evidence, log_news, marked
 
         db, changed, before = self.db, changes.files, self._policy
         named = {*(info.path for info in changed), *changes.removed}
@@ -275,9 +275,9 @@ class Space:
         paths = files.apply(
             db, self.store, policy, changed, changes.removed, progress, self.cache.pop(files.PARSES, {})
         )
-        records = log.apply(db, changes.segments)
+        records = log_news.apply(db, changes.segments)
         database.enqueue(db, RECORDS_QUEUE, records)
-        paths |= marks.apply(db, records, paths)
+        paths |= marked.apply(db, records, paths)
         paths.update(files.copies_of(db, paths) if policy == before else files.note_paths(db))
         database.enqueue(db, GATE_QUEUE, paths | evidence.apply(db, records, everything=policy != before))
         database.put(db, "policy", msgspec.json.encode(policy))

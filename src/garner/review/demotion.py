@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from garner.index import files
-from garner.index.marks import Census, Standing, StandingEnd
+from garner.index.census import Census
+from garner.index.marks import Standing, StandingEnd
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.review.targets import notes_under, target_of

@@ -4,8 +4,9 @@ from datetime import date
 
 from garner.errors import InputError
 from garner.index import files
+from garner.index.census import Census
 from garner.index.gate import judge
-from garner.index.marks import Adoption, Census, NoteMarks
+from garner.index.marks import Adoption, NoteMarks
 from garner.index.space import Space
 from garner.markdown.parse import parse
 from garner.rules.constitution import GARNER_FOLDER

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from garner.index.census import Census
 from garner.index.files import NoteFile
 from garner.index.gate import Verdict
-from garner.index.marks import Adoption, Census, Demotion, Mark, NoteMarks
+from garner.index.marks import Adoption, Demotion, Mark, NoteMarks
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block

@@ -19,7 +19,8 @@ from garner.errors import StaleError, VaultError
 from garner.index import database, files, tables
 from garner.index.database import as_json, column
 from garner.index.files import NoteFile
-from garner.index.marks import Adoption, Marks, present_keys
+from garner.index.marked import Marks
+from garner.index.marks import Adoption, present_keys
 from garner.index.space import Space
 from garner.knowledge.conventions.source import Source
 from garner.markdown.dates import dates_in

@@ -13,7 +13,8 @@ from msgspec import Struct
 from garner.errors import GarnerError, IndexDamagedError, JournalError, VaultError
 from garner.index import embedding, erasure, files, log, vectors
 from garner.index.database import column, is_damage
-from garner.index.marks import Marks, Standing
+from garner.index.marked import Marks
+from garner.index.marks import Standing
 from garner.index.space import Space
 from garner.rules.constitution import GARNER_FOLDER, Action, Actor
 from garner.store.change import Change, timestamp

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from garner.errors import InputError, StaleError
 from garner.index import files
+from garner.index.census import Census
 from garner.index.lookup import find_note, resolver
-from garner.index.marks import Census
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.parse import parse

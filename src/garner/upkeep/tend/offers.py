@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from garner.errors import GarnerError, RefusedError, StaleError
 from garner.index import files, log
+from garner.index.census import Census
 from garner.index.forgotten import Forgotten
-from garner.index.marks import Census
 from garner.index.space import Space
 from garner.knowledge.names import digest
 from garner.review import cards
