@@ -169,3 +169,60 @@ def test_the_command_that_a_miss_prints_answers_it(brain, garner):
     printed = garner("ask", "Who services the boiler?", "--keyword").stdout
     question = printed.partition("garner gaps answer ")[2].split()[0]
     assert brain.answer_gap(question, "Tidewell does.").gap.status == "closed"
+
+
+def test_an_answer_that_the_reporter_has_just_read_closes_nothing(vault, brain, agent):
+    vault.write("Boiler.md", CONTRACT + "The boiler is serviced when someone gets round to it.")
+    assert agent.ask(BOILER, keyword=True).status == "answered"
+    agent.record_gap("What date is the boiler serviced?")
+    assert brain.gaps().gaps[0].status == "open"
+    vault.write("Boiler.md", SERVICED)
+    assert brain.gaps().gaps[0].status == "closed"
+
+
+def test_a_report_closes_if_the_reporter_never_saw_the_answer(vault, brain, agent):
+    vault.write("Boiler.md", SERVICED)
+    brain.ask(BOILER, keyword=True)
+    agent.record_gap(BOILER)
+    assert shown(brain) == [(BOILER, "closed", 1)]
+
+
+@pytest.mark.parametrize("verdict", ["unhelpful", "wrong"])
+def test_a_verdict_against_the_answer_reopens_its_gap(vault, brain, verdict):
+    missed(brain)
+    vault.write("Boiler.md", SERVICED)
+    assert shown(brain) == [(BOILER, "closed", 1)]
+    brain.ask(BOILER, keyword=True)
+    noted = brain.feedback(verdict)
+    assert shown(brain) == [(BOILER, "open", 1)]
+    brain.undo(noted.id)
+    assert shown(brain) == [(BOILER, "closed", 1)]
+
+
+def test_a_person_overrules_an_agents_doubt(vault, brain, agent):
+    vault.write("Boiler.md", SERVICED)
+    agent.ask(BOILER, keyword=True)
+    agent.record_gap(BOILER)
+    agent.feedback("helpful")
+    assert shown(brain) == [(BOILER, "open", 1)]
+    brain.feedback("helpful")
+    assert shown(brain) == [(BOILER, "closed", 1)]
+
+
+def test_a_verdict_on_what_was_only_near_keeps_no_gap_open(vault, brain):
+    vault.write("Boiler.md", "The boiler is in the loft.")
+    brain.adopt(["."])
+    vault.write("Boiler.md", "The boiler is in the loft.\n\nThe boiler is serviced every October.")
+    assert brain.ask(BOILER, keyword=True).status == "related"
+    brain.feedback("unhelpful")
+    brain.adopt(["."])
+    assert shown(brain) == [(BOILER, "closed", 1)]
+
+
+def test_restating_a_why_closes_no_gap(vault, brain):
+    question = "Why is the boiler serviced?"
+    missed(brain, question)
+    vault.write("Boiler.md", CONTRACT + "The boiler is serviced in October, so keep a day free.")
+    assert shown(brain) == [(question, "open", 1)]
+    vault.write("Boiler.md", CONTRACT + "The boiler is serviced because the warranty demands it.")
+    assert shown(brain) == [(question, "closed", 1)]

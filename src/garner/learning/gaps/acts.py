@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, date, datetime
+from itertools import islice
 
 from msgspec import Struct
 
@@ -11,14 +12,16 @@ from garner.index.forgotten import Forgotten
 from garner.index.space import Space
 from garner.knowledge.statements import one_line
 from garner.learning.gaps.listing import Case, Gap, cases
-from garner.learning.gaps.records import NEEDS, PRIORITIES, Field, Miss, Triage, asker, keepable
-from garner.recall.gist import gist_id
+from garner.learning.gaps.records import NEEDS, PRIORITIES, Field, Miss, Triage, asker, asks, keepable
+from garner.recall.gist import gist, gist_id
 from garner.recall.given import series_of
 from garner.review.undo import SHORTEST_ID
 from garner.rules.constitution import Action, Actor
 from garner.rules.secrets import redact
 from garner.rules.sensitive import classify
 from garner.store.change import Change, new_id, timestamp
+
+_RECENT_QUESTIONS = 200
 
 
 class Reported(Struct, frozen=True):
@@ -39,19 +42,31 @@ def report(space: Space, actor: Actor, question: str, kind: str, detail: str) ->
     space.policy.require(actor, Action.CAPTURE)
     if not (need := next((need for need in NEEDS if need == kind), None)):
         raise InputError(f"A gap's kind is one of: {', '.join(NEEDS)}.")
+    question = keepable(space, "question", question)
     miss = Miss(
         key=new_id(),
-        question=keepable(space, "question", question),
+        question=question,
         at=timestamp(),
         origin="report",
         need=need,
         detail=keepable(space, "detail", detail, required=False),
         asker=asker(actor),
         by_owner=actor.sees_private,
+        in_spite_of=_just_cited(space, actor, question),
     )
     change.add(miss)
     space.commit(change)
     return Reported(gist_id(miss.question, space.policy.language), miss.question)
+
+
+def _just_cited(space: Space, actor: Actor, question: str) -> tuple[str, ...]:
+    """Whoever is answered and then reports the question as a gap has read that answer, and found it none."""
+    language = space.policy.language
+    for one in islice(asks(space), _RECENT_QUESTIONS):
+        is_theirs = (one.actor, one.name) == (actor.id, actor.name)
+        if is_theirs and gist(one.question, language) == gist(question, language):
+            return tuple(one.served.values()) if one.status == "answered" else ()
+    return ()
 
 
 def find(space: Space, given: str) -> Case:

@@ -10,6 +10,7 @@ from garner.errors import VaultError
 from garner.index import database
 from garner.index.space import Space
 from garner.knowledge.names import digest
+from garner.learning.gaps.doubts import Doubts
 from garner.learning.gaps.listing import CHECKS, Case, Check, cases, last_checks
 from garner.learning.gaps.records import Closure, unfolded
 from garner.recall.ask import ask
@@ -54,13 +55,14 @@ def _checks(
     """Those that hold now. With `only`, no other question is asked again."""
     space, before = spaces[0], last_checks(spaces[0])
     world = [(one.generation, database.column(one.db, _RULINGS), one.policy) for one in spaces]
-    checks = {}
+    checks, doubts = {}, Doubts(space)
     for case in live:
-        state, last = digest(world, today, case.shared, case.question), before.get(case.id)
+        doubted = doubts.about(case)
+        state, last = digest(world, today, case.shared, case.question, doubted), before.get(case.id)
         if not last or last.state != state:
             if only is not None and all(miss.question != only for miss in case.misses):
                 continue
-            answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, today)
+            answered, mode = _asked_again(spaces, _AGENT if case.shared else actor, case, doubted, today)
             last = Check(state, answered, mode, last.at if last and last.answered and answered else timestamp())
         checks[case.id] = last
     kept = {case.id: before[case.id] for case in live if case.id in before} | checks
@@ -70,7 +72,9 @@ def _checks(
     return checks
 
 
-def _asked_again(spaces: Sequence[Space], audience: Actor, case: Case, today: date) -> tuple[bool, str]:
+def _asked_again(
+    spaces: Sequence[Space], audience: Actor, case: Case, doubted: tuple[str, ...], today: date
+) -> tuple[bool, str]:
     """This goes round the record of questions and any language model."""
     if any(given_answer(spaces, audience, question) for question in {miss.question for miss in case.misses}):
         return True, "keyword"
@@ -80,6 +84,8 @@ def _asked_again(spaces: Sequence[Space], audience: Actor, case: Case, today: da
     by_meaning = any(closure.mode == "hybrid" for _, _, closure in case.closures)
     if answer.status == "related" or (by_meaning and answer.status == "none"):
         answer = ask(spaces, audience, case.question, today=today)
-        if by_meaning and answer.mode == "keyword" and answer.citations:  # this machine lacks the means to tell
-            return True, "hybrid"
+    if answer.citations and all(hit.hash.startswith(doubted) for hit in answer.citations):
+        return False, answer.mode
+    if by_meaning and answer.mode == "keyword" and answer.citations:  # this machine lacks the means to tell
+        return True, "hybrid"
     return answer.status == "answered", answer.mode

@@ -36,6 +36,7 @@ class Miss(Body, frozen=True, kw_only=True):
     asker: str = ""
     by_owner: bool = False  # so a private note may answer it
     source: str = ""  # the conversation that it was mined from
+    in_spite_of: tuple[str, ...] = ()  # the start of the hash of each note that had just answered the reporter
 
 
 class Triage(Body, frozen=True):
