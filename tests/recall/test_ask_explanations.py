@@ -51,6 +51,8 @@ NO_ANSWERS = [
     (CRACK, "The glaze is cheap because it cracks."),
     ("How come the glaze cracked?", "The cracked glaze was blue."),
     (WAX, "Wax the feet. Then dry the feet on a rack."),
+    (WAX, "Wax the feet. Then dry them."),
+    ("How is the rent paid?", "The rent was paid last week."),
     ("Why are logs saved as text?", "Logs are saved as text in the shed folder."),
     ("Why is the door locked?", "The door is locked. For example, it was on Monday."),
     ("Why can't we fire on Sundays?", "We fire on Sundays because the hall is quiet."),
