@@ -16,7 +16,7 @@ from garner.markdown.model import Block, Kind
 from garner.recall.vocabulary import STOP_WORDS
 from garner.rules.wording import WEEKDAYS
 from garner.upkeep.lint.examined import Examined
-from garner.upkeep.lint.values import SPELLED, STATES, Value, listed, state, values_in
+from garner.upkeep.lint.values import SPELLED, STATES, Value, letter_runs, listed, state, values_in
 
 SENTENCE, FIELD, CELL, CHANGE = "sentence", "field", "cell", "change"
 
@@ -61,7 +61,12 @@ _ASIDE = re.compile(
 _SENTENCE = re.compile(r"(?:[^.!?;]|[.!?](?=\S))++[.!?;]?")
 _MAY_HOLD_ASIDE = re.compile(rf'~~|"|“|-\d\d|\((?i:{_OPENS_ASIDE})')
 _DIGIT = re.compile(r"\d")
-_ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
+_VERBS = frozenset(
+    form.encode()
+    for verb in f"{_LINKING}|{_STATING}".split("|")
+    for form in (verb.removesuffix("?"), verb.removesuffix("s?"))
+)
+_LABEL_END = re.compile(r":(?![^\W_]|/)(?<!^- :)(?=\s*\S)")  # with something before it, and after
 _TELLING = frozenset(word.split()[-1].encode() for word in (*SPELLED, *WEEKDAYS, *STATES) if len(word) > 2)
 _WORD = re.compile(r"\w+(?:[./-]\w+)*")
 _NAME = re.compile(r"(?<!^)\b(?!I\b)[A-Z]\w|^(?!The |Our |My |We |There |All )[A-Z]\w")
@@ -132,14 +137,20 @@ def _without_asides(text: str) -> str:
 def _prose(note: Examined, block: Block) -> list[Claim]:
     if block.kind not in (Kind.PARAGRAPH, Kind.ITEM) or not _may_hold_value(block.text):
         return []
-    said = _read(block.text, note.is_log or note.source.date_at(block.first) is not None, note.policy.language)
+    is_dated = note.is_log or note.source.date_at(block.first) is not None
+    said = _read(block.text, is_dated, note.policy.language) if is_dated or _may_state(block.text) else ()
     return [replace(claim, line=block.first + claim.line) for claim in said]
+
+
+def _may_state(markdown: str) -> bool:
+    """Whether it has a verb or a label that `_stated` could find, which is far quicker to tell than its sentences."""
+    return bool(_LABEL_END.search(markdown)) or not _VERBS.isdisjoint(letter_runs(markdown))
 
 
 def _may_hold_value(text: str) -> bool:
     if "," in text or " and " in text or " & " in text or _DIGIT.search(text) or "day" in text:
         return True
-    words = text.lower().encode(errors="replace").translate(_ONLY_LETTERS).split()
+    words = letter_runs(text)
     return not _TELLING.isdisjoint(words) or words[-1:] in ([b"on"], [b"up"])
 
 

@@ -4,6 +4,7 @@ import heapq
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse
 from zlib import crc32
 
 from garner.index.conflicts import is_much_the_same
@@ -15,8 +16,11 @@ from garner.upkeep.lint.examined import Examined, Raised, are_editions
 
 CONFLICT, DUPLICATE = "sync-conflict", "duplicate"
 _PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
-_WORD = re.compile(r"[\u3040-\u9fff]|\w+")
-_ONLY_WORDS = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+_UNSPACED = re.compile(r"[\u3040-\u9fff]")
+_WORD = re.compile(rf"{_UNSPACED.pattern}|\w+")
+_RARE = re.compile(r"[^\0-\x7fß-öø-ÿа-я]")
+_FEW_RARE = 60
+_ONLY_WORDS = bytes(byte if byte > 127 or _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 _FEWEST_WORDS = 15
 _SKETCH = 8  # the lowest hashes of a note's runs of three words; near copies share most of them
 _SHARED = 3
@@ -33,9 +37,13 @@ def offers(note: Examined) -> dict[str, bytes]:
 
 
 def _words(text: str) -> list[bytes]:
-    if text.isascii():  # the same words, several times faster
-        return text.encode().translate(_ONLY_WORDS).split()
-    return " ".join(_WORD.findall(text)).encode().split()
+    """As `_WORD` finds them, and for most texts several times faster."""
+    rare = set() if text.isascii() else set(_RARE.findall(text))
+    if len(rare) > _FEW_RARE or any(map(_UNSPACED.match, rare)):
+        return " ".join(_WORD.findall(text)).encode().split()
+    for sign in filterfalse(_WORD.match, rare):
+        text = text.replace(sign, " ")
+    return text.encode().translate(_ONLY_WORDS).split()
 
 
 def _is_prose(block: Block) -> bool:
@@ -51,8 +59,7 @@ def conflict(note: Examined) -> Raised:
 
 def check(note: Examined) -> Iterator[Raised]:
     """Of two alike, the one with the longer name is taken for the copy."""
-    db = note.vault.space.db
-    shared = Counter(path for key in ties.keys_of(db, note.path, f"{ties.MUTUAL}#") for path in ties.offered(db, key))
+    shared = Counter(ties.sharing(note.vault.space.db, note.path, f"{ties.MUTUAL}#"))
     for _, path in sorted((len(path), path) for path, count in shared.items() if count >= _SHARED):
         may_be_original = (len(path), path) < (len(note.path), note.path) and not are_editions(note.path, path)
         other = note.vault.note(path) if may_be_original else None

@@ -9,6 +9,7 @@ from garner.index.prose import plain
 from garner.knowledge.conventions.values import POINTER, STAMP, day_in
 from garner.markdown.model import Block, Kind
 from garner.upkeep.lint.examined import Examined, Raised, days_after, short
+from garner.upkeep.lint.values import letter_runs
 
 UNDATED, EXPIRED = "undated-fact", "expired-stamp"
 
@@ -36,6 +37,10 @@ _PRESENT = re.compile(
     rf"|(?:our|my) (?:\w+ ){{1,2}}(?:is|has)|(?:balance|mrr|arr|runway|headcount) is)\b",
     re.IGNORECASE,
 )
+# Each of its alternatives has one of these.
+_PRESENT_WORDS = frozenset(
+    b"current currently now moment present presently far date today days latest stands have has are is".split()
+)
 _SUPPOSED = re.compile(
     r"\b(?:if|when|suppose|imagine|say|example|e\.g|would|could|should|might|was|were|you)\b|\?", re.I
 )
@@ -56,8 +61,12 @@ def check(note: Examined) -> Iterator[Raised]:
             continue
         if "(" in block.text and STAMP.search(block.text):
             yield from _expired(note, block) if _is_current(note, block) else ()
-        elif _PRESENT.search(block.text) and _is_current(note, block):
+        elif _is_of_the_present(block.text) and _is_current(note, block):
             yield from _undated(note, block)
+
+
+def _is_of_the_present(text: str) -> bool:
+    return not _PRESENT_WORDS.isdisjoint(letter_runs(text)) and bool(_PRESENT.search(text))
 
 
 def _is_current(note: Examined, block: Block) -> bool:

@@ -1,13 +1,17 @@
 """Every note's findings, kept in the index. An edit costs its note, and the notes that it unsettles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 import msgspec
+from msgspec import Struct
 
 from garner.index import database, files, tables
 from garner.index.database import column
+from garner.index.projection import Gathered, judge_each
 from garner.index.space import Space
+from garner.index.spread import in_batches, spread
+from garner.progress import counted
 from garner.review.baseline import tag
 from garner.upkeep.ages import AGED_QUEUE
 from garner.upkeep.lint import (
@@ -36,6 +40,11 @@ _CHECKS = (frontmatter, links, tasks, marks, untended, freshness, contradictions
 _OFFERS = (links, tasks, contradictions, copies)
 
 
+class _Ties(Struct, array_like=True, gc=False):
+    wants: list[str]
+    offers: dict[str, bytes]
+
+
 def catch_up(space: Space) -> None:
     tables.require(space, "lint", _SCHEMA)
     db = space.db
@@ -43,11 +52,13 @@ def catch_up(space: Space) -> None:
         vault = Surroundings(space)
         changed = _changed(vault)
         keys = ties.offer(db, _OTHER_FILES, space.while_files_last("other files", lambda: _other_files(vault)))
-        for path in sorted(changed):
-            keys |= _offer(vault, path)
+        for path, said in zip(counted("Comparing notes", paths := sorted(changed)), _tied(vault, paths), strict=True):
+            ties.want(db, path, said.wants)
+            keys |= ties.offer(db, path, said.offers)
         everything = changed and changed.issuperset(files.note_paths(db))
-        for path in sorted(changed if everything else changed | ties.unsettled(db, keys, changed)):
-            _examine(vault, path)
+        paths = sorted(changed if everything else changed | ties.unsettled(db, keys, changed))
+        for path, held in zip(counted("Linting", paths), _gathered(vault, paths), strict=True):
+            _examine(vault, path, held and _examined(vault, held))
 
 
 def _changed(vault: Surroundings) -> set[str]:
@@ -71,14 +82,36 @@ def _other_files(vault: Surroundings) -> dict[str, bytes]:
     return offers
 
 
-def _offer(vault: Surroundings, path: str) -> set[str]:
-    note, db = vault.note(path), vault.space.db
-    ties.want(db, path, links.wants(note) if note else ())
-    return ties.offer(db, path, {key: data for rule in _OFFERS if note for key, data in rule.offers(note).items()})
+def _gathered(vault: Surroundings, paths: Sequence[str]) -> Iterator[Gathered | None]:
+    for batch in in_batches(paths):
+        yield from map(vault.gatekeeper.gather(batch).get, batch)
 
 
-def _examine(vault: Surroundings, path: str) -> None:
-    db, note = vault.space.db, vault.note(path)
+def _examined(vault: Surroundings, held: Gathered) -> Examined:
+    [(file, verdict)] = judge_each([held], vault.space.policy)
+    note = Examined(vault, file)
+    note.marks, note.verdict = held.marks, verdict
+    return note
+
+
+def _tied(vault: Surroundings, paths: Sequence[str]) -> Iterator[_Ties]:
+    """On every core, so a rule's `offers` may read the note and the policy, but not the index."""
+
+    def tie(held: Gathered | None) -> _Ties:
+        if not held:
+            return _Ties([], {})
+        note = _examined(vault, held)
+        offers = {key: data for rule in _OFFERS for key, data in rule.offers(note).items()}
+        return _Ties(sorted(set(links.wants(note))), offers)
+
+    def size(held: Gathered | None) -> int:
+        return held.size if held else 0
+
+    return spread(lambda run: list(map(tie, run)), _gathered(vault, paths), size, list[Gathered | None], list[_Ties])
+
+
+def _examine(vault: Surroundings, path: str, note: Examined | None) -> None:
+    db = vault.space.db
     db.execute("DELETE FROM lint WHERE path = ?", (path,))
     for raised in _raised(note) if note else ():
         found = raised.finding

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Mapping
 
-from garner.index.database import column
+from garner.index.database import column, insert
 
 SCHEMA = """
 CREATE TABLE lint_offers (key TEXT, path TEXT, data BLOB NOT NULL, PRIMARY KEY (key, path)) WITHOUT ROWID;
@@ -28,7 +28,7 @@ def offer(db: sqlite3.Connection, path: str, offers: Mapping[str, bytes]) -> set
 
 def want(db: sqlite3.Connection, path: str, keys: Iterable[str]) -> None:
     db.execute("DELETE FROM lint_wants WHERE path = ?", (path,))
-    db.executemany("INSERT OR IGNORE INTO lint_wants VALUES (?, ?)", [(key, path) for key in keys])
+    insert(db, "INSERT OR IGNORE INTO lint_wants", [(key, path) for key in keys])
 
 
 def offered(db: sqlite3.Connection, key: str, most: int = CROWD) -> dict[str, bytes]:
@@ -41,8 +41,13 @@ def own(db: sqlite3.Connection, path: str, key: str) -> bytes | None:
     return next(iter(column(db, "SELECT data FROM lint_offers WHERE key = ? AND path = ?", key, path)), None)
 
 
-def keys_of(db: sqlite3.Connection, path: str, start: str) -> list[str]:
-    return [key for key in column(db, "SELECT key FROM lint_offers WHERE path = ?", path) if key.startswith(start)]
+def sharing(db: sqlite3.Connection, path: str, start: str) -> list[str]:
+    """Another note once for each of this one's keys that begins so, and that no crowd offers."""
+    query = """SELECT theirs.path FROM lint_offers ours INDEXED BY lint_offers_by_path
+        CROSS JOIN lint_offers theirs ON theirs.key = ours.key AND theirs.path != ours.path
+        WHERE ours.path = ?1 AND ours.key > ?2 AND ours.key < ?2 || char(1114111)
+        AND NOT EXISTS (SELECT 1 FROM lint_offers WHERE key = ours.key LIMIT 1 OFFSET ?3)"""
+    return column(db, query, path, start, CROWD)
 
 
 def wanting(db: sqlite3.Connection, key: str) -> list[str]:

@@ -45,6 +45,7 @@ _VALUE = re.compile(
     r")(?![\w/]|[-–:]\w)",
     re.IGNORECASE,
 )
+_ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _SEPARATOR = re.compile(r",? (?:and|&) |, ")
 _LONGEST_ITEM = 3  # words
@@ -54,6 +55,11 @@ class Value(Struct, frozen=True, array_like=True):
     kind: str  # only values of one kind compare; a number's has its unit
     meaning: str
     text: str
+
+
+def letter_runs(text: str) -> list[bytes]:
+    """Its runs of a to z, in lower case. Looking for a word among them is far quicker than a pattern."""
+    return text.encode(errors="replace").lower().translate(_ONLY_LETTERS).split()
 
 
 def values_in(text: str) -> tuple[list[Value], str]:
