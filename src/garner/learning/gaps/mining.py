@@ -134,9 +134,15 @@ def _misses(space: Space, talk: _Talk, found: Sequence[Found], day: str) -> list
         except InputError, RefusedError:
             continue
         key = digest(talk.series, day, gist_id(question, space.policy.language))
-        origin = {"asker": str(talk.item.details.get("host", "")), "source": talk.item.path}
         miss = Miss(
-            key=key, question=question, at=day, origin="mined", need=one.need, detail=quote, by_owner=False, **origin
+            key=key,
+            question=question,
+            at=day,
+            origin="mined",
+            need=one.need,
+            detail=quote,
+            asker=str(talk.item.details.get("host", "")),
+            source=talk.item.path,
         )
         misses.setdefault(key, miss)
     return list(misses.values())
