@@ -107,6 +107,42 @@ def test_a_watched_vault_is_not_scanned_for_a_look_after_a_write_to_the_log_alon
         assert running.status().counts["inbox"] == 1
 
 
+def test_a_scan_by_the_watchers_thread_spares_a_call_its_own_until_the_next_change(vault, monkeypatch):
+    scans, scan = [], listing.Scan
+    monkeypatch.setattr(listing, "Scan", lambda root: scans.append(root) or scan(root))
+    monkeypatch.setattr(space, "WATCHED_RESCAN_SECONDS", 3600)
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    with Brain.open(vault.path) as running, Brain.open(vault.path) as background:
+        (main,), (own,) = running._spaces, background._spaces
+        main.watched = own.watched = True
+        vault.write("Kiln.md", CONTRACT + "The kiln is hot.\n")
+        own.refresh_for(main, scan=True)
+        scans.clear()
+        assert (found(running, "kiln"), scans) == (["Kiln.md"], [])
+        vault.write("Wheel.md", CONTRACT + "The wheel turns.\n")
+        main.expire()
+        assert found(running, "wheel") == ["Wheel.md"]
+
+
+def test_attachments_are_followed_through_changes_to_any_folder(vault, monkeypatch):
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    store = FolderStore(vault.path)
+
+    def attachments():
+        store.changes(None)
+        return store.attachments()
+
+    vault.write("a/b/kiln.png", "")
+    vault.write("Cafe\u0301/menu.pdf", "")
+    assert attachments() == ["Café/menu.pdf", "a/b/kiln.png"]
+    vault.write("a/b/c/wheel.png", "")
+    vault.write("Cafe\u0301/bill.pdf", "")
+    vault.write("a/.hidden/secret.png", "")
+    assert attachments() == ["Café/bill.pdf", "Café/menu.pdf", "a/b/c/wheel.png", "a/b/kiln.png"]
+    (vault.path / "a/b").rename(vault.path / "a/d")
+    assert attachments()[2:] == ["a/d/c/wheel.png", "a/d/kiln.png"]
+
+
 def test_the_watcher_tells_the_log_from_other_files(vault):
     deadline = time.monotonic() + 30
     reports = FolderStore(vault.path).watch(lambda: time.monotonic() > deadline)

@@ -20,11 +20,23 @@ def note(pick):
     return f"---\n{head}\n---\n{body}\n"
 
 
+def with_one_section_changed(text, pick):
+    sections = text.split("\n# Part\n")
+    said = pick(["", f"They wrote to {pick(NAMES)} about it.", f"It was [[{pick(NAMES)}]] who found the key."])
+    place = pick(range(1, len(sections) + 1))
+    sections[place : place + pick([0, 1])] = [f"\n{said}\n"]
+    return "\n# Part\n".join(sections)
+
+
 def change(vault, brain, pick):
     file = vault.path / (path := pick(PATHS))
-    match pick(["write"] * 5 + ["delete", "rename", "demote", "remember", "merge", "approve", "reject", "undo"]):
+    match pick(
+        ["write", "edit"] * 4 + ["delete", "rename", "demote", "remember", "merge", "approve", "reject", "undo"]
+    ):
         case "write":
             vault.write(path, note(pick))
+        case "edit" if file.exists():
+            vault.write(path, with_one_section_changed(file.read_text(), pick))
         case "delete":
             file.unlink(missing_ok=True)
         case "rename" if file.exists():
@@ -76,6 +88,33 @@ def test_a_new_process_works_out_only_the_entries_that_an_edit_bears_on(vault, b
     with vault.open() as other, mock.patch.object(views, "entry", wraps=views.entry) as entry:
         assert [one.claims for one in other.pages(stubs=True)] == [1, 2, 1]
     assert [call.args[1].entity.name for call in entry.call_args_list] == ["Bo"]
+
+
+def test_an_edit_costs_only_the_names_in_the_passage_that_changed(vault, brain):
+    for name in ("Ada", "Bo", "Cy"):
+        vault.write(f"{name}.md", "---\nemployer: Acme\n---\n")
+    diary = "# Monday\n\nWe had lunch with [[Ada]] on the pier.\n\n# Tuesday\n\nWe took the ferry with {} at noon.\n"
+    vault.write("Diary.md", diary.format("Bo"))
+    brain.adopt(".", standing=True)
+    assert [one.mentions for one in brain.pages(stubs=True)[:3]] == [2, 2, 1]
+    vault.write("Diary.md", diary.format("Cy"))
+    with mock.patch.object(views, "entry", wraps=views.entry) as entry:
+        assert [one.mentions for one in brain.pages(stubs=True)[:3]] == [2, 1, 2]
+    assert "Ada" not in [call.args[1].entity.name for call in entry.call_args_list]
+    (vault.path / "Diary.md").unlink()
+    assert [one.mentions for one in brain.pages(stubs=True)] == [1, 1, 1]
+
+
+def test_a_first_list_is_made_in_batches_that_survive_an_edit(vault, brain, monkeypatch):
+    monkeypatch.setattr("garner.knowledge.listing._BATCH", 1)
+    monkeypatch.setattr("garner.facade.knowledge._BRIEF_SECONDS", -1)
+    for name in ("Ada", "Bo", "Cy"):
+        vault.write(f"{name}.md", "---\nemployer: Acme\n---\n")
+    brain.adopt(".", standing=True)
+    assert brain.prepare_pages(stubs=True, briefly=True) == 2
+    vault.write("Ada.md", "---\nemployer: Acme\ncity: Oslo\n---\n")
+    assert brain.prepare_pages(stubs=True) == 0
+    assert [one.claims for one in brain.pages(stubs=True)] == [2, 1, 1]
 
 
 def test_forgetting_erases_the_kept_entry(brain):

@@ -125,3 +125,13 @@ def test_a_claim_is_reconfirmed_corrected_and_forgotten(page, vault, brain):
     page.get_by_role("link", name="Forget…").click()
     press(page, "Forget it for good")
     assert "viola" not in str(brain.page("Ada")) + str(brain.page_history("Ada"))
+
+
+def test_a_first_list_of_pages_says_how_far_it_is_and_then_appears(page, site, brain, monkeypatch):
+    monkeypatch.setattr("garner.knowledge.listing._BATCH", 1)
+    monkeypatch.setattr("garner.facade.knowledge._BRIEF_SECONDS", -1)
+    for name in ("Ada", "Bo", "Cy", "Di"):
+        brain.remember(name, "city", "Oslo")
+    assert "3 subjects to go" in site.client.get("/pages").text
+    page.goto("/pages", wait_until="commit")
+    expect(page.get_by_role("link", name="Di", exact=True)).to_be_visible()

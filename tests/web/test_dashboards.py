@@ -90,7 +90,8 @@ def test_a_large_vaults_pages_say_how_many_gaps_are_due(site, vault, brain, monk
     vault.write("Shed.md", "".join(f"The {thing} is in the shed.\n\n" for thing in things[:4]))
     brain.adopt(".")
     assert "now: 5 gaps." in shown(site.client.get("/gaps"))
-    assert "now: 5 gaps." in shown(site.client.get("/upkeep/week"))
+    for address in ("/upkeep/week", "/health", "/health/release"):
+        assert "now: 5 gaps." in shown(site.client.get(address))
     [last] = (gap.id for gap in brain.gaps(fresh=False).gaps if "apron" in gap.question)
     assert "the gap is closed" in shown(site.post("/gaps/answer", id=last, answer="On the hook.", back="/gaps"))
     assert "rechecked" not in shown(site.post("/gaps/recheck", back="/gaps"))

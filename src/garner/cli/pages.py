@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from garner.cli.output import Session, command, progress_bar, say, say_undo
+from garner.cli.output import Session, command, say, say_undo
 from garner.recall.citation import place, receipt, words
 from garner.rules.wording import count
 
@@ -21,9 +21,6 @@ _CITED = 3
 @click.option("--stubs", is_flag=True, help="Also list subjects with fewer than three mentions.")
 def pages(session: Session, stubs: bool) -> None:
     """List the compiled pages."""
-    if session.brain.root:
-        with progress_bar() as progress:
-            session.brain.prepare_pages(stubs=stubs, progress=progress)
     session.show({"pages": session.brain.pages(stubs=stubs)}, lambda index: _show_index(index["pages"]))
 
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from garner.knowledge.page import Page, PageEntry
     from garner.knowledge.proposing import Proposed
     from garner.learning.sharing.records import Shared
-    from garner.progress import StageProgress
     from garner.rules.constitution import Actor
     from garner.rules.receipt import Hit
 
@@ -134,9 +133,7 @@ class Knowledge(Compiling):
 
         return pooled_entries(self.working_in(space)._entries(stubs) for space in self.spaces)
 
-    def prepare_pages(
-        self, *, stubs: bool = False, progress: StageProgress | None = None, briefly: bool = False
-    ) -> int:
+    def prepare_pages(self, *, stubs: bool = False, briefly: bool = False) -> int:
         """Do ahead the work of `pages`, which a large vault's first list takes long over. Other calls go on meanwhile.
 
         With `briefly`, it stops after a second. Returns how many subjects are left to look at.
@@ -148,11 +145,9 @@ class Knowledge(Compiling):
         if not self.actor.decides:
             return 0
         until, space = monotonic() + _BRIEF_SECONDS, self._spaces[0]
-        left = total = self._compiled("list the pages", partial(advance, stubs=stubs), looks=True)
+        left = self._compiled("list the pages", partial(advance, stubs=stubs), looks=True)
         while left and not (briefly and monotonic() > until):
             left = self._mending(lambda: advance(self._library(space), stubs))
-            if progress:
-                progress("Listing pages", total - left, total)
         return left
 
     def _entries(self, stubs: bool) -> list[PageEntry]:

@@ -79,7 +79,7 @@ class Nightly(Digests, Health, Skills, Checking, Linting, Connections, Rulebook,
         if self.root:
             step("Checking", self.check)
         step("Linting", self.lint)
-        step("Listing pages", lambda: self.prepare_pages(progress=progress))
+        step("Listing pages", self.prepare_pages)
         if evaluated := step("Evaluating", lambda: self.evaluate(keyword=keyword)):
             night.evals = evaluated.verdict
             night.problems += evaluated.alarms

@@ -19,6 +19,10 @@ from garner.store.paths import vault_path
 _NOTES_IN_TIERS = "FROM documents JOIN files USING (path) WHERE tier IN (SELECT value FROM json_each(?))"
 
 
+def note_paths(space: Space) -> list[str]:
+    return space.while_files_last("note paths", lambda: files.note_paths(space.db))
+
+
 def resolver(paths: Sequence[str]) -> Resolver:
     return Resolver(paths, logseq=is_logseq(paths))
 

@@ -6,10 +6,6 @@ from garner.errors import IndexDamagedError
 from garner.index import database
 from garner.index.space import Space
 
-_TELL = "INSERT OR IGNORE INTO backlog SELECT name, {}.path FROM meta WHERE name GLOB 'followed/*'"
-_FOLLOWED = f"""CREATE TRIGGER projected_came AFTER INSERT ON projected BEGIN {_TELL.format("new")}; END;
-CREATE TRIGGER projected_went AFTER DELETE ON projected BEGIN {_TELL.format("old")}; END"""
-
 
 def require(space: Space, name: str, schema: str) -> None:
     marker, version = f"tables/{name}", zlib.crc32(schema.encode())
@@ -23,8 +19,18 @@ def require(space: Space, name: str, schema: str) -> None:
         raise IndexDamagedError("The index is of another version.")
 
 
+def follow(space: Space, queue: str, table: str, key: str) -> None:
+    """Fill a backlog with this column of each row that the table has now, and of each that comes or goes later."""
+    tell = f"INSERT OR IGNORE INTO backlog SELECT '{queue}',"
+    triggers = (
+        f'CREATE TRIGGER "{queue} {table} {row}" AFTER {event} ON {table} BEGIN {tell} {row}.{key}; END'
+        for event, row in (("INSERT", "new"), ("DELETE", "old"))
+    )
+    require(space, f"{queue} follows {table}", ";\n".join([*triggers, f"{tell} {key} FROM {table}"]))
+
+
 def is_following(space: Space, follower: str) -> bool:
-    return database.get(space.db, f"followed/{follower}") is not None
+    return database.get(space.db, f"tables/rejudged/{follower} follows projected") is not None
 
 
 def rejudged(space: Space, follower: str) -> list[str]:
@@ -32,8 +38,5 @@ def rejudged(space: Space, follower: str) -> list[str]:
 
     Call within `space.writing()`, and act on them before it ends.
     """
-    require(space, "followed", _FOLLOWED)
-    if is_following(space, follower):
-        return sorted(database.take(space.db, f"followed/{follower}"))
-    database.put(space.db, f"followed/{follower}", True)
-    return database.column(space.db, "SELECT path FROM projected ORDER BY path")
+    follow(space, f"rejudged/{follower}", "projected", "path")
+    return database.take(space.db, f"rejudged/{follower}")

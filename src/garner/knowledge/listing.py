@@ -15,6 +15,7 @@ from garner.knowledge.listing_changes import Cause
 from garner.knowledge.mentions import Mentions
 from garner.knowledge.names import name_key
 from garner.knowledge.page import PageEntry
+from garner.progress import stage
 
 _VERSION = 1  # raise it when what an entry says, or what counts as a mention, changes
 _BATCH = 100  # entries, after which other writers get their turn
@@ -41,7 +42,11 @@ def advance(library: Library, stubs: bool) -> int:
         library = Library(space, library.actor, date.fromisoformat(library.day))
         _find_due(library, stubs)
         _work_out(library, stubs)
-        return int(column(space.db, "SELECT count(*) FROM listing_due WHERE stubs = ?", stubs)[0])
+        left: int = column(space.db, "SELECT count(*) FROM listing_due WHERE stubs = ?", stubs)[0]
+    if report := stage("Listing pages"):
+        done = column(space.db, "SELECT count(*) FROM listed WHERE stubs = ?", stubs)[0]
+        report(done, done + left)
+    return left
 
 
 def entries(library: Library, stubs: bool) -> list[PageEntry]:

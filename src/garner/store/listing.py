@@ -47,8 +47,9 @@ def drop_scan_made_ahead(root: str) -> None:
     _under_way.pop(root, None)
 
 
-def last_stamps(root: str) -> dict[str, Stamp]:
-    return dict(zip(*_load(root)[1], strict=True))
+def folder_stamps(root: str) -> dict[str, Stamp]:
+    """As of the last scan."""
+    return {path: stamp for path, stamp in zip(*_load(root)[1], strict=True) if path[-1:] in "/"}
 
 
 class Scan:

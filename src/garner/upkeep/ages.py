@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import StaleError, VaultError
-from garner.index import database, files, tables
+from garner.index import database, files, lookup, tables
 from garner.index.database import as_json, column
 from garner.index.files import NoteFile
 from garner.index.marked import Marks
@@ -40,6 +40,7 @@ CREATE TABLE age_records (id TEXT PRIMARY KEY, kind TEXT, path TEXT, at TEXT, tu
 CREATE INDEX age_records_by_path ON age_records (path);
 CREATE TABLE blamed (path TEXT PRIMARY KEY, version TEXT, dates TEXT)
 """
+_RECORDS_QUEUE = "may tell ages"
 _UNKEPT = ""  # in place of a record's id
 _EARLIEST = "2000"  # a date before this is what a line is about, or an archive's stand-in for a time
 _SIGHTINGS_A_RECORD = 20_000
@@ -159,7 +160,7 @@ class Ages:
 
     @cached_property
     def _gone(self) -> set[str]:
-        paths = files.note_paths(self._db)
+        paths = lookup.note_paths(self._space)
         present = self._space.kept("note tags", paths, lambda: set(map(tag, paths)))
         return set(column(self._db, "SELECT DISTINCT note FROM sightings")) - present
 
@@ -180,15 +181,19 @@ class Ages:
 def take_in(space: Space) -> None:
     """Read the records that are new, and drop what was undone."""
     db = space.db
-    query = """SELECT r.id, r.kind, r.body, e.at, e.rowid, e.action FROM records r
+    tables.follow(space, _RECORDS_QUEUE, "records", "id")
+    tables.follow(space, _RECORDS_QUEUE, "mentions", "record")  # a record and its event may arrive apart
+    if not database.has_backlog(db, _RECORDS_QUEUE):
+        return
+    query = """SELECT r.id, r.kind, r.body, e.at, e.rowid, e.action
+        FROM json_each(?) CROSS JOIN records r ON r.id = value
         JOIN mentions m ON m.record = r.id AND NOT m.ends JOIN events e ON e.id = m.event
         WHERE r.kind IN (?, ?, ?) AND r.id NOT IN (SELECT id FROM age_records)"""
-    new = db.execute(query, (Adoption.kind, Baseline.kind, Sighting.kind)).fetchall()
     undone = """FROM sightings WHERE record IN
         (SELECT id FROM age_records JOIN mentions ON record = id AND ends WHERE path IS NULL)"""
-    if not new and not column(db, f"SELECT 1 {undone} LIMIT 1"):
-        return
     with space.writing():
+        moved = as_json(database.take(db, _RECORDS_QUEUE))
+        new = db.execute(query, (moved, Adoption.kind, Baseline.kind, Sighting.kind)).fetchall()
         for record, kind, body, at, turn, action in new:
             path = msgspec.json.decode(body, type=Adoption).path if kind == Adoption.kind else None
             row = (record, kind, path, at, turn, action)

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from garner.index import files
+from garner.index import lookup
 from garner.index.space import Space
 from garner.review.cards import undecided
 from garner.rules.folders import listed_folder, parent
@@ -35,7 +35,7 @@ class Tally(Struct, frozen=True):
     number: int
     wording: str  # with {s} where a plural goes; empty for one that only the counts have
     command: str = ""
-    note: str | None = None  # what the command is to be run on
+    tendable: Sequence[str] = ()  # notes that `garner tend` may mend, which is then the better command
     ids: Sequence[str] = ()  # with these, the line says how many are new or long unfixed
 
 
@@ -66,8 +66,7 @@ def staged(scene: Scene) -> Tally:
 
 def findings(scene: Scene) -> Tally:
     found = lint.summary(scene.space, scene.day)
-    command = "garner tend" if found.worst else "garner lint"
-    return Tally("findings", len(found.ids), "lint finding{s}", command, found.worst, found.ids)
+    return Tally("findings", len(found.ids), "lint finding{s}", "garner lint", found.worst, found.ids)
 
 
 def harvest(scene: Scene) -> Tally:
@@ -89,7 +88,7 @@ def gaps(scene: Scene) -> Tally:
 def inbox(scene: Scene) -> Tally:
     space, folders = scene.space, ("Inbox", f"/{scene.space.policy.inbox}")
 
-    paths = files.note_paths(space.db)
+    paths = lookup.note_paths(space)
 
     def count() -> int:
         return sum(bool(listed_folder(parent(path), folders)) for path in paths)
@@ -128,8 +127,9 @@ def take_status(scene: Scene) -> Status:
     start, command, nameless = f"Garner: {', '.join(parts)}.", "", ""
     if waiting:
         start, first = f"{start} Next: ", waiting[0]
-        command = f"{first.command} {_argument(first.note)}" if first.note else first.command
-        nameless = "garner status" if first.note else command
+        note = _first_to_tend(scene, first.tendable) if first.tendable else None
+        command = f"garner tend {_argument(note)}" if note else first.command
+        nameless = "garner status" if note else command
     return Status(
         line=start + command,
         warnings=[f"Warning: {one.path}:{one.line} fails its check. {one.message}" for one in scene.failures],
@@ -140,6 +140,16 @@ def take_status(scene: Scene) -> Status:
         next=command or None,
         for_agents=start + nameless,
     )
+
+
+def _first_to_tend(scene: Scene, notes: Sequence[str]) -> str | None:
+    """Only trying tells: a link may have no likely target, or the owner may have rejected the very change."""
+    from garner.upkeep.tend.passes import would_mend
+
+    def first() -> str | None:
+        return next((note for note in notes if would_mend(scene.space, note, scene.day)), None)
+
+    return scene.space.while_unchanged(f"note to tend on {scene.day}", first)
 
 
 def _told(tally: Tally, days: Mapping[str, int]) -> str:

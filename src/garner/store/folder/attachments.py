@@ -8,25 +8,31 @@ from garner.rules.constitution import GARNER_FOLDER
 from garner.store import listing, tree
 from garner.store.paths import is_note
 
-_Listed = tuple[tree.Stamp | None, list[str], list[tuple[str, str]]]  # its stamp, files, and folders with prefixes
+_Listed = tuple[list[str], list[tuple[str, str]]]  # a folder's files, and its folders, each with its prefix
 
 
 class Attachments:
     def __init__(self, root: str) -> None:
         self._root = root
+        self._stamps: dict[str, tree.Stamp] = {}
         self._listed: dict[str, _Listed] = {}
+        self._paths: list[str] = []
 
     def paths(self) -> list[str]:
-        stamps, before, listed = listing.last_stamps(self._root), self._listed, {}
-        found, folders = [], [(self._root, "")]
+        stamps, before = listing.folder_stamps(self._root), self._stamps
+        kept = self._listed
+        unsure = {prefix for prefix in kept if not stamps.get(prefix) or stamps[prefix] != before.get(prefix)}
+        if not kept or any(_list(os.path.join(self._root, prefix[:-1]), prefix) != kept[prefix] for prefix in unsure):
+            self._walk({prefix: listed for prefix, listed in kept.items() if prefix not in unsure})
+        self._stamps = stamps
+        return self._paths
+
+    def _walk(self, kept: dict[str, _Listed]) -> None:
+        listed, folders = {}, [(self._root, "")]
         for folder, prefix in folders:
-            stamp, kept = stamps.get(prefix), before.get(prefix)
-            is_same = kept and isinstance(stamp, int) and kept[0] == stamp
-            listed[prefix] = _, files, inner = kept if kept and is_same else (stamp, *_list(folder, prefix))
-            found += files
-            folders += inner
-        self._listed = listed
-        return sorted(found)
+            listed[prefix] = kept.get(prefix) or _list(folder, prefix)
+            folders += listed[prefix][1]
+        self._listed, self._paths = listed, sorted(path for files, _ in listed.values() for path in files)
 
 
 def _list(folder: str, prefix: str) -> tuple[list[str], list[tuple[str, str]]]:

@@ -42,7 +42,13 @@ def _seen(cursor: Cursor | None) -> _Seen:
 
 @lru_cache(maxsize=2)
 def _stamps(cursor: Cursor | None) -> dict[str, tree.Stamp]:
-    return msgspec.msgpack.decode(_seen(cursor).files, type=dict[str, tree.Stamp])
+    return _decoded(bytes(_seen(cursor).files))
+
+
+@lru_cache(maxsize=2)
+def _decoded(files: bytes) -> dict[str, tree.Stamp]:
+    """A write to the log makes a new cursor, with the same files."""
+    return msgspec.msgpack.decode(files, type=dict[str, tree.Stamp])
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import GarnerError
-from garner.index import files, log, tables
+from garner.index import database, files, log, tables
 from garner.index.files import NoteFile
 from garner.index.gate import Verdict
 from garner.index.projection import Gatekeeper
@@ -21,7 +21,8 @@ from garner.upkeep.checks.written import HINT, Written, written_in
 
 _SCHEMA = "CREATE TABLE checks (path TEXT PRIMARY KEY, hash TEXT NOT NULL, written BLOB) WITHOUT ROWID"
 _UNREAD = """SELECT path, f.hash FROM files f LEFT JOIN checks c USING (path)
-    WHERE skipped IS NULL AND f.hash IS NOT c.hash"""
+    WHERE path IN (SELECT value FROM json_each(?)) AND skipped IS NULL AND f.hash IS NOT c.hash"""
+_QUEUE = "may hold checks"
 
 
 class Added(Body, frozen=True):
@@ -90,14 +91,19 @@ def _section_ends(file: NoteFile) -> dict[int, int]:
 def _catch_up(space: Space) -> None:
     """The index keeps no comments, so each changed note is read once more."""
     tables.require(space, "checks", _SCHEMA)
-    if not (unread := space.db.execute(_UNREAD).fetchall()):
+    tables.follow(space, _QUEUE, "files", "path")
+    if not database.has_backlog(space.db, _QUEUE):
         return
     with space.writing():
-        space.db.execute("DELETE FROM checks WHERE path NOT IN (SELECT path FROM files)")
+        changed = (database.as_json(database.take(space.db, _QUEUE)),)
+        gone = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM files WHERE path = value)"
+        space.db.execute(f"DELETE FROM checks WHERE path IN ({gone})", changed)
+        unread = space.db.execute(_UNREAD, changed).fetchall()
         for path, digest in counted("Finding checks", unread):
             try:
                 data = space.store.read(path)
             except GarnerError:
+                database.enqueue(space.db, _QUEUE, [path])
                 continue
             if content_hash(data) == digest:  # or else the next scan brings it back
                 file = files.load(space.db, path) if HINT.search(data) else None
