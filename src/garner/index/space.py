@@ -1,24 +1,17 @@
-"""One space: its store, and this machine's index of it."""
+"""One space: its store, and keeping this machine's index in step with it."""
 
-import os
-import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import msgspec
 
-from garner.home import local_folder
 from garner.index import database, documents, files, log
 from garner.index.files import Progress
+from garner.index.rows import Rows
 from garner.rules.constitution import POLICY_PATHS
 from garner.rules.policy import Policy
 from garner.store.change import Change, commit
-from garner.store.lock import Lock
 from garner.store.policy import read_policy
 from garner.store.protocol import Changes, Cursor, Store
 
@@ -33,62 +26,22 @@ _RESCAN_SECONDS = 1.0
 WATCHED_RESCAN_SECONDS = 30.0  # some network drives report no changes
 
 
-class Space:
+class Space(Rows):
     def __init__(self, name: str, store: Store, shared: bool = False, ceiling: Policy | None = None) -> None:
+        super().__init__(store)
         self.name = name
-        self.store = store
         self.shared = shared  # a team's, where nothing is vetted without a reviewer
         self.turn = threading.RLock()  # held by whichever thread uses this object
         self._ceiling = ceiling
         self._tenants_policy: Policy | None = None
         self._is_rebound = shared or ceiling is not None  # whether the index may have been made under other rules
-        self.cache: dict[str, Any] = {}  # handles that other modules keep for as long as this index lasts
         self.watched = False  # whether someone calls `expire` when files change
-        self._db: sqlite3.Connection | None = None
-        self._file_number = 0
-        self._version: int | None = None
         self._cursor: Cursor | None = None
         self._policy: Policy | None = None
         self._checked: Cursor | None = None
         self._expiries = 0
         self._scanned = (-1, 0.0)  # how many expiries there had been when the last scan began, and when that was
         self._expects_log = False
-
-    @cached_property
-    def local(self) -> Path:
-        return local_folder(self.store.identity)
-
-    @cached_property
-    def folder(self) -> Path:
-        return self.local / "index"
-
-    @cached_property
-    def _file(self) -> Path:
-        return self.folder / "rows.sqlite"
-
-    @cached_property
-    def _lock(self) -> Lock:
-        return Lock(self.local / "index.lock")
-
-    @property
-    def db(self) -> sqlite3.Connection:
-        if self._db is None:
-            if not self._file.exists():
-                self._create()
-            self._file_number = self._file.stat().st_ino
-            self._db = database.connect(self._file)
-        return self._db
-
-    def _create(self) -> None:
-        import shutil
-
-        from garner.index import evidence, marked
-
-        with self._lock:
-            if not self._file.exists():
-                shutil.rmtree(self.folder, ignore_errors=True)  # word indexes of lost rows would name wrong ids
-                self.folder.mkdir(parents=True, exist_ok=True)
-                database.create(self._file, [part.SCHEMA for part in (log, files, marked, evidence, documents)])
 
     @property
     def policy(self) -> Policy:
@@ -114,15 +67,6 @@ class Space:
         if tenants_policy != self._tenants_policy:
             self._tenants_policy, self._is_rebound = tenants_policy, True
 
-    @property
-    def generation(self) -> int:
-        """Changes whenever the documents do."""
-        return int(database.get(self.db, "generation") or 0)
-
-    def remembered[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
-        """Worked out again only once this process or another has written to the rows."""
-        return self.kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
-
     def while_unchanged[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again once a change to the files or the journal has been read."""
         return self.kept(key, (self.generation, self._cursor, self._policy), work_out)
@@ -132,36 +76,6 @@ class Space:
         if not (self.watched and self._cursor):
             return work_out()
         return self.kept(key, (self._expiries, self.store.files_state(self._cursor), self._policy), work_out)
-
-    def kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
-        """Worked out again only once `state` differs."""
-        if self.cache.get(key, (None,))[0] != state:
-            self.cache[key] = state, work_out()
-        fact: Fact = self.cache[key][1]
-        return fact
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """One writer at a time, across processes, for the rows and the word indexes."""
-        db = self.db
-        if db.in_transaction:
-            yield
-            return
-        with self._lock:
-            db.execute("BEGIN IMMEDIATE")
-            try:
-                yield
-                db.execute("COMMIT")
-            except BaseException:
-                self._version = None
-                db.rollback()
-                raise
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Keep other writers out from one transaction to the next."""
-        with self._lock:
-            yield
 
     def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> bool:
         """Catch up and bring the documents up to date, or raise if nothing may be cited."""
@@ -293,26 +207,7 @@ class Space:
             self._policy = msgspec.json.decode(state["policy"], type=Policy) if state else None
             self._version = version
 
-    def _reopen_if_replaced(self) -> None:
-        try:
-            if self._db and os.stat(self._file).st_ino != self._file_number:
-                self.close()
-        except FileNotFoundError:
-            self.close()
-            self.local.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-    def discard_index(self) -> None:
-        """The next use builds a new one. Other processes notice on their next call."""
-        self.close()
-        with self._lock:
-            self._file.unlink(missing_ok=True)
-
     def close(self) -> None:
-        for handle in self.cache.values():
-            if hasattr(handle, "close"):
-                handle.close()
-        self.cache.clear()
-        if self._db:
-            self._db.close()
-        self._db = self._version = self._cursor = self._policy = None
+        super().close()
+        self._cursor = self._policy = None
         self.expire()
