@@ -45,7 +45,9 @@ def run(data: Path, work: Path, runs: int | None) -> str:
         brain.sync(keyword=True)
         brain.lint()
         brain.prepare_pages()
+    start = time.perf_counter()
     with serving(vault) as client:
+        starting = time.perf_counter() - start
         time.sleep(SWITCH_SECONDS)
         first = {address: get(client, address) for address in PAGES}
         later = {address: [get(client, address) for _ in range(runs)] for address in PAGES}
@@ -69,6 +71,7 @@ def run(data: Path, work: Path, runs: int | None) -> str:
                 for address in PAGES
             ),
             f"\nApproving takes {spread([took for pairs in decided.values() for took, _ in pairs], 'seconds')}.",
+            f"The link is printed {starting:.1f} s after the start.",
             f"Over HTTP from `garner serve --keyword`, with {notes:,} notes, {CARDS:,} cards and {GAPS} gaps.",
         ]
     )

@@ -7,6 +7,7 @@ import sys
 import click
 
 from garner.cli.output import Session, command, say
+from garner.errors import GarnerError
 from garner.rules.constitution import Actor, Surface
 
 
@@ -38,6 +39,8 @@ def serve(
 
         site = Site(session.brain, port, keyword=keyword, agent=agent)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with contextlib.suppress(GarnerError):  # Today then says what is wrong
+            session.brain.status()  # here a large vault's first one shows progress, where a browser would show nothing
         session.brain.watch(keyword=keyword)
         if not no_nightly:
             site.nights.start()
