@@ -31,7 +31,7 @@ class Summary(Struct, frozen=True):
     counts: dict[str, int]  # by rule
     ids: list[str]
     baseline: int  # how many more `lint` lists
-    worst: str | None  # the note with the most findings that tending can fix
+    worst: list[str]  # the few notes with the most findings of the kinds that tending mends
 
 
 def finding_id(rule: str, path: str, *marks: str) -> str:

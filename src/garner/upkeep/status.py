@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from garner.index import lookup
+from garner.index import database, lookup
 from garner.index.space import Space
 from garner.review.cards import undecided
 from garner.rules.folders import listed_folder, parent
@@ -149,7 +149,8 @@ def _first_to_tend(scene: Scene, notes: Sequence[str]) -> str | None:
     def first() -> str | None:
         return next((note for note in notes if would_mend(scene.space, note, scene.day)), None)
 
-    return scene.space.while_unchanged(f"note to tend on {scene.day}", first)
+    state = scene.day, notes, scene.space.generation, database.get(scene.space.db, "cursor")
+    return scene.space.kept("note to tend", state, first)
 
 
 def _told(tally: Tally, days: Mapping[str, int]) -> str:

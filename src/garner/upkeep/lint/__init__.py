@@ -17,6 +17,8 @@ from garner.rules.constitution import Actor, Role
 from garner.upkeep.findings import Finding, Summary
 
 TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
+_MOST_WORST = 5  # `status` tries tending on each
+_SUMMARY_VERSION = 2
 
 
 def findings(
@@ -61,7 +63,7 @@ def audible(space: Space, found: Sequence[Finding]) -> list[Finding]:
 def summary(space: Space, day: date) -> Summary:
     """With nothing changed since it was last asked for, this only reads its last answer."""
     # The cursor moves with any note, record or folder, and so with an attachment.
-    state = f"{day} {space.generation} {crc32(database.get(space.db, 'cursor') or b'')}"
+    state = f"{_SUMMARY_VERSION} {day} {space.generation} {crc32(database.get(space.db, 'cursor') or b'')}"
     if database.get(space.db, "lint/summed") == state:
         return msgspec.msgpack.decode(database.get(space.db, "lint/summary"), type=Summary)
     summed = _summed(space, day)
@@ -86,11 +88,11 @@ def _summed(space: Space, day: date) -> Summary:
     due = [Finding(named, rule, path, 0, "", baseline=bool(baseline)) for path, named, rule, baseline in rows]
     heard = audible(space, due)
     tendable = (one.path for one in heard if not one.baseline and one.rule in TENDABLE)
-    worst = Counter(path for path in tendable if _can_be_tended(space, path)).most_common(1)
+    worst = Counter(path for path in tendable if _can_be_tended(space, path)).most_common(_MOST_WORST)
     listed = folded(heard)
     new = [one for one in listed if not one.baseline]
     counts = dict(Counter(one.rule for one in new))
-    return Summary(counts, [one.id for one in new], len(listed) - len(new), worst[0][0] if worst else None)
+    return Summary(counts, [one.id for one in new], len(listed) - len(new), [path for path, _ in worst])
 
 
 def _can_be_tended(space: Space, path: str) -> bool:

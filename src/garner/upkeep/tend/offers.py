@@ -57,14 +57,14 @@ def offers(db: sqlite3.Connection) -> Iterator[tuple[log.InForce, Offer]]:
         yield record, msgspec.json.decode(record.body, type=Offer)
 
 
-def offer(visit: Visit, actor: Actor, producer: str) -> Tended:
-    """Stamps the draft and records it, in place of what this producer offered for the note before."""
+def drafted(visit: Visit, producer: str) -> Offer | None:
+    """Stamps the draft. None if there is nothing to decide, which the visit's notices explain."""
     space, file = visit.space, visit.file
     # Without the stamp, so that another day doesn't ask the same question again.
     identity = digest(TEND, file.path, file.hash, visit.draft.text)
     stamp.run(visit)
     if not visit.steps:
-        return Tended(file.path, None, [], visit.notices)
+        return None
     result = content_hash(visit.draft.text.encode())
     made = Offer(identity, file.path, file.hash, result, producer, visit.draft.packed(), visit.steps, visit.evidence)
     made = replace(made, cleared=tuple(visit.standing.cleared))
@@ -72,10 +72,18 @@ def offer(visit: Visit, actor: Actor, producer: str) -> Tended:
         raise RefusedError(
             f"The change to {file.path} names something forgotten, so no card can hold it. Edit by hand."
         )
-    decisions = cards.prevailing(cards.decisions(space.db))
-    if decided := decisions.get(identity):
-        notice = f"This very change was {decided[1].outcome}. `garner undo {identity}` reopens it."
-        return Tended(file.path, None, [], [*visit.notices, notice])
+    if decided := cards.prevailing(cards.decisions(space.db)).get(identity):
+        visit.notices.append(f"This very change was {decided[1].outcome}. `garner undo {identity}` reopens it.")
+        return None
+    return made
+
+
+def offer(visit: Visit, actor: Actor, producer: str) -> Tended:
+    """Records the draft, in place of what this producer offered for the note before."""
+    space, file = visit.space, visit.file
+    if not (made := drafted(visit, producer)):
+        return Tended(file.path, None, [], visit.notices)
+    decisions = {decision.card for _, decision in cards.decisions(space.db)}
     earlier = {
         record.id: old
         for record, old in offers(space.db)

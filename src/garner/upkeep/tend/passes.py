@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import date
 
-from garner.errors import NotFoundError, RefusedError, StaleError
+from garner.errors import InputError, NotFoundError, RefusedError, StaleError
 from garner.index import files
 from garner.index.lookup import find_note, named, resolver_within
 from garner.index.space import Space
 from garner.review import cards
 from garner.review.cards import Outcome
 from garner.rules.constitution import Action, Actor, Tier
+from garner.upkeep.lint.untended import UNTENDED
 from garner.upkeep.tend import offers
 from garner.upkeep.tend.offers import BY_MODEL, BY_RULE, TEND, Tended
 from garner.upkeep.tend.rewriting import Edit, rewrite
@@ -28,6 +29,17 @@ def by_rule(visit: Visit, actor: Actor) -> Tended:
     for step in STEPS:
         step(visit)
     return offers.offer(visit, actor, BY_RULE)
+
+
+def would_mend(space: Space, path: str, day: date) -> bool:
+    """Whether `by_rule` would make a card that does more than stamp a note which needs no stamp. Records nothing."""
+    try:
+        visit = Visit(space, find_note(space, path), day)
+        for step in STEPS:
+            step(visit)
+        return bool(visit.steps or visit.found(UNTENDED)) and offers.drafted(visit, BY_RULE) is not None
+    except InputError, NotFoundError, RefusedError, StaleError:
+        return False
 
 
 def already_rewritten(visit: Visit) -> Tended | None:
