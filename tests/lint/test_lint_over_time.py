@@ -89,7 +89,7 @@ def test_an_edit_costs_only_the_notes_that_it_bears_on(vault, brain, monkeypatch
     brain.adopt(["."])
     news(brain)
     examined, examine = [], ledger._examine
-    monkeypatch.setattr(ledger, "_examine", lambda vault, path: (examined.append(path), examine(vault, path)))
+    monkeypatch.setattr(ledger, "_examine", lambda *given: (examined.append(given[1]), examine(*given)))
     vault.write("t3.md", "The fee is 99.\n")
     assert brain.lint().counts == {"dead-link": 19}
     assert examined == ["n3.md", "t3.md"]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice, starmap, zip_longest
 from typing import TYPE_CHECKING
 
@@ -248,11 +248,21 @@ def _in_turns(mentions: Iterable[_Mention], limit: int) -> list[_Mention]:
 
 
 def _said(mention: _Mention) -> str:
-    return plain(mention.sentence.text).casefold()
+    return _folded(mention.sentence.text)
+
+
+@lru_cache(16_384)  # a sentence is compared several times for each thing that it names
+def _folded(sentence: str) -> str:
+    return plain(sentence).casefold()
 
 
 def _links_to(text: str, target: str) -> bool:
-    return f"[[{target}]]" in text or any(link.target == target for link in links_in_value(text, 0))
+    return f"[[{target}]]" in text or target in _targets(text)
+
+
+@lru_cache(16_384)
+def _targets(sentence: str) -> tuple[str, ...]:
+    return tuple(link.target for link in links_in_value(sentence, 0))
 
 
 def _order(mention: _Mention) -> tuple[int, str, int]:
