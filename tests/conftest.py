@@ -1,7 +1,11 @@
+import gc
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,10 +21,45 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+MEMORY = "/dev/shm"
+
+
+def pytest_configure():
+    # Each commit is flushed several times over, and a flush to memory is free. A container's is often too small.
+    if "TMPDIR" not in os.environ and os.access(MEMORY, os.W_OK):
+        room = os.statvfs(MEMORY)
+        if room.f_bavail * room.f_frsize > 2 << 30 and not room.f_flag & getattr(os, "ST_NOEXEC", 0):
+            os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
+    sys.dont_write_bytecode = False  # or each worker of each run rewrites every test's assertions
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    item.failed = report.failed or getattr(item, "failed", False)
+    return report
+
+
+@pytest.fixture
+def scratch(request, tmp_path_factory):
+    """Kept only if the test fails. Unlike pytest's own, its name is never used again, since caches go by path."""
+    folder = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
+    yield folder
+    if not request.node.failed:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def tmp_path(scratch):
+    (folder := scratch / "test").mkdir(0o700)
+    return folder
+
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("GARNER_HOME", str(tmp_path_factory.mktemp("a home")))
+def own_home(scratch, monkeypatch):
+    (home := scratch / "a home").mkdir(0o700)
+    monkeypatch.setenv("GARNER_HOME", str(home))
     monkeypatch.delenv("GARNER_VAULT", raising=False)
 
 
