@@ -19,7 +19,10 @@ def main() -> None:
     if command == "status" and _shown_from_memory():
         return
     if command not in _BRIEF:
-        _run()
+        try:
+            _run()
+        finally:
+            gc.freeze()  # collecting the modules at exit takes a third as long as loading them did
         return
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     forks.allow()
