@@ -120,3 +120,11 @@ def test_the_bar_is_gone_when_its_stage_ends(monkeypatch):
         assert list(progress.counted("Firing", "abc")) == ["a", "b", "c"]
         shown = terminal.getvalue()
     assert ("Firing" in shown, terminal.getvalue()) == (True, shown)
+
+
+def test_what_the_index_has_yet_to_take_in_is_no_damage(vault, brain):
+    vault.write("Kiln.md", f"{CONTRACT}The kiln is hot.\n")
+    brain.sync(keyword=True)
+    vault.append("Kiln.md", "\nIt has cooled.\n")
+    vault.write("Glaze.md", "Celadon.\n")
+    assert "is sound" in str(brain.doctor())

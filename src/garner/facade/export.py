@@ -1,6 +1,5 @@
 """Taking the knowledge elsewhere."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +24,6 @@ class Export(Compiling):
                 self._compile(space)
             return plan(self._spaces, self.actor, target, helping)
 
-        is_open = "_spaces" in self.__dict__
-        with nullcontext([]) if is_open else helpers(*self._stores[0], self.actor) as helping:
+        with helpers(*self._stores[0], self.actor, is_open="_spaces" in self.__dict__) as helping:
             planned = self._grounded(gather, lambda planned: planned.cited)
         return write(planned, target)

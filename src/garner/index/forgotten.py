@@ -16,7 +16,8 @@ from garner.rules.folding import folded
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 200_000
+_LONGEST_REMEMBERED = 400
 _REF = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?![0-9a-f])")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
 
@@ -58,7 +59,9 @@ class Forgotten:
         for stone in stones:
             for length in stone.lengths:
                 self._names.setdefault(length, []).append((stone.salt, frozenset(stone.names)))
-        self._harmless: set[tuple[str, ...]] = set()  # runs of words that needn't be hashed again
+        self._harmless: set[tuple[str, ...] | str] = (
+            set()
+        )  # runs of words, and short texts, that needn't be hashed again
         self._items = [(stone.salt, frozenset(stone.items)) for stone in stones if stone.items]
 
     def __bool__(self) -> bool:
@@ -66,7 +69,7 @@ class Forgotten:
 
     def named_in(self, text: str) -> bool:
         """Whether a forgotten subject occurs as whole words, in any case or spacing."""
-        if not self._names:
+        if not self._names or text in self._harmless:
             return False
         words = tuple(words_of(text))
         word_at = dict(zip(accumulate(map(len, words), initial=0), count()))
@@ -77,6 +80,8 @@ class Forgotten:
                 return True
             if len(self._harmless) < _MOST_REMEMBERED:
                 self._harmless |= runs
+        if len(text) <= _LONGEST_REMEMBERED and len(self._harmless) < _MOST_REMEMBERED:
+            self._harmless.add(text)
         return False
 
     def shows_in(self, text: str) -> bool:

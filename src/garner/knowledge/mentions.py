@@ -62,6 +62,7 @@ class Mentions:
         self._library, self._db = library, library.space.db
         self.entity = entity
         self._passages: dict[int, tuple[int, str, str]] = {}
+        self._at_line: dict[tuple[int, int], list[int]] = {}  # passages, by document and line
         self._split: dict[int, list[Sentence]] = {}
         self._nominated: dict[str, tuple[int, list[_Place]]] = {}  # by name, with how many were asked for
         self._found: dict[tuple[Name | str, int, int], list[_Mention]] = {}  # by name or link target, passage and line
@@ -157,7 +158,9 @@ class Mentions:
         for number, source, kind, date, line, target, wiki in self._links:
             if source in passed_over or entities.linked(Link(target, line, wiki=bool(wiki)), source) != self.entity:
                 continue
-            for passage in column(self._db, query, *documents.passage_range(number), line):
+            if (number, line) not in self._at_line:
+                self._at_line[number, line] = column(self._db, query, *documents.passage_range(number), line)
+            for passage in self._at_line[number, line]:
                 if (key := (target, passage, line)) not in self._found:
                     place = _Place(passage, source, kind, date)
                     self._found[key] = [

@@ -39,9 +39,9 @@ class _Share(Struct):
 
 
 @contextmanager
-def helpers(name: str, store: Store, actor: Actor) -> Iterator[list[forks.Child]]:
-    """Enter before this process opens the index: SQLite and tantivy don't survive a fork."""
-    wanted = min(forks.cores() - 1, _MOST_HELPERS) if forks.available() else 0
+def helpers(name: str, store: Store, actor: Actor, is_open: bool) -> Iterator[list[forks.Child]]:
+    """None once this process has opened the index, as SQLite and tantivy don't survive a fork."""
+    wanted = min(forks.cores() - 1, _MOST_HELPERS) if forks.available() and not is_open else 0
     with ExitStack() as children:
         help_out = partial(_help, Space(name, store), actor)
         yield [children.enter_context(closing(forks.Child(help_out))) for _ in range(wanted)]
@@ -76,7 +76,7 @@ def _help(space: Space, actor: Actor, requests: Iterable[bytes]) -> Iterator[byt
 @contextmanager
 def _maker(space: Space, actor: Actor) -> Iterator[_Maker]:
     library, agents = Library(space, actor, date.today()), Library(space, _AGENT, date.today())
-    agents.leads = library.leads
+    agents.leads, agents.forgotten = library.leads, library.forgotten
     _ = library.word_readers, agents.word_readers  # opening them may write
     with _only_reading(space.db):
         yield _Maker(library, agents)

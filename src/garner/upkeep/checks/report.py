@@ -50,12 +50,12 @@ def report(space: Space, paths: Sequence[str], *, thorough: bool = True) -> Repo
         for one in results
         if one.state in _RULES
     ]
-    offered = suggestions(space, chosen) if thorough or scopes else _kept_suggestions(space, chosen)
+    offered = suggestions(space, chosen) if scopes else _kept_suggestions(space, chosen)
     return Report(findings, results, [one for one in offered if is_chosen(one.path)])
 
 
 def _kept_suggestions(space: Space, existing: Sequence[Attached]) -> list[Suggestion]:
-    """Finding them goes through every note, so a mere look reuses them until the documents change."""
+    """Finding them goes through every note, so they are reused until the documents change."""
     if database.get(space.db, "checks/suggested") == (generation := space.generation):
         return msgspec.msgpack.decode(database.get(space.db, "checks/suggestions"), type=list[Suggestion])
     found = list(suggestions(space, existing))

@@ -58,7 +58,7 @@ def catch_up(space: Space) -> None:
         everything = changed and changed.issuperset(files.note_paths(db))
         paths = sorted(changed if everything else changed | ties.unsettled(db, keys, changed))
         for path, held in zip(counted("Linting", paths), _gathered(vault, paths), strict=True):
-            _examine(vault, path, held and _examined(vault, held))
+            _examine(vault, path, _examined(vault, held) if held else None)
 
 
 def _changed(vault: Surroundings) -> set[str]:
