@@ -63,7 +63,7 @@ CHANGES = {
 
 def test_a_root_that_had_not_settled_is_listed_without_the_folders_below(root, monkeypatch):
     listing_id, (paths, stamps) = listing._load(str(root))
-    if tree.UNSETTLED in stamps:
+    if listing.folder_stamp(str(root), listing.trusted_device(str(root)), 0) == tree.UNSETTLED:
         pytest.skip("folder times aren't trusted here")
     listing._save(str(root), listing_id, (paths, [tree.UNSETTLED, *stamps[1:]]))
     listed, list_folder = [], tree.list_folder

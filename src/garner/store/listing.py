@@ -101,8 +101,9 @@ def _rescan(root: str, before: _Entries) -> _Entries:
             end = bisect_left(paths, prefix[:-1] + "0")  # the character after `/`
             found.update(zip(paths[start:end], stamps[start:end], strict=True))
             continue
-        found[prefix] = folder_stamp(folder, device, now)  # first, so that a later change can't be missed
-        entries, inner = tree.list_folder(folder, prefix)
+        stamp = folder_stamp(folder, device, now)  # first, so that a later change can't be missed
+        entries, inner, names = tree.list_folder(folder, prefix)
+        found[prefix] = tree.names_stamp(names) if stamp == UNSETTLED else stamp  # or no attachment would be news
         for path, entry in entries.items():
             found[path] = tree.stamp(entry, now)
         folders += inner

@@ -6,6 +6,7 @@ A scan starts while the rest of Garner is loading, so this module imports nothin
 import os
 import stat
 import unicodedata
+import zlib
 
 from garner.errors import InputError
 from garner.rules.layout import GARNER_FOLDER
@@ -44,19 +45,21 @@ def root_of(vault: str | os.PathLike[str]) -> str:
     return os.path.realpath(os.path.expanduser(vault))
 
 
-def list_folder(folder: str, prefix: str) -> tuple[dict[str, Found], list[tuple[str, str]]]:
-    """By vault path, its notes and whatever is passed over; and the folders to enter, each with its prefix."""
+def list_folder(folder: str, prefix: str) -> tuple[dict[str, Found], list[tuple[str, str]], list[str]]:
+    """By vault path, its notes and whatever is passed over; the folders to enter, with prefixes; and all its names."""
+    names: list[str] = []
     found: dict[str, Found] = {}
     folders: list[tuple[str, str]] = []
     try:
         with os.scandir(folder) as listing:
             for entry in listing:
+                names.append(entry.name)
                 _visit(entry, prefix, found, folders)
     except FileNotFoundError, NotADirectoryError:
         pass
     except OSError as error:
         found[prefix] = f"can't be listed: {error.strerror}"
-    return found, folders
+    return found, folders, names
 
 
 def _visit(entry: os.DirEntry[str], prefix: str, found: dict[str, Found], folders: list[tuple[str, str]]) -> None:
@@ -130,6 +133,11 @@ def signature(status: os.stat_result) -> int:
     return hash(
         (status.st_mtime_ns, status.st_ctime_ns, status.st_ino if stat.S_ISDIR(status.st_mode) else status.st_size)
     )
+
+
+def names_stamp(names: list[str]) -> int:
+    """For a folder whose times can't tell. It is no `signature`, so the next scan lists the folder again."""
+    return 1 + zlib.crc32(os.fsencode("/".join(sorted(names))))
 
 
 def locate(root: str, path: str) -> tuple[str, os.stat_result | None]:
