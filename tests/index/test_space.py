@@ -11,6 +11,7 @@ from garner.index import space
 from garner.store import listing
 from garner.store.folder import FolderStore
 from garner.store.protocol import Moved
+from garner.upkeep.lint import ledger
 
 
 def index_files(pattern):
@@ -171,3 +172,38 @@ def test_a_watched_vaults_attachments_are_listed_again_only_when_files_change(va
         vault.write("kiln.png", "")
         running._spaces[0].expire()
         assert running.status().counts["findings"] == 0
+
+
+def test_an_attachment_is_noticed_on_a_disk_whose_folder_times_are_not_trusted(vault, monkeypatch):
+    vault.write("Kiln.md", CONTRACT + "![[kiln.png]]\n")
+    monkeypatch.setattr(listing, "trusted_device", lambda root: None)
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    with Brain.open(vault.path) as running:
+        (main,) = running._spaces
+        main.watched = True  # by a watcher that hears nothing, as on some network drives, and so scans now and then
+
+        def findings():
+            main.refresh()
+            return running.status().counts["findings"]
+
+        assert [findings(), findings()] == [1, 1]
+        picture = vault.write("kiln.png", "")
+        assert findings() == 0
+        picture.unlink()
+        assert findings() == 1
+
+
+def test_lint_knows_of_a_note_that_another_process_indexed_while_it_waited(vault, monkeypatch):
+    vault.write("Kiln.md", CONTRACT + "See [[Kiln]].\n")
+    monkeypatch.setattr("garner.store.tree._TICK_NS", 0)
+    with Brain.open(vault.path) as running, Brain.open(vault.path) as other:
+        (main,) = running._spaces
+        main.watched = True
+        main.refresh()
+        ledger.catch_up(main)
+        vault.write("Wheel.md", CONTRACT + "It stands by the [[Shed/Glaze]].\n")
+        vault.write("Shed/Glaze.md", CONTRACT + "It is blue.\n")
+        other.sync(keyword=True)
+        ledger.catch_up(main)
+        main.expire()
+        assert running.lint().findings == []

@@ -65,7 +65,11 @@ class Rows:
 
     def remembered[Fact](self, key: str, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once this process or another has written to the rows."""
-        return self.kept(key, (self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()), work_out)
+        return self.kept(key, (self.db.total_changes, self._data_version()), work_out)
+
+    def _data_version(self) -> int:
+        """Changes whenever another connection has written."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
     def kept[Fact](self, key: str, state: object, work_out: Callable[[], Fact]) -> Fact:
         """Worked out again only once `state` differs."""

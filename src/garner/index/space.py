@@ -75,7 +75,9 @@ class Space(Rows):
         """Worked out again once any file changes, and each time if no watcher would tell of that."""
         if not (self.watched and self._cursor):
             return work_out()
-        return self.kept(key, (self._expiries, self.store.files_state(self._cursor), self._policy), work_out)
+        # Another thread or process may have brought the rows further since this one caught up.
+        cursor = self._cursor if self._data_version() == self._version else database.get(self.db, "cursor")
+        return self.kept(key, (self._expiries, self.store.files_state(cursor), self._policy), work_out)
 
     def refresh(self, *, scan: bool = True, progress: Progress | None = None) -> bool:
         """Catch up and bring the documents up to date, or raise if nothing may be cited."""
@@ -200,7 +202,7 @@ class Space(Rows):
 
     def _load_state(self) -> None:
         """Take up where another process left the index."""
-        version = self.db.execute("PRAGMA data_version").fetchone()[0]
+        version = self._data_version()
         if version != self._version:
             state = dict(self.db.execute("SELECT name, value FROM meta WHERE name IN ('cursor', 'policy')"))
             self._cursor = state.get("cursor")
