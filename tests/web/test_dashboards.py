@@ -166,6 +166,8 @@ def test_evals_are_set_up_and_run_and_a_release_is_decided(site, vault, brain):
     vault.write("Boiler.md", "Heatwise services the boiler.\n")
     brain.adopt(".")
     site.post("/health/evals/add", text="Who services the boiler?", holds="Heatwise\n", back="/health/evals")
+    too_few = shown(site.post("/health/evals", keyword="1"))
+    assert "too small to tell" in too_few and "Not measured" in too_few and "missed" not in too_few.lower()
     assert site.post("/health/evals/bar", percent="most", cases="1").status_code == 400
     site.post("/health/evals/bar", percent="90", cases="1", back="/health/evals")
     assert "This run met the bar" in shown(site.post("/health/evals", keyword="1"))

@@ -74,6 +74,16 @@ def test_notes_read_as_their_writer_meant():
     assert re.findall('id="quoted"[^>]*>([^<]*)', marked) == ["Second."]
 
 
+def test_a_logseq_note_reads_as_it_does_in_logseq(site, vault, brain):
+    assert quotation("\t  A later line.", "a.md") == "<p>A later line.</p>\n"
+    assert quotation("\t  | kiln | hot |\n\t  | wheel | cold |", "a.md") == "<p>kiln · hot<br>\nwheel · cold</p>\n"
+    page = source_html("- Kiln\n  collapsed:: true\n- Wheel", "a.md", 1, (3, 3))
+    assert page == '<ul>\n<li>Kiln</li>\n<li id="quoted" class="quoted">Wheel</li>\n</ul>\n'
+    vault.write("Shed.md", "# Shed\n\n## Tools\n\n### The [[Kiln]]\n\nIt is fired on Mondays.\n")
+    brain.adopt(".")
+    assert ">› Tools › The Kiln<" in site.client.get("/search?q=fired").text
+
+
 def test_properties_and_a_mails_headers_are_set_apart_from_the_text():
     note = source_html("ms.date: 2026\naliases:\n  - kill\n\n# Stop", "a.md", 2, (0, 0))
     assert note.endswith("  - kill</div></div><h2>Stop</h2>\n")

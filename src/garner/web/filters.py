@@ -7,6 +7,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from garner.index.passages import HEADING_SEPARATOR
+from garner.index.prose import plain
 from garner.recall import citation
 from garner.recall.results import Hit
 from garner.rules.constitution import Action, Surface
@@ -33,6 +35,8 @@ _DEEDS: dict[str, str] = {
     Action.ROLLBACK: "Rolled back",
     Action.FORGET: "Forgot",
     Action.APPEND: "Appended",
+    Action.OBSERVE: "Noted",
+    Action.TEND: "Edit offered",
     Action.MUTE: "Muted",
     Action.CONFIRM: "Confirmed",
     Action.TALLY: "Gaps counted",
@@ -94,6 +98,12 @@ def deed(action: str) -> str:
     return _DEEDS.get(action) or action.replace("-", " ").capitalize()
 
 
+def section(hit: Hit) -> str:
+    """The headings above a passage, without their marks, or the title that the first may repeat."""
+    headings = [plain(one) for one in hit.heading.split(HEADING_SEPARATOR)]
+    return " › ".join(filter(None, headings[headings[0] == plain(hit.title) :]))
+
+
 def surface(name: str) -> str:
     return _SURFACES.get(name) or f"by {name}"
 
@@ -123,6 +133,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "quotation": notes.quotation,
     "quotes": quotes,
     "receipt": citation.receipt,
+    "section": section,
     "shown_as": notes.shown_as,
     "source_url": source_url,
     "surface": surface,

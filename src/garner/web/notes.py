@@ -8,10 +8,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from garner.markdown.fingerprint import BOOKKEEPING
 from garner.recall.read import Reading
 from garner.recall.results import Hit
 from garner.web.addresses import is_import, url
@@ -22,7 +24,7 @@ _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]{2}", re.IGNORECASE)
 _UPWARDS = re.compile(r"^(\.\.?/)+")
 _TASK = re.compile(r"\[([ xX])\] ")
-_NESTED_ITEM = re.compile(r"\s+(?:[-*+]|\d+[.)]) ")
+_NESTED_ITEM = re.compile(r"\s+(?:[-*+]|\d+[.)]) |\t+  \S")  # or a later line of one, as Logseq indents it
 _MARKED = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
 _PROPERTY = r"\w(?:[\w -]|\.(?=\w)){0,40}:(?: .*)?"
 _PROPERTIES = re.compile(rf"{_PROPERTY}(?:\n(?:{_PROPERTY}|[ -].*))*(?=\n\n|\Z)")
@@ -76,7 +78,7 @@ def quotation(text: str, path: str) -> Markup:
         return source_html(text, path, 1, _NOWHERE)
     text = dedent(text).lstrip() if _NESTED_ITEM.match(text) else text
     is_rows = text.lstrip().startswith("|") and "-|" not in text.replace(" ", "").replace(":", "")
-    rows = (" · ".join(cell.strip() for cell in row.strip("| ").split(" | ")) for row in text.split("\n"))
+    rows = (" · ".join(cell.strip() for cell in row.strip("| \t").split(" | ")) for row in text.split("\n"))
     return as_html("\n".join(rows) if is_rows else text.removeprefix("summary: "), path)
 
 
@@ -98,6 +100,13 @@ def _keep_breaks(text: str, tokens: list[Token]) -> None:
     for token, (line, following) in zip(breaks, pairwise(text.split("\n")), strict=False):
         if len(line) < _WRAPPED or _PROPERTIES.match(following):
             token.type = "hardbreak"
+
+
+def _drop_bookkeeping(state: StateCore) -> None:
+    """Logseq's own lines, which it doesn't show either. Done once blocks are found, so that they keep their lines."""
+    for token in state.tokens:
+        if token.type == "inline" and BOOKKEEPING.search(token.content):
+            token.content = "\n".join(line for line in token.content.split("\n") if not BOOKKEEPING.match(line))
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
@@ -129,6 +138,7 @@ def _render(_renderer: object, tokens: Sequence[Token], index: int, _options: ob
 
 
 _PARSER = MarkdownIt("js-default", {"html": False})
+_PARSER.core.ruler.before("inline", "bookkeeping", _drop_bookkeeping)
 _PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
 for _kind in ("wiki_link", "link_open", "image"):
     _PARSER.add_render_rule(_kind, _render)

@@ -6,6 +6,7 @@ from starlette.routing import Route
 
 from garner.errors import InputError, StaleError
 from garner.learning.evals.running import Evaluated
+from garner.learning.evals.series import verdict
 from garner.learning.health.packet import packet
 from garner.web import context
 from garner.web.dashboards import columns, paged, period, show
@@ -60,6 +61,7 @@ def _evals_page(request: Request, ran: Evaluated | None) -> Response:
         last=results[-1] if results else None,
         shares=columns(shares, 100),
         ran=ran,
+        verdict=verdict,
         runs=_RUNS,
         words_only=context.keyword(request),
     )
