@@ -135,3 +135,17 @@ def test_a_first_list_of_pages_says_how_far_it_is_and_then_appears(page, site, b
     assert "3 subjects to go" in site.client.get("/pages").text
     page.goto("/pages", wait_until="commit")
     expect(page.get_by_role("link", name="Di", exact=True)).to_be_visible()
+
+
+def test_what_forgetting_left_is_still_said_once_the_list_is_made_again(page, vault, brain, monkeypatch):
+    monkeypatch.setattr("garner.knowledge.listing._BATCH", 1)
+    monkeypatch.setattr("garner.facade.knowledge._BRIEF_SECONDS", -1)
+    for name in ("Ada", "Bo", "Cy"):
+        vault.write(f"{name}.md", "---\nemployer: Acme\n---\n")
+    brain.adopt(".")
+    brain.remember("Ada", "employer", "Acme")
+    page.goto(f"/claim?name=Ada&id={brain.page('Ada').claims[0].id}")
+    page.get_by_role("link", name="Forget").click()
+    page.get_by_role("button", name="Forget it for good").click()
+    expect(page.get_by_role("link", name="Cy", exact=True)).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("Your own notes still say it: Ada.md.")

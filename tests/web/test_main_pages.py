@@ -128,3 +128,10 @@ def test_loading_an_answer_again_is_one_question_until_the_answer_changes(site, 
     vault.write("Kiln.md", f"{CONTRACT}The kiln fires on Mondays.\n")
     site.client.get(address)
     assert [one.status for one in brain.asked()] == ["answered", "none"]
+
+
+def test_a_claim_that_only_a_note_holds_is_not_offered_for_erasing(site, vault, brain):
+    vault.write("Ada.md", "---\nemployer: Acme\n---\n")
+    brain.adopt(".")
+    page = site.client.get("/forget", params={"name": "Ada", "id": brain.page("Ada").claims[0].id}).text
+    assert "no record of it to erase" in page and "Ada.md" in page and "Forget it for good" not in page

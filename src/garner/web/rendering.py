@@ -86,6 +86,16 @@ def render(request: Request, template: str, status_code: int = 200, /, **values:
     return response
 
 
+def interim(request: Request, template: str, /, **values: object) -> HTMLResponse:
+    """A page that loads itself again at once. It passes any message on, since nobody could read it here."""
+    response = render(request, template, **values)
+    del response.headers["Set-Cookie"]
+    if sealed := request.cookies.get(_MESSAGE_COOKIE):
+        _set_message(response, sealed)
+    response.headers["Refresh"] = "0"
+    return response
+
+
 def action(act: Callable[[Request, Form], Response]) -> Callable[[Request], Awaitable[Response]]:
     """An endpoint for a POST, run off the event loop. A refusal is shown with whatever had been typed."""
 
@@ -119,8 +129,12 @@ def done(
     message = Message(short, tone, ids, after_undo if len(after_undo) <= _LONGEST_MESSAGE else "")
     body = base64.urlsafe_b64encode(msgspec.json.encode(message)).decode().rstrip("=")
     response = RedirectResponse(_in_same_space(request, local(to)), HTTPStatus.SEE_OTHER)
-    response.set_cookie(_MESSAGE_COOKIE, f"{body}.{_seal(request, body)}", 60, httponly=True, samesite="strict")
+    _set_message(response, f"{body}.{_seal(request, body)}")
     return response
+
+
+def _set_message(response: Response, sealed: str) -> None:
+    response.set_cookie(_MESSAGE_COOKIE, sealed, 60, httponly=True, samesite="strict")
 
 
 def _in_same_space(request: Request, address: str) -> str:

@@ -17,7 +17,7 @@ from garner.upkeep.forget.plan import Forgetting
 from garner.web import context
 from garner.web.addresses import url
 from garner.web.charts import neighbourhood
-from garner.web.rendering import Form, action, done, number, render
+from garner.web.rendering import Form, action, done, interim, number, render
 
 _LISTED = 60
 
@@ -25,9 +25,7 @@ _LISTED = 60
 def index(request: Request) -> Response:
     wanted, stubs = request.query_params.get("q", "").strip(), bool(request.query_params.get("stubs"))
     if left := context.brain(request).prepare_pages(stubs=stubs, briefly=True):
-        waiting = render(request, "pages_waiting.html", left=left)
-        waiting.headers["Refresh"] = "0"
-        return waiting
+        return interim(request, "pages_waiting.html", left=left)
     entries = [one for one in context.brain(request).pages(stubs=stubs) if wanted.casefold() in one.name.casefold()]
     start = number(request, "start") if number(request, "start") < len(entries) else 0
     return render(request, "pages.html", entries=entries, q=wanted, stubs=stubs, start=start, size=_LISTED)
