@@ -44,7 +44,8 @@ def titled_resolver(space: Space, key: str, paths: Sequence[str], tiers: Iterabl
     query = f"SELECT DISTINCT path {_NOTES_IN_TIERS} AND id IN (SELECT value FROM json_each(?))"
 
     def aliased(name: str) -> list[str]:
-        return column(space.db, query, as_json(tiers), as_json(titles.documents(space.db, name)))
+        documents = titles.documents(space.db, name)
+        return column(space.db, query, as_json(tiers), as_json(documents)) if documents else []
 
     return space.kept(key, paths, lambda: resolver(paths)).with_aliases(aliased)
 
