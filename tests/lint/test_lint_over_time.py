@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 import time_machine
-from support import Vault, needs_program, stored
+from support import CONTRACT, Vault, needs_program, stored
 
 from garner.errors import InputError, NotFoundError, RefusedError, VaultError
 from garner.store.folder import FolderStore
@@ -134,3 +134,14 @@ def test_the_command(vault, garner):
     assert "Muted" in garner("lint", "--mute", "a.md").stdout
     assert "everything in a.md" in garner("lint", "--muted").stdout
     assert vault.snapshot() == before
+
+
+def test_adopting_a_note_that_was_vetted_already_gives_what_a_new_index_would(vault, brain):
+    vault.write("Kiln.md", "It is hot.\n")
+    brain.adopt(".")
+    vault.write("Wheel.md", CONTRACT + "See [[Ghost]].\n")
+    assert news(brain) == {"dead-link": 1}
+    brain.adopt("Wheel.md")
+    kept = brain.lint().findings
+    brain._spaces[0].discard_index()
+    assert kept == brain.lint().findings

@@ -194,13 +194,16 @@ def take_in(space: Space) -> None:
     with space.writing():
         moved = as_json(database.take(db, _RECORDS_QUEUE))
         new = db.execute(query, (moved, Adoption.kind, Baseline.kind, Sighting.kind)).fetchall()
+        adopted = set[str]()  # adopting a note that its contract vets changes its baseline, and none of its documents
         for record, kind, body, at, turn, action in new:
             path = msgspec.json.decode(body, type=Adoption).path if kind == Adoption.kind else None
             row = (record, kind, path, at, turn, action)
             db.execute("INSERT OR IGNORE INTO age_records VALUES (?, ?, ?, ?, ?, ?)", row)
-            if not path:
+            if path:
+                adopted.add(tag(path))
+            else:
                 _add_sightings(space, record, kind, body, at[:10])
-        database.enqueue(db, AGED_QUEUE, column(db, f"DELETE {undone} RETURNING note"))
+        database.enqueue(db, AGED_QUEUE, adopted.union(column(db, f"DELETE {undone} RETURNING note")))
 
 
 def _add_sightings(space: Space, record: str, kind: str, body: bytes, at: str) -> None:
