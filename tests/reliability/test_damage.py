@@ -116,6 +116,15 @@ def index_files(pattern):
     return sorted(file for file in home().glob(f"spaces/*/{pattern}") if file.is_file() and file.stat().st_size)
 
 
+def test_doctor_does_not_call_an_earlier_versions_index_damaged(stocked):
+    with stocked.open() as brain:
+        assert found(brain, "kiln") == VETTED
+    with closing(sqlite3.connect(*index_files("index/rows.sqlite"))) as db:
+        db.execute("PRAGMA user_version = 8")
+    with stocked.open() as brain:
+        assert ("is sound" in str(brain.doctor()), found(brain, "kiln")) == (True, VETTED)
+
+
 def test_doctor_finds_a_row_that_reads_well_and_is_wrong(stocked):
     with stocked.open() as brain:
         assert (found(brain, "kiln"), "is sound" in str(brain.doctor())) == (VETTED, True)

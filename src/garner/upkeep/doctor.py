@@ -62,9 +62,18 @@ def _room(space: Space) -> Iterator[Check]:
                 )
 
 
+def _drop_index_of_another_version(space: Space) -> None:
+    """An upgrade leaves one behind, which is no damage to report."""
+    try:
+        _ = space.db
+    except IndexDamagedError:
+        space.discard_index()
+
+
 def _examine(space: Space, actor: Actor, write_off: bool, rebuilt: bool) -> Diagnosis:
     try:
         space.store.check()
+        _drop_index_of_another_version(space)
         mended = list(_mend_store(space.store)) if isinstance(space.store, FolderStore) else []
         space.catch_up(check=False)
     except IndexDamagedError:
