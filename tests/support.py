@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,18 @@ def needs(present, reason):
 
 def needs_program(name):
     needs(shutil.which(name), f"{name} is not installed")
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    # The shell draws no window around each page, and so opens one in a quarter of the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    needs(program, "chromium is not installed")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
 
 
 class LiveBrain(Brain):

@@ -1,11 +1,9 @@
 """Joining, signing in and running a team in Chromium, where cookies and the pages' policy are enforced."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from provider import CLIENT, SECRET, Provider
-from support import needs
+from support import chromium
 from team import running
 
 from garner.server.identity import invitations
@@ -15,8 +13,6 @@ from garner.server.settings import Oidc
 
 @pytest.fixture
 def new_page():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    needs(program, "chromium is not installed")
     problems = []
 
     def opened():
@@ -24,7 +20,7 @@ def new_page():
         page.on("console", lambda said: problems.append(said.text) if said.type == "error" else None)
         return page
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with chromium() as browser:
         yield opened
     assert problems == []
 

@@ -1,10 +1,9 @@
 import contextlib
-import shutil
 import threading
 
 import httpx2
 import pytest
-from support import LiveBrain, needs
+from support import LiveBrain, chromium
 
 from garner import Actor
 from garner.rules.constitution import Surface
@@ -43,14 +42,8 @@ def site(vault):
 
 @pytest.fixture(scope="package")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    needs(program, "chromium is not installed")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program)
+    with chromium() as launched:
         yield launched
-        launched.close()
 
 
 @pytest.fixture
