@@ -1,12 +1,11 @@
 """Once the model is cached, nothing opens a network connection."""
 
 import os
+import random
 import re
 import subprocess
 import sys
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import CONTRACT, needs_program
 
 # A trace of system calls sees native code too, which Python's audit hooks don't.
@@ -18,10 +17,11 @@ import asyncio, contextlib, os, sys
 from garner import Brain, GarnerError, Promotion
 from mcp import Client, StdioServerParameters
 
-async def over_mcp(text):
+async def over_mcp(texts):
     server = StdioServerParameters(command=sys.executable, args=["-m", "garner", "mcp"], env=dict(os.environ))
     async with Client(server) as client:
-        assert '"mode":"hybrid"' in (await client.call_tool("search", {"query": text})).content[0].text
+        for text in texts:
+            assert '"mode":"hybrid"' in (await client.call_tool("search", {"query": text})).content[0].text
 
 with Brain.init() as brain:
     for step in sys.argv[1:]:
@@ -33,10 +33,10 @@ with Brain.init() as brain:
             case "capture": brain.promote(brain.capture(text).path, Promotion(summary="It is so here.", source=text))
             case "search": assert brain.search(text).mode == "hybrid"
             case "ask": brain.ask(text)
-            case "mcp": asyncio.run(over_mcp(text))
+            case "mcp": asyncio.run(over_mcp(text.splitlines()))
 """
-STEPS = ["adopt", "sync", "doctor", "capture", "search", "ask", "mcp"]
-texts = st.sampled_from(["kiln", "see https://example.invalid/a", "pic ![x](http://example.invalid/x.png)", "预算"])
+STEPS = ["adopt", "sync", "doctor", "capture", "search", "ask"]
+TEXTS = ["kiln", "see https://example.invalid/a", "pic ![x](http://example.invalid/x.png)", "预算"]
 
 
 def traced(tmp_path, *command, **environment):
@@ -50,12 +50,12 @@ def test_the_trace_sees_a_socket(tmp_path):
     assert traced(tmp_path, sys.executable, "-c", "import socket; socket.socket().close()")
 
 
-@settings(max_examples=3)
-@given(order=st.permutations(STEPS), arguments=st.lists(texts, min_size=len(STEPS), max_size=len(STEPS)))
-def test_no_sequence_of_calls_opens_an_internet_socket(tmp_path_factory, model, order, arguments):
-    folder = tmp_path_factory.mktemp("offline")
-    (folder / "vault").mkdir()
-    (folder / "vault/A.md").write_text(CONTRACT + "The kiln: ![](http://example.invalid/kiln.png)")
-    steps = [f"{name} {text}" for name, text in zip(order, arguments, strict=True)]
-    places = {"GARNER_VAULT": str(folder / "vault"), "GARNER_HOME": str(folder / "home")}
-    assert traced(folder, sys.executable, "-c", SESSION, *steps, **places) == []
+def test_no_sequence_of_calls_opens_an_internet_socket(tmp_path, model):
+    """Every call with every text, shuffled, in one session: each new one would load the model and the SDK again."""
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/A.md").write_text(CONTRACT + "The kiln: ![](http://example.invalid/kiln.png)")
+    steps = [f"{name} {text}" for name in STEPS for text in TEXTS]
+    random.Random(1).shuffle(steps)
+    steps.insert(len(steps) // 2, "mcp " + "\n".join(TEXTS))
+    places = {"GARNER_VAULT": str(tmp_path / "vault"), "GARNER_HOME": str(tmp_path / "home")}
+    assert traced(tmp_path, sys.executable, "-c", SESSION, *steps, **places) == []

@@ -23,14 +23,15 @@ def run(*command, cwd, env=None):
 
 def built_wheel(folder):
     # `build` makes the wheel from the sdist, so this also finds a file that the sdist lacks.
-    run(sys.executable, "-m", "build", "--outdir", folder, CHECKOUT, cwd=folder)
+    # That the declared build requirements are enough is shown by pip, with the git URL.
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT, cwd=folder)
     [wheel] = folder.glob("*.whl")
     return str(wheel)
 
 
 def git_url(folder):
     """A repository of the files as they are now, so that uncommitted work is tested too."""
-    shutil.copytree(CHECKOUT / "src", folder / "src")
+    shutil.copytree(CHECKOUT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ["pyproject.toml", "README.md", "LICENSE", ".gitignore"]:
         shutil.copy(CHECKOUT / name, folder)
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
@@ -44,9 +45,12 @@ def git_url(folder):
 def test_an_installed_copy_answers_from_vetted_notes(source, tmp_path, tmp_path_factory):
     site = tmp_path / "site"
     requirement = source(tmp_path_factory.mktemp("source"))
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, requirement, cwd=tmp_path)
+    run(
+        sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, requirement, cwd=tmp_path
+    )
     vault = shutil.copytree(CHECKOUT / "examples" / "household", tmp_path / "household")
     env = os.environ | {"PYTHONPATH": str(site), "GARNER_HOME": str(tmp_path / "home")}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # so that what is used is compiled once
 
     def garner(*arguments):
         return run(site / "bin" / "garner", *arguments, "--vault", vault, cwd=vault, env=env)

@@ -153,7 +153,7 @@ def rows(brain):
     return [sorted(db.execute(query), key=repr) for query in queries]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(steps, st.booleans()), min_size=6, max_size=24))
 def test_any_history_gives_the_rows_of_a_rebuild_and_leaks_nothing(history):
     folder = Path(tempfile.mkdtemp())

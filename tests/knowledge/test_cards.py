@@ -151,7 +151,7 @@ def test_two_values_for_one_thing_cannot_be_approved_together(brain, agent, mail
         brain.approve(brain.review().cards)
 
 
-def test_sixty_days_of_hourly_sweeps_over_seven_contradictions(vault, brain, contact):
+def test_sixty_days_of_sweeps_over_seven_contradictions(vault, brain, contact):
     names = [f"Zed{letter}" for letter in "abcdefg"]
     for name in names:
         vault.write(f"{name}.md", CONTRACT + "employer:: Acmezz")
@@ -161,9 +161,10 @@ def test_sixty_days_of_hourly_sweeps_over_seven_contradictions(vault, brain, con
     with time_machine.travel(timedelta(1), tick=False) as clock:
         brain.nightly(keyword=True)  # which digests the day of the imports
         before, seen = stored(vault), set()
-        for hour in range(60 * 24, 0, -1):
-            clock.shift(timedelta(hours=1))
-            if hour % (15 * 24) == 1:  # `review` sweeps too, and builds no scratch brains for the evals
+        # Hourly for two days. Steps of five hours then fall on every day, and on every hour of the clock.
+        for number, hours in enumerate([1] * 48 + [5] * 280, 1):
+            clock.shift(timedelta(hours=hours))
+            if number % 82 == 0:  # `review` sweeps too, and builds no scratch brains for the evals
                 assert brain.nightly(keyword=True).revisions == 0
             seen.update(card.id for card in brain.review().cards)
 
