@@ -18,8 +18,9 @@ demo: install
 server-demo: install
 	@$(BIN)/python examples/server_demo.py
 
+# A third worker keeps two cores busy while a test waits for a server.
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 check: install
 	$(BIN)/ruff check .
