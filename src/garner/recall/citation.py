@@ -33,6 +33,15 @@ def words(hit: Hit) -> str:
     return plain(hit.text)
 
 
+def section(hit: Hit) -> str:
+    """The headings above a passage, without their marks, or the title that the first may repeat."""
+    from garner.index.passages import HEADING_SEPARATOR
+    from garner.index.prose import plain
+
+    headings = [plain(one) for one in hit.heading.split(HEADING_SEPARATOR)]
+    return " › ".join(filter(None, headings[headings[0] == plain(hit.title) :]))
+
+
 def unnumbered(answer: Answer) -> str:
     """Its text, without the numbers of the citations that end each compiled sentence."""
     return re.sub(r"(?m) (?:\[\d+\])+$", "", answer.answer) if answer.compiled_from else answer.answer

@@ -7,8 +7,6 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from garner.index.passages import HEADING_SEPARATOR
-from garner.index.prose import plain
 from garner.recall import citation
 from garner.recall.results import Hit
 from garner.rules.constitution import Action, Surface
@@ -98,12 +96,6 @@ def deed(action: str) -> str:
     return _DEEDS.get(action) or action.replace("-", " ").capitalize()
 
 
-def section(hit: Hit) -> str:
-    """The headings above a passage, without their marks, or the title that the first may repeat."""
-    headings = [plain(one) for one in hit.heading.split(HEADING_SEPARATOR)]
-    return " › ".join(filter(None, headings[headings[0] == plain(hit.title) :]))
-
-
 def surface(name: str) -> str:
     return _SURFACES.get(name) or f"by {name}"
 
@@ -133,7 +125,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "quotation": notes.quotation,
     "quotes": quotes,
     "receipt": citation.receipt,
-    "section": section,
+    "section": citation.section,
     "shown_as": notes.shown_as,
     "source_url": source_url,
     "surface": surface,
