@@ -128,3 +128,33 @@ brain = Brain.open(sys.argv[1])
 brain.adopt(["Kiln.md"])
 print(brain.page("Oven 4999").name)"""
     assert capped(code, vault.path) == "Kiln\n"
+
+
+def test_a_character_that_stands_for_a_phrase_costs_what_others_do(vault):
+    phrase = "\ufdfa"
+    vault.write("Link.md", f"[[{phrase * 300_000}]]")
+    vault.write("Title.md", f"---\ntitle: {phrase * 100_000}\n---\n{phrase * 300_000}")
+    vault.write("Kiln.md", f"The kiln is fired in May {phrase}.")
+    code = """import sys, tracemalloc, unicodedata
+from garner import Brain
+brain = Brain.open(sys.argv[1])
+brain.adopt(["."])
+tracemalloc.start()
+print(brain.ask("When is the kiln fired?", keyword=True).status, tracemalloc.get_traced_memory()[1] >> 20)
+print(brain.search(unicodedata.normalize("NFKC", "\\ufdfa"), keyword=True).hits[0].text.count("\\ufdfa") > 0)"""
+    status, peak_mb, found = capped(code, vault.path).split()
+    assert (status, found) == ("answered", "True")
+    assert int(peak_mb) < 50
+
+
+def test_a_long_title_is_not_repeated_whole_with_each_passage(vault, tmp_path):
+    title, body = "kiln " * 80_000, "".join(f"{'Clay is soft. ' * 25}{n}\n\n" for n in range(2500))
+    vault.write("Kiln.md", f"---\ntitle: {title}\n---\n{body}")
+    (tmp_path / "a.eml").write_text(f"From: ada@example.org\nSubject: {'k' * 400_000}\n\n{body[:500_000]}")
+    code = """import sys
+from garner import Brain
+brain = Brain.open(sys.argv[1])
+brain.adopt(["Kiln.md"])
+brain.ingest(sys.argv[2:], trust=True)
+print(sorted({(hit.title[:2], len(hit.title)) for hit in brain.search("clay", keyword=True).hits}))"""
+    assert capped(code, vault.path, tmp_path / "a.eml") == "[('ki', 255), ('kk', 255)]\n"

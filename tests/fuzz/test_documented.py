@@ -12,6 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 ROWS = {
     "A note": "rules.constitution:MAX_NOTE_MB",
     "Its frontmatter": "markdown.yaml_entries:MAX_CHARACTERS,MAX_DEPTH",
+    "A title, of a note or an imported item": "index.receipts:LONGEST_TITLE",
     "Its tables": "markdown.layout:MAX_MISSING_CELLS",
     "A query": "recall.question:MAX_QUERY_CHARS recall.search:MAX_LIMIT",
     "An imported item": "intake.formats.common:MAX_ITEM_CHARACTERS",

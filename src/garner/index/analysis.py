@@ -6,6 +6,8 @@ from functools import cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+from garner.rules.folding import tamed
+
 # Scripts without spaces between words are indexed by character, and searched by adjacent characters.
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
 HIRAGANA = "\u3041-\u3096"
@@ -28,7 +30,7 @@ _PLUS_PLUS = re.compile(r"\+\+(?<=[A-Za-z]\+\+)")
 def prepare(text: str) -> str:
     """Rewrite what the analyzer would lose or run together: `C++`, emoji, unspaced scripts."""
     if not text.isascii():
-        text = _prepare_unicode(unicodedata.normalize("NFKC", text))
+        text = _prepare_unicode(unicodedata.normalize("NFKC", tamed(text)))
     if "++" in text:
         text = _PLUS_PLUS.sub("plusplus ", text)
     return _SHARP.sub("sharp", text) if "#" in text else text

@@ -17,6 +17,8 @@ from garner.markdown.model import Block
 from garner.rules.constitution import Tier
 from garner.store.change import content_hash
 
+LONGEST_TITLE = 255  # it is indexed and embedded with every passage
+
 _DATE_PROPERTIES = ("date", "created", "date created", "date_created", "captured", "updated", "modified")
 _AUTHOR_PROPERTIES = ("author", "authors")
 _WIKILINK = re.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]")
@@ -34,7 +36,7 @@ def describe(file: NoteFile, verdict: Verdict, blocks: Sequence[Block], vetted: 
     return Document(
         path=file.path,
         tier=_tier(vetted, verdict.private),
-        title=" ".join(properties.get("title", ())) or note_name(file.path),
+        title=" ".join(properties.get("title", ()))[:LONGEST_TITLE] or note_name(file.path),
         summary=" ".join(properties.get("summary", ())),
         type=", ".join(keywords(properties.get("type", ()))),
         hash=file.hash,
@@ -62,7 +64,7 @@ def describe_evidence(judged: Judged, private: bool) -> Document:
     return Document(
         path=item.path,
         tier=_tier(vetted, private),
-        title=item.title,
+        title=item.title[:LONGEST_TITLE],
         summary="",
         type=item.form,
         hash=content_hash(item.text.encode()),

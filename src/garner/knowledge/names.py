@@ -8,6 +8,7 @@ from functools import lru_cache
 from garner.errors import InputError
 from garner.markdown.links import note_name
 from garner.markdown.model import Link
+from garner.rules.folding import tamed
 
 LONGEST_ASKED = 2000
 
@@ -19,7 +20,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def name_key(name: str) -> str:
     """`The Café-Bar` and `cafe bar` are one name. `C++` and `C` are two, and so are `-5` and `5`."""
     if not name.isascii():
-        name = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name))).replace("’", "'")
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", tamed(name)))
+        name = unicodedata.normalize("NFC", bare).replace("’", "'")
     key = _SEPARATORS.sub(" ", name.casefold()).strip(" ").removeprefix("the ").rstrip(". ")
     if len(key) <= 2 and name.endswith("-"):
         return key + "-"  # a blood type or a grade
@@ -27,7 +29,7 @@ def name_key(name: str) -> str:
 
 
 def require_short(name: str) -> None:
-    """For a name that a caller gives. Folding can make it 18 times as long, and `name_key` remembers it."""
+    """For a name that a caller gives. Folding can make it longer, and `name_key` remembers it."""
     if len(name) > LONGEST_ASKED:
         raise InputError(f"A name may have {LONGEST_ASKED:,} characters, and this has {len(name):,}. Shorten it.")
 

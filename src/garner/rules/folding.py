@@ -4,6 +4,17 @@ import re
 import unicodedata
 
 _UNSEEN = "[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
+_PHRASES = "\ufdfa\ufdfb"  # each is one character, and 18 or 8 once normalised
+_MOST_REPEATS = 3
+
+
+def tamed(text: str) -> str:
+    """Safe to normalise: a character that stands for a whole phrase is blanked once it has been repeated enough."""
+    for phrase in _PHRASES:
+        if phrase in text:
+            *first, rest = text.split(phrase, _MOST_REPEATS)
+            text = phrase.join([*first, rest.replace(phrase, "\ufffd")])
+    return text
 
 
 def folded(text: str) -> str:

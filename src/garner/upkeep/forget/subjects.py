@@ -21,7 +21,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.page import PageType
 from garner.review.cards import Outcome
 from garner.rules.constitution import ASSERTED, Action, Role
-from garner.rules.folding import folded
+from garner.rules.folding import folded, tamed
 
 _GAPS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _FEWEST_LETTERS = 3
@@ -83,7 +83,7 @@ class Known(Forgotten):
 
 def _ascii_in(text: str) -> bytes:
     """The ASCII letters and digits of `folded(text)`, in a fraction of the time."""
-    return unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").translate(None, _GAPS)
+    return unicodedata.normalize("NFKD", tamed(text)).casefold().encode("ascii", "ignore").translate(None, _GAPS)
 
 
 def naming(*names: str) -> Forgotten:
