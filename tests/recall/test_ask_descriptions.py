@@ -129,3 +129,19 @@ def test_the_work_of_a_repetitive_question_grows_with_its_length(vault, brain, u
 
     calls(16)  # imports and caches
     assert calls(800) < 5 * calls(200)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "status"),
+    [
+        ("When is the boiler serviced?", "The boiler is serviced in May.", "answered"),
+        ("Who services the boiler?", "The boiler is serviced by Will.", "answered"),
+        ("Where is the boiler made?", "The boiler is made in the US.", "answered"),
+        ("When is the boiler serviced?", "The boiler may be serviced.", "related"),
+        ("When is the boiler serviced?", "May the boiler be serviced.", "related"),
+    ],
+)
+def test_a_name_that_is_spelled_like_a_stop_word_can_be_the_answer(vault, brain, question, text, status):
+    vault.write("Boiler.md", text)
+    brain.adopt(["."])
+    assert brain.ask(question, keyword=True).status == status

@@ -46,6 +46,8 @@ _ASKS_FOR_CONTENT = re.compile(r"what .* (?:say|mean|tell|show|describe|explain|
 _WHO_DOES = re.compile(r"who (?:\w+ly )?(\w+)", re.IGNORECASE)
 _ORDER = re.compile(r"\W*(\w+)(?<!ed)(?<!ing)(?<![^s]s) (?!by )[^A-Z:|]*")
 _REPORTED = re.compile(r"\b(?:ask|wonder|know|decide|check|find out|sure)\w* who\b", re.IGNORECASE)
+# Within a sentence, capitals tell "in May" and "by Will" from "it may" and "we will".
+_NAME_LIKE_A_STOP_WORD = re.compile(r"(?<=[a-z_:,] )(?:May|Will|Don|US|IT|WHO)\b(?!['’]t)")
 _SAID_AS = {
     "handle": "do does doing responsible charge",
     "write": "wrote written author",
@@ -127,8 +129,9 @@ class Expectations:
         return bool(self.new_words(text))
 
     def new_words(self, text: str) -> list[str]:
-        words = re.findall(r"[^\W_]+", self.without_question(text).lower())
-        return [word for word in words if word not in STOP_WORDS]
+        rest = self.without_question(text)
+        words = [word for word in re.findall(r"[^\W_]+", rest.lower()) if word not in STOP_WORDS]
+        return words + [name.lower() for name in _NAME_LIKE_A_STOP_WORD.findall(rest)]
 
     def without_question(self, text: str) -> str:
         """With `_` for each of the question's words."""
