@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import get_origin
 
 import msgspec
@@ -58,6 +59,7 @@ Beside this file, `dream.md` is the procedure for a dream pass, and `ingest.md` 
 """
 
 
+@lru_cache(16)  # most spaces of a server have the same policy
 def parse_policy(data: bytes) -> Policy:
     with unusable_on_error(POLICY_PATH):
         settings = {name: _setting(name, node) for name, node in properties(data).items()}
