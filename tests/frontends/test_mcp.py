@@ -8,6 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from support import CONTRACT
 
+from garner.index import vectors
 from garner.mcp.replies import BYTES_PER_TOKEN
 
 pytestmark = pytest.mark.anyio
@@ -119,7 +120,7 @@ async def test_replies_fit_the_budget_with_true_line_numbers(vault):
 
 
 async def test_the_server_makes_vectors_by_itself(vault, model):
-    for number in range(400):
+    for number in range(2 * vectors._MADE_ON_THE_SPOT):
         vault.write(f"N{number}.md", CONTRACT + f"Invoice {number} was paid by transfer.")
     vault.write("Dog.md", CONTRACT + "The puppy sees the vet every spring.")
     async with connect(vault) as client:
