@@ -12,6 +12,7 @@ _BRIEF = ("search", "ask", "read", "sync", "init", "adopt", "capture", "export",
 # These begin by scanning the vault.
 _SCANNING = ("search", "ask", "read", "sync", "adopt")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_MONITORING_TOOLS = 6
 
 
 def main() -> None:
@@ -66,7 +67,8 @@ def _scanning_ahead() -> contextlib.AbstractContextManager[None]:
 
 def _leave_at_once(code: object) -> None:
     """Everything is closed by now, and unloading the modules would add a tenth to a search."""
-    if isinstance(code, int) and not (sys.gettrace() or sys.getprofile()):
+    is_watched = sys.gettrace() or sys.getprofile() or any(map(sys.monitoring.get_tool, range(_MONITORING_TOOLS)))
+    if isinstance(code, int) and not is_watched:  # a profiler has yet to write its results
         with contextlib.suppress(OSError, ValueError, AttributeError):
             sys.stdout.flush()
             sys.stderr.flush()

@@ -1,5 +1,6 @@
 """The command line: read input, call the facade, present the result."""
 
+import errno
 import io
 import sys
 from collections.abc import Mapping
@@ -119,6 +120,10 @@ class _Commands(LazyGroup):
             from garner.cli.output import harmless
 
             raise click.ClickException(harmless(str(error))) from error
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            raise click.ClickException("The output couldn't be written, as the disk is full. Make room.") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["--help"], "max_content_width": 100})
