@@ -39,12 +39,13 @@ def show_dreamed(result: Dreamed) -> None:
     if result.read or result.cards:
         say(f"Read {count(result.read, 'source')} by {result.way}, and made {count(len(result.cards), 'card')}.")
     elif not (result.problems or result.waiting):
-        say("Nothing new to dream of. `garner connect` lets Garner read an agent's conversations.")
+        say("Nothing new to dream of. An agent's conversations are read once `garner connect` has set it up.")
     say_list([f"{card.card}  {card.destination}: {card.title}" for card in result.cards])
     if result.cards:
         say("Decide them with `garner review`.")
     if result.passed_over:
-        say(f"Passed over {count(result.passed_over, 'old source')}. From now on, what changes is read.", dim=True)
+        old = count(result.passed_over, "old source")
+        say(f"Passed over {old}, such as the notes that you already had. From now on, what changes is read.", dim=True)
     for cause, number in result.dropped.items():
         say(f"Dropped {count(number, 'finding')}: {cause}.", dim=True)
     if result.notices:
