@@ -46,7 +46,7 @@ def scratch(request, tmp_path_factory):
     """Kept only if the test fails. Unlike pytest's own, its name is never used again, since caches go by path."""
     folder = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
     yield folder
-    if not request.node.failed:
+    if not getattr(request.node, "failed", False):
         shutil.rmtree(folder, ignore_errors=True)
 
 
