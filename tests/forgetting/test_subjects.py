@@ -171,3 +171,10 @@ def test_a_conversation_that_goes_on_brings_no_forgotten_subject_back(vault, bra
     brain.ingest(log(tmp_path, *turns, "We decided to buy more Zebra 417.", "Noted.", name="talk"))
     brain.ingest(log(tmp_path, *turns, name="again"))
     assert (brain.dream().cards, brain.sync(keyword=True).problems, left("zebra", vault)) == ([], [], [])
+
+
+def test_a_name_is_found_after_any_number_of_phrase_ligatures():
+    from garner.upkeep.forget.subjects import naming
+
+    phrase = "\ufdfa"
+    assert naming(f"Ahmad {phrase}").named_in(f"{phrase * 500} {f'Omar {phrase} ' * 9} Ahmad {phrase}")

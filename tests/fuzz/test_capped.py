@@ -140,6 +140,7 @@ from garner import Brain
 brain = Brain.open(sys.argv[1])
 brain.adopt(["."])
 tracemalloc.start()
+brain.forget("\\u062e\\u062f\\u064a\\u062c\\u0629")
 print(brain.ask("When is the kiln fired?", keyword=True).status, tracemalloc.get_traced_memory()[1] >> 20)
 print(brain.search(unicodedata.normalize("NFKC", "\\ufdfa"), keyword=True).hits[0].text.count("\\ufdfa") > 0)"""
     status, peak_mb, found = capped(code, vault.path).split()

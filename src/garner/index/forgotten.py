@@ -12,7 +12,7 @@ import msgspec
 from garner.index import log
 from garner.index.evidence import Distrust, Evidence, Form, Trust
 from garner.index.marks import Adoption, Demotion, SectionMark, Standing, StandingEnd, Strike
-from garner.rules.folding import folded
+from garner.rules.folding import folded, without_long_runs
 from garner.store.change import Body, new_id
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+)?")
@@ -71,7 +71,7 @@ class Forgotten:
         """Whether a forgotten subject occurs as whole words, in any case or spacing."""
         if not self._names or text in self._harmless:
             return False
-        words = tuple(words_of(text))
+        words = tuple(words_of(without_long_runs(text)))
         word_at = dict(zip(accumulate(map(len, words), initial=0), count()))
         for length, stones in self._names.items():
             ends = word_at.keys() & map(length.__add__, word_at)

@@ -17,6 +17,14 @@ def tamed(text: str) -> str:
     return text
 
 
+def without_long_runs(text: str) -> str:
+    """As `tamed`, where no mention may be missed: it takes only the middle of a long run of such characters."""
+    if not any(phrase in text for phrase in _PHRASES):
+        return text
+    within = rf"[{_PHRASES}\s]"
+    return re.sub(rf"([{_PHRASES}]{within}{{20}}){within}+({within}{{20}})", r"\1\2", text)
+
+
 def folded(text: str) -> str:
     """Without case, accents or invisible characters. Tombstones hold hashes of this, so it can never change."""
     if text.isascii():

@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from garner.rules.folding import folded, tamed
+from garner.rules.folding import folded, without_long_runs
 
 _SPACED = "[0-9a-z\u00df-\u024f\u0370-\u06ff]"  # only scripts that put spaces between words have word edges
 _PLACEHOLDERS = {"{date}": r"(?P<date>\d{4}-\d\d-\d\d)", "{agent}": "(?P<agent>.{1,80}?)"}
@@ -29,7 +29,7 @@ def _topic(topic: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return folded(tamed(text)).replace("’", "'")
+    return folded(without_long_runs(text)).replace("’", "'")
 
 
 def is_source(entry: str, name: str) -> bool:

@@ -21,7 +21,7 @@ from garner.knowledge.names import name_key
 from garner.knowledge.page import PageType
 from garner.review.cards import Outcome
 from garner.rules.constitution import ASSERTED, Action, Role
-from garner.rules.folding import folded, tamed
+from garner.rules.folding import folded, tamed, without_long_runs
 
 _GAPS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _FEWEST_LETTERS = 3
@@ -74,7 +74,7 @@ class Known(Forgotten):
     def _has_letters(self, text: str) -> bool:
         if not any(map(_ascii_in(text).__contains__, self._ascii_letters)):
             return False
-        bare = folded(text)
+        bare = folded(without_long_runs(text))
         return any(all(run in bare for run in runs) for runs in self._letters)
 
     def _has_item(self, key: str) -> bool:
