@@ -35,7 +35,7 @@ PAGES = (
     "/health", "/health/evals", "/health/release", "/spend", "/reports", "/log", "/log/asked",
 )  # fmt: skip
 AFTER_A_DECISION = ("/review", "/", "/gaps", "/pages", "/health")
-EDITED, EDITS = "scale-*/**/*.md", 3
+EDITED, EDITS = "scale-*/**/*.md", 5
 SWITCH_SECONDS = 2  # from saving in an editor to a click in the browser
 
 
@@ -43,6 +43,7 @@ def run(data: Path, work: Path, runs: int | None) -> str:
     vault, runs = prepare(data, work / "web"), runs or RUNS
     with Brain.open(vault) as brain:  # as a night would, should the index be of another version
         brain.sync(keyword=True)
+        brain.check()
         brain.lint()
         brain.prepare_pages()
     start = time.perf_counter()
@@ -112,6 +113,7 @@ def checked(
 
 def edit_then_get(client: httpx2.Client, note: Path, address: str) -> float:
     """A new paragraph in the middle of a note, which stays there."""
+    get(client, address)  # so that it has this one edit to take in
     paragraphs = note.read_bytes().split(b"\n\n")
     paragraphs.insert(len(paragraphs) // 2 + 1, f"Person 0001x read this again at {time.time():.0f}.".encode())
     note.write_bytes(b"\n\n".join(paragraphs))

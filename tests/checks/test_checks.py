@@ -175,6 +175,19 @@ def test_a_url_is_fetched_only_when_allowed_and_no_redirect_is_followed(vault, b
     assert asked == ["/up", "/up", "/moved"]
 
 
+def test_suggestions_follow_edits_renames_and_demotion(vault, brain):
+    def suggested():
+        return [(one.path, one.check) for one in brain.checks().suggestions]
+
+    vault.write("B.md", CONTRACT + "~/b is on branch main.\n")
+    assert suggested() == [("B.md", "~/b is on branch main")]
+    vault.write("A.md", CONTRACT + "~/a is on branch main.\n")
+    assert suggested() == [("A.md", "~/a is on branch main"), ("B.md", "~/b is on branch main")]
+    (vault.path / "B.md").rename(vault.path / "C.md")
+    brain.demote("A.md")
+    assert suggested() == [("C.md", "~/b is on branch main")]
+
+
 def test_sentences_suggest_checks(vault, brain):
     lines = [
         "`~/.zshrc` is a symlink to `~/dotfiles/zshrc`.",

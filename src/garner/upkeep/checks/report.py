@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from garner.errors import InputError, NotFoundError
-from garner.index import database
+from garner.index import database, tables
 from garner.index.lookup import find_folder, find_note
 from garner.index.space import Space
 from garner.rules.folders import within
@@ -18,6 +18,7 @@ from garner.upkeep.checks.language import Check
 from garner.upkeep.checks.running import ID_DIGITS, Result, Runner, State
 from garner.upkeep.checks.suggesting import Suggestion, suggestions
 
+_SUGGESTIONS = "checks/suggestions"
 _RULES = {State.FAILED: "failed-check", State.BAD: "bad-check", State.NOT_RUN: "check-not-run"}
 
 
@@ -55,14 +56,15 @@ def report(space: Space, paths: Sequence[str], *, thorough: bool = True) -> Repo
 
 
 def _kept_suggestions(space: Space, existing: Sequence[Attached]) -> list[Suggestion]:
-    """Finding them goes through every note, so they are reused until the documents change."""
-    if database.get(space.db, "checks/suggested") == (generation := space.generation):
-        return msgspec.msgpack.decode(database.get(space.db, "checks/suggestions"), type=list[Suggestion])
-    found = list(suggestions(space, existing))
+    """Only the notes that have changed are gone through again."""
     with space.writing():
-        database.put(space.db, "checks/suggestions", msgspec.msgpack.encode(found))
-        database.put(space.db, "checks/suggested", generation)
-    return found
+        stored = database.get(space.db, _SUGGESTIONS)
+        kept = msgspec.msgpack.decode(stored, type=list[Suggestion]) if stored else []
+        if changed := set(tables.rejudged(space, _SUGGESTIONS)):
+            unchanged = (one for one in kept if one.path not in changed)
+            kept = sorted([*unchanged, *suggestions(space, existing, changed)], key=lambda one: one.path)
+            database.put(space.db, _SUGGESTIONS, msgspec.msgpack.encode(kept))
+    return kept
 
 
 def suggested(space: Space, ids: Sequence[str], machine: str) -> list[Wanted]:

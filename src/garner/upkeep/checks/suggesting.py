@@ -1,12 +1,12 @@
 """Checks that a note's own sentences call for. None runs until the owner adds it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from garner.index import files
-from garner.index.database import column
+from garner.index.database import as_json, column
 from garner.index.projection import Gatekeeper
 from garner.index.space import Space
 from garner.markdown.model import Block, Hold, Kind
@@ -39,12 +39,14 @@ class Suggestion(Struct, frozen=True):
     check: str
 
 
-def suggestions(space: Space, existing: Sequence[Attached]) -> Iterator[Suggestion]:
+def suggestions(space: Space, existing: Sequence[Attached], among: Iterable[str] | None = None) -> Iterator[Suggestion]:
     """For the vetted and the marked text of vetted notes, where it has no check yet."""
     checked = {(one.path, one.written.about) for one in existing}
     gatekeeper = Gatekeeper(space.db, space.policy)
-    query = f"SELECT path FROM notes WHERE {' OR '.join('instr(parsed, ?)' for _ in _HINTS)} ORDER BY path"
-    for path in column(space.db, query, *(hint.encode() for hint in _HINTS)):
+    hinted = " OR ".join("instr(parsed, ?)" for _ in _HINTS)
+    query = f"SELECT path FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND ({hinted}) ORDER BY path"
+    paths = as_json(files.note_paths(space.db) if among is None else among)
+    for path in column(space.db, query, paths, *(hint.encode() for hint in _HINTS)):
         if (file := files.load(space.db, path)) and (verdict := gatekeeper.verdict(file)).way:
             marked = [held.block for held in verdict.held if held.reason in (Hold.SPECULATION, Hold.UNCONFIRMED)]
             is_signed = signed_lines(file, verdict)

@@ -57,14 +57,8 @@ class Surroundings:
     @cached_property
     def paths(self) -> list[str]:
         """All that a link can lead to, which a note that isn't indexed is among."""
-
-        def listed() -> list[str]:
-            return [
-                *column(self.space.db, "SELECT path FROM files WHERE path NOT LIKE '%/' ORDER BY 1"),
-                *self.attachments,
-            ]
-
-        return self.space.while_files_last("paths", listed)
+        unindexed = (path for path in self.skipped if path[-1] != "/")
+        return [*lookup.note_paths(self.space), *unindexed, *self.attachments]
 
     @cached_property
     def skipped(self) -> list[str]:

@@ -6,7 +6,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
-from garner.index import database, files, tables
+from garner.index import database, files, lookup, tables
 from garner.index.database import column
 from garner.index.projection import Gathered, judge_each
 from garner.index.space import Space
@@ -55,7 +55,7 @@ def catch_up(space: Space) -> None:
         for path, said in zip(counted("Comparing notes", paths := sorted(changed)), _tied(vault, paths), strict=True):
             ties.want(db, path, said.wants)
             keys |= ties.offer(db, path, said.offers)
-        everything = changed and changed.issuperset(files.note_paths(db))
+        everything = changed and changed.issuperset(lookup.note_paths(space))
         paths = sorted(changed if everything else changed | ties.unsettled(db, keys, changed))
         for path, held in zip(counted("Linting", paths), _gathered(vault, paths), strict=True):
             _examine(vault, path, _examined(vault, held) if held else None)
