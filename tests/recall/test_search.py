@@ -142,6 +142,14 @@ def test_only_a_language_that_makes_compounds_is_searched_by_their_halves(vault,
     assert brain.ask("Selektormodul", keyword=True).status != "answered"
 
 
+def test_an_english_question_loses_its_stop_words_in_a_vault_of_another_language(vault, adopt, brain):
+    adopt({"a.md": "How do I do this, and how do I do that?", "b.md": "Glaze the pot.", "c.md": "Der Not gehorchend."})
+    policy = vault.path / "_garner/policy.md"
+    policy.write_text(policy.read_text().replace("language: english", "language: german"))
+    assert ranked(brain, "How do I glaze?") == ["b.md"]
+    assert ranked(brain, "Not Ofen") == ["c.md"]
+
+
 def test_what_happened_in_a_month_may_be_written_down_in_the_next(adopt, brain):
     adopt({f"{day}.md": "We fired the kiln." for day in ("2026-01-20", "2026-06-20")})
     assert ranked(brain, "kiln in May 2026")[0] == "2026-06-20.md"

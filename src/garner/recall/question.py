@@ -23,6 +23,7 @@ _LIGHT = 0.4
 _PAIR = 0.2
 _FAINT = 0.1
 
+_ENGLISH_OPENINGS = ("how ", "what ", "why ", "where ", "when ", "who ", "which ")
 _SCRIPTS = (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)
 _CHUNK = re.compile(r"[^\s,;!?()\[\]\"“”、。，？]+")
 _APOSTROPHE_ENDING = r"(?i)['’](?:s|t|d|m|re|ve|ll)\b"  # compiled only if a query needs it
@@ -76,9 +77,12 @@ def _strongest_of_each(terms: list[Term]) -> tuple[Term, ...]:
 def _terms(text: str, language: str, period: Period | None) -> Iterator[Term]:
     previous: Term | None = None
     is_title = text.istitle()
+    asks_in_english_abroad = language != "english" and text.lower().startswith(_ENGLISH_OPENINGS)
     for chunk in _CHUNK.finditer(text):
         opens_sentence = not text[: chunk.start()].rstrip().rpartition(".")[2].rpartition("?")[2]
         terms = list(_chunk_terms(chunk[0], language, named=not opens_sentence and not is_title))
+        if asks_in_english_abroad:  # few vaults are without English notes
+            terms = [term for term in terms if not is_stop_word(term.word, "english")]
         if period and period.span[0] <= chunk.start() < period.span[1]:
             terms = [replace(term, dated=True, weight=term.weight * _LIGHT) for term in terms]
         yield from terms
