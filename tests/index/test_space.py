@@ -1,4 +1,5 @@
 import os
+import queue
 import shutil
 import time
 from pathlib import Path
@@ -142,6 +143,27 @@ def test_attachments_are_followed_through_changes_to_any_folder(vault, monkeypat
     assert attachments() == ["Café/bill.pdf", "Café/menu.pdf", "a/b/c/wheel.png", "a/b/kiln.png"]
     (vault.path / "a/b").rename(vault.path / "a/d")
     assert attachments()[2:] == ["a/d/c/wheel.png", "a/d/kiln.png"]
+
+
+def test_an_idle_watcher_looks_for_missing_vectors_only_when_its_scan_finds_a_change(vault, monkeypatch):
+    def hearing_nothing(store, stopped):
+        while not stopped():
+            yield Moved.NOTHING
+            time.sleep(0.01)
+
+    scans, fills, scan = queue.SimpleQueue(), queue.SimpleQueue(), listing.Scan
+    monkeypatch.setattr(FolderStore, "watch", hearing_nothing)
+    monkeypatch.setattr(listing, "Scan", lambda root: scans.put(root) or scan(root))
+    monkeypatch.setattr("garner.upkeep.watcher._IDLE_SCAN_SECONDS", 0.01)
+    monkeypatch.setattr("garner.index.vectors.fill", lambda own, stop: fills.put(own.generation))
+    with Brain.open(vault.path) as running:
+        running.watch()
+        for _ in range(8):
+            scans.get(timeout=30)
+        assert 1 <= fills.qsize() <= 2  # at the start, and once the watcher is listening
+        vault.write("Kiln.md", CONTRACT + "The kiln is hot.\n")
+        while not fills.get(timeout=30):
+            pass
 
 
 def test_the_watcher_tells_the_log_from_other_files(vault):

@@ -13,6 +13,7 @@ from garner.store.protocol import Moved
 
 _log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 3
+_IDLE_SCAN_SECONDS = 0.9 * WATCHED_RESCAN_SECONDS  # so that it is over before a call would need one
 
 
 class Watcher:
@@ -57,18 +58,23 @@ class Watcher:
             space.expire()
 
     def _index(self) -> None:
+        indexed = None  # the generation whose words and vectors are made
         with contextlib.closing(self._own) as own:
             while not self._stopped.is_set():
                 # A scan falls due even with no change reported. It is made here, before a call has to.
-                is_due = not self._changed.wait(WATCHED_RESCAN_SECONDS - _PATIENCE_SECONDS)
+                is_due = not self._changed.wait(_IDLE_SCAN_SECONDS)
                 if self._stopped.is_set() or (is_due and not own.watched):
                     continue
                 self._changed.clear()
                 try:
                     own.refresh_for(self._space, scan=is_due)
+                    generation = own.generation
+                    if is_due and generation == indexed:
+                        continue  # looking for missing vectors reads every passage
                     words.catch_up(own, tuple(Tier))
                     if self._wants_vectors:
                         vectors.fill(own, stop=self._stopped.is_set)
+                    indexed = generation
                 except ModelError as error:
                     self._wants_vectors = False
                     _log.info("Search stays keyword-only: %s", error)
