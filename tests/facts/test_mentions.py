@@ -44,7 +44,7 @@ def said(library, name, limit=10):
 )
 def test_a_lead(adopted, text, expected):
     library = adopted({"Kiln.md": text})
-    hit = mentions.lead(library.space, library.tiers, "Kiln.md")
+    hit = library.lead("Kiln.md")
     assert (hit and (hit.text, hit.lines)) == expected
 
 
@@ -93,7 +93,7 @@ def test_only_what_the_actor_may_cite(adopted, vault, agent):
     agents = library_of(agent)
     assert said(agents, "Ada") == []
     assert not mentions.Mentions(agents, agents.named("Ada")).sources(8)
-    assert mentions.lead(agents.space, agents.tiers, "Diary.md") is None
+    assert agents.lead("Diary.md") is None
 
 
 def test_a_name_within_a_longer_one_in_a_property_or_in_code_is_no_mention(adopted):

@@ -60,7 +60,8 @@ def from_scratch(brain, stubs):
     library = brain._library(brain._spaces[0])
     found = [
         views.entry(library, views.Mentions(library, entity), row, stubs, lambda one=entity: library.incoming(one))
-        for entity, row in views.subjects(library, stubs)
+        for handle, row in views.compiled_subjects(library, stubs)
+        for entity in [library.entities.get(handle)]
     ]
     return sorted(filter(None, found), key=lambda entry: entry.name.casefold())
 

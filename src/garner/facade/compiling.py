@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from garner.knowledge.compiling import Compiled
     from garner.knowledge.library import Library
 
-_BRIEF_SECONDS = 1.0
-
 
 class Compiling(Base):
     def _compiled[Result](

@@ -68,7 +68,7 @@ class Digests(Gaps, Cards):
         from garner.learning.digest.weekly import week
 
         doing, last = "see the weekly view", day_of(until) if until else None
-        unchecked = self._looking(doing, lambda _: self._settle_gaps(quick))
+        unchecked = self._recheck_gaps(quick, doing=doing)
         view = self._with_cards(doing, lambda library: week(library.space, self.actor, until=last), looks=True)
         return replace(view, unchecked=unchecked)
 

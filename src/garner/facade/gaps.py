@@ -95,6 +95,9 @@ class Gaps(Base):
 
         return self._looking("see the feedback", lambda space: given(space.db)[::-1])
 
+    def _recheck_gaps(self, quick: bool, first: str = "", doing: str = "see the gaps") -> int:
+        return self._looking(doing, lambda _: self._settle_gaps(quick, first))
+
     def _settle_gaps(self, quick: bool = False, first: str = "") -> int:
         from garner.learning.gaps.closing import settle
 
@@ -121,5 +124,5 @@ class Gaps(Base):
             return change.id, case.question, bool(private)
 
         change, question, private = self._deciding("act on a gap", work)
-        self._looking("see the gaps", lambda _: self._settle_gaps(self.actor.surface is Surface.WEB, question))
+        self._recheck_gaps(self.actor.surface is Surface.WEB, question)
         return Handled(change, next(one for one in self.gaps(fresh=False).gaps if question in one.wordings), private)

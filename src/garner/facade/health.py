@@ -28,7 +28,7 @@ class Health(Gaps, Cards):
         """The owner's golden questions, and those of closed gaps. `quick` is as for `gaps`."""
         from garner.learning.evals.cases import listed
 
-        self.gaps(quick=quick)  # which closes those that are now answered
+        self._recheck_gaps(quick)  # which closes those that are now answered
         return self._compiled("see the eval cases", lambda library: listed(library.space), looks=True)
 
     def add_eval_case(
@@ -93,7 +93,7 @@ class Health(Gaps, Cards):
         from garner.learning.health.rows import Period
 
         first, last = day_of(since) if since else None, day_of(until) if until else None
-        unchecked = self._looking("see the gaps", lambda _: self._settle_gaps(quick))
+        unchecked = self._recheck_gaps(quick)
         found = self._with_cards(
             "see the brain's health",
             lambda library: checkup(library, Period.of(first, last, library.space.policy.time_zone)),

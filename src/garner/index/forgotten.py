@@ -59,9 +59,8 @@ class Forgotten:
         for stone in stones:
             for length in stone.lengths:
                 self._names.setdefault(length, []).append((stone.salt, frozenset(stone.names)))
-        self._harmless: set[tuple[str, ...] | str] = (
-            set()
-        )  # runs of words, and short texts, that needn't be hashed again
+        # Runs of words, and short texts, that needn't be hashed again.
+        self._harmless: set[tuple[str, ...] | str] = set()
         self._items = [(stone.salt, frozenset(stone.items)) for stone in stones if stone.items]
 
     def __bool__(self) -> bool:

@@ -13,7 +13,7 @@ from garner.index import analysis, documents, files
 from garner.index.database import as_json, column
 from garner.index.evidence import Form, ref_in
 from garner.index.prose import plain
-from garner.knowledge.leads import SUMMARIES, lead
+from garner.knowledge.leads import SUMMARIES
 from garner.knowledge.named import Name
 from garner.knowledge.names import name_key
 from garner.knowledge.sentences import Sentence, is_prose, is_whole, split
@@ -24,8 +24,6 @@ from garner.rules.receipt import Hit
 if TYPE_CHECKING:
     from garner.knowledge.entities import Entity
     from garner.knowledge.library import Library
-
-__all__ = ["Mentions", "lead", "sentences"]
 
 _NOMINEES_TO_SHOW = 1000  # passages for each name
 _NOMINEES_TO_COUNT = 60

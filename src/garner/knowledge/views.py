@@ -8,7 +8,6 @@ from typing import Any
 
 from garner.errors import NotFoundError
 from garner.index.database import as_json, column
-from garner.knowledge import mentions
 from garner.knowledge.claims import Claim, Valued
 from garner.knowledge.dossier import Dossier
 from garner.knowledge.entities import Entity
@@ -89,10 +88,6 @@ def entry(
     return None
 
 
-def subjects(library: Library, stubs: bool) -> Iterator[tuple[Entity, Sequence[Any]]]:
-    return ((library.entities.get(handle), row) for handle, row in compiled_subjects(library, stubs))
-
-
 def compiled_subjects(
     library: Library, stubs: bool, keys: set[str] | None = None
 ) -> Iterator[tuple[str, Sequence[Any]]]:
@@ -147,7 +142,7 @@ def _has_prose_or_links_in(library: Library, mentioned: Mentions, has_incoming: 
     return bool(
         _other_sources(mentioned)
         or mentioned.any_source()
-        or (entity.note and mentions.lead(library.space, library.tiers, entity.note))
+        or (entity.note and library.lead(entity.note))
         or has_incoming()
     )
 

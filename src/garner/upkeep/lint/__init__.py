@@ -18,7 +18,6 @@ from garner.upkeep.findings import Finding, Summary
 
 TENDABLE = ("dead-link", "stale-task", "contradiction", "undated-fact", "untended")
 _MOST_WORST = 5  # `status` tries tending on each
-_SUMMARY_VERSION = 2
 
 
 def findings(
@@ -63,7 +62,7 @@ def audible(space: Space, found: Sequence[Finding]) -> list[Finding]:
 def summary(space: Space, day: date) -> Summary:
     """With nothing changed since it was last asked for, this only reads its last answer."""
     # The cursor moves with any note, record or folder, and so with an attachment.
-    state = f"{_SUMMARY_VERSION} {day} {space.generation} {crc32(database.get(space.db, 'cursor') or b'')}"
+    state = f"{day} {space.generation} {crc32(database.get(space.db, 'cursor') or b'')}"
     if database.get(space.db, "lint/summed") == state:
         return msgspec.msgpack.decode(database.get(space.db, "lint/summary"), type=Summary)
     summed = _summed(space, day)
